@@ -1,0 +1,1 @@
+"""inkloop turns scanned handwriting and print into verified text."""

@@ -1,0 +1,45 @@
+"""Errors that a user can act on. Each carries its gRPC code, HTTP status and exit code, and a one-line message."""
+
+
+class InkloopError(Exception):
+    grpc_code, http_status, exit_code = "INTERNAL", 500, 1
+
+
+class BadInput(InkloopError):
+    grpc_code, http_status, exit_code = "INVALID_ARGUMENT", 400, 2
+
+
+class TooLarge(InkloopError):
+    grpc_code, http_status, exit_code = "RESOURCE_EXHAUSTED", 413, 2
+
+
+class NotFound(InkloopError):
+    grpc_code, http_status, exit_code = "NOT_FOUND", 404, 3
+
+
+class WrongState(InkloopError):
+    grpc_code, http_status, exit_code = "FAILED_PRECONDITION", 409, 4
+
+
+class Conflict(InkloopError):
+    grpc_code, http_status, exit_code = "ABORTED", 409, 4
+
+
+class NotSignedIn(InkloopError):
+    grpc_code, http_status, exit_code = "UNAUTHENTICATED", 401, 5
+
+
+class NotAllowed(InkloopError):
+    grpc_code, http_status, exit_code = "PERMISSION_DENIED", 403, 5
+
+
+class Unavailable(InkloopError):
+    grpc_code, http_status, exit_code = "UNAVAILABLE", 503, 6
+
+
+class TimedOut(InkloopError):
+    grpc_code, http_status, exit_code = "DEADLINE_EXCEEDED", 504, 6
+
+
+def for_grpc_code(code: str) -> type[InkloopError]:
+    return next((kind for kind in InkloopError.__subclasses__() if kind.grpc_code == code), InkloopError)

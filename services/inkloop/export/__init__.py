@@ -1,0 +1,1 @@
+"""Writes documents out, with one module for each format."""

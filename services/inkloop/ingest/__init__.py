@@ -1,0 +1,1 @@
+"""Accounts, presets, documents and uploads; splits files into pages."""

@@ -1,0 +1,1 @@
+"""Runs the steps of pages, and refits what the local engine learns."""

@@ -1,0 +1,1 @@
+"""Pages as people see them, and what they decide about each."""
