@@ -1,0 +1,77 @@
+"""The program that each of `children`'s processes runs.
+
+The main thread makes the calls. A second thread reads the requests, so it sees the pipe close when the parent dies,
+even in the middle of a call. A message is its length and then its bytes; the child's first is its process id.
+"""
+
+import ctypes
+import os
+import pickle
+import pkgutil
+import signal
+import struct
+import sys
+from queue import SimpleQueue
+from threading import Thread
+from typing import BinaryIO
+
+from inkloop.core.errors import InkloopError
+
+LENGTH = struct.Struct("!Q")
+PR_SET_PDEATHSIG = 1
+REASON_CHARACTERS = 300
+
+
+def main() -> None:
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, signal.SIG_IGN)  # the parent stops gracefully, and may need this call's result
+    if sys.platform == "linux":  # works even while native code holds the GIL, which would stall the reading thread
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    from_parent, to_parent = _take_pipes()
+    requests: SimpleQueue[bytes] = SimpleQueue()
+    Thread(target=_read_requests, args=(from_parent, requests), daemon=True).start()
+    try:
+        _send(to_parent, str(os.getpid()).encode())
+        while True:
+            _send(to_parent, _answer(requests.get()))
+    finally:
+        os._exit(1)  # an orderly exit would wait for the reading thread's lock on its pipe
+
+
+def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
+    """Moves the pipes off stdin and stdout, where a library's stray print would corrupt them."""
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return pipes
+
+
+def _read_requests(pipe: BinaryIO, requests: SimpleQueue[bytes]) -> None:
+    try:
+        while header := pipe.read(LENGTH.size):
+            requests.put(pipe.read(*LENGTH.unpack(header)))
+    finally:
+        os._exit(0)
+
+
+def _answer(request: bytes) -> bytes:
+    """The pickled pair of a result and an error. Other libraries' errors go as text, so the parent imports none."""
+    try:
+        function, args = pickle.loads(request)
+        return pickle.dumps((pkgutil.resolve_name(function)(*args), None))
+    except InkloopError as error:
+        return pickle.dumps((None, error))
+    except Exception as error:
+        reason = " ".join(f"{type(error).__name__}: {error}".split())
+        return pickle.dumps((None, reason[:REASON_CHARACTERS]))
+
+
+def _send(pipe: BinaryIO, message: bytes) -> None:
+    pipe.write(LENGTH.pack(len(message)))
+    pipe.write(message)
+    pipe.flush()
+
+
+if __name__ == "__main__":
+    main()
