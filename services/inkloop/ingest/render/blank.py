@@ -1,0 +1,16 @@
+"""The blank check. It errs towards "not blank": a lost line costs more than a look at an empty page."""
+
+import numpy as np
+from PIL import Image
+
+TILE = 12  # pixels: so small that one faint stroke is a good part of a tile, however empty the page is
+WORKING_SIDE = 2000  # larger pages are reduced by a whole factor, to no less than this
+
+
+def is_blank(pixels: Image.Image, threshold: float) -> bool:
+    """Whether the standard deviation of brightness is under `threshold` in every tile. 0 turns the check off."""
+    grey = np.asarray(pixels.convert("L").reduce(max(1, max(pixels.size) // WORKING_SIDE)))
+    height, width = grey.shape
+    whole_tiles = np.pad(grey, ((0, -height % TILE), (0, -width % TILE)), mode="reflect")
+    rows_of_tiles = whole_tiles.reshape(len(whole_tiles) // TILE, TILE, -1, TILE)
+    return all(row.std(axis=(0, 2), dtype=np.float32).max() < threshold for row in rows_of_tiles)
