@@ -1,0 +1,70 @@
+"""Finds the fragments of writing in an image: a word, a cell of a table or a whole line."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy import ndimage
+
+from inkloop.transcribe.engines.local import models
+from inkloop.transcribe.engines.local.arrays import Floats, Pixels
+
+DETECTION_PIXELS = 1280 * 960  # time and memory grow with the area
+LONGEST_SIDE = 4096
+MAX_ENLARGEMENT = 1.5
+CORE_PROBABILITY = 0.3
+MIN_MEAN_PROBABILITY = 0.5
+MIN_CORE_PIXELS = 20
+PADDING = 0.8  # the detector marks only a line's core; this share of its thickness is added on every side
+PIECE = 8  # a fragment gets one more bend for every so many thicknesses of its length
+
+
+@dataclass(frozen=True)
+class Fragment:
+    """A band of even height around a centre line that runs from left to right."""
+
+    xs: Floats
+    ys: Floats
+    height: float
+
+    @property
+    def left(self) -> float:
+        return float(self.xs[0])
+
+    @property
+    def right(self) -> float:
+        return float(self.xs[-1])
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+
+def find_fragments(image: Pixels) -> list[Fragment]:
+    height, width = image.shape[:2]
+    scale = min((DETECTION_PIXELS / (height * width)) ** 0.5, LONGEST_SIDE / max(height, width), MAX_ENLARGEMENT)
+    size = [max(32, round(side * scale / 32) * 32) for side in (width, height)]
+    probability = models.text_probability(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
+    x_scale, y_scale = width / size[0], height / size[1]
+
+    labels, _ = ndimage.label(probability > CORE_PROBABILITY)
+    fragments = []
+    for label, (down, across) in enumerate(ndimage.find_objects(labels), start=1):
+        core = labels[down, across] == label
+        if core.sum() >= MIN_CORE_PIXELS and probability[down, across][core].mean() >= MIN_MEAN_PROBABILITY:
+            band = _band_around(core)
+            xs, ys = (band.xs + across.start) * x_scale, (band.ys + down.start) * y_scale
+            fragments.append(Fragment(xs, ys, band.height * y_scale))
+    return fragments
+
+
+def _band_around(core: Pixels) -> Fragment:
+    height, width = core.shape
+    thicknesses = core.sum(axis=0)
+    thickness = float(np.median(thicknesses)) + 1
+    centres = (np.arange(height) + 0.5) @ core / thicknesses
+    degree = min(3, int(width / (PIECE * thickness) + 0.5))
+    curve = np.polynomial.Polynomial.fit(np.arange(width) + 0.5, centres, degree, domain=[0, width], w=thicknesses)
+    margin = PADDING * thickness * width / (width + thickness)
+    xs = np.linspace(-margin, width + margin, max(2, 3 * degree))
+    return Fragment(xs, curve(xs.clip(0, width)), thickness + 2 * margin)
