@@ -42,4 +42,5 @@ class TimedOut(InkloopError):
 
 
 def for_grpc_code(code: str) -> type[InkloopError]:
-    return next((kind for kind in InkloopError.__subclasses__() if kind.grpc_code == code), InkloopError)
+    kinds = (kind for kind in InkloopError.__subclasses__() if vars(kind).get("grpc_code") == code)
+    return next(kinds, InkloopError)

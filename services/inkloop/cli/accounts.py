@@ -1,0 +1,41 @@
+"""`inkloop token` and `inkloop workspace`."""
+
+import click
+
+from inkloop.cli.arguments import TEXT
+from inkloop.cli.client import Client
+
+
+@click.group()
+def token() -> None:
+    """Let other people and programs in."""
+
+
+@token.command("create")
+@click.argument("member", type=TEXT)
+@click.option("--role", type=click.Choice(["owner", "verifier", "viewer"]), default="verifier", show_default=True)
+def create_token(member: str, role: str) -> None:
+    """Print a new token for a member of the workspace."""
+    click.echo(Client().call("CreateToken", member=member, role=role).token)
+
+
+@token.command()
+@click.argument("member", type=TEXT)
+def revoke(member: str) -> None:
+    """End all of a member's tokens."""
+    Client().call("RevokeTokens", member=member)
+
+
+@click.group()
+def workspace() -> None:
+    """Keep groups of documents and people apart."""
+
+
+@workspace.command("create")
+@click.argument("name", type=TEXT)
+def create_workspace(name: str) -> None:
+    """Make a workspace. INKLOOP_WORKSPACE chooses it."""
+    Client().call("CreateWorkspace", name=name)
+
+
+COMMANDS = [token, workspace]

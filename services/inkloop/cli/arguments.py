@@ -1,0 +1,55 @@
+"""Arguments and options that several commands share."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from inkloop.core.errors import BadInput, TooLarge
+
+TEXT_FILE_BYTES = 1_000_000
+
+
+class Text(click.ParamType[str]):
+    """Replaces bytes that are not UTF-8, which no message can carry."""
+
+    name = "text"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return os.fsencode(value).decode(errors="replace")
+
+
+TEXT = Text()
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+document = click.argument("document_id", metavar="DOC", type=TEXT)
+page = click.argument("page", metavar="N", type=TEXT)
+inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(path_type=Path))
+config = click.option("--config", "config_file", type=FILE, envvar="INKLOOP_CONFIG", help="A TOML file.")
+output = click.option("-o", "--output", type=FILE, required=True, help="The file to write.")
+export_format = click.option(
+    "--format", "format_name", type=TEXT, help="Default: the one that the file's ending names."
+)
+engine = click.option("--engine", type=TEXT, help="Serves the read steps that name none. Default: local.")
+budget = click.option("--budget", "budget_usd", type=float, metavar="USD", help="The most to spend. Default: 10.")
+
+
+def read_text(file: Path) -> str:
+    """`-` is standard input."""
+    with click.open_file(file, "rb") as opened:
+        content: bytes = opened.read(TEXT_FILE_BYTES + 1)
+    if len(content) > TEXT_FILE_BYTES:
+        raise TooLarge(f"{file} has more than {TEXT_FILE_BYTES:,} bytes. Check that it is the right file.")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise BadInput(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def check_writable(file: Path) -> None:
+    """Before the work, not after it."""
+    if not file.parent.is_dir():
+        raise BadInput(f"There is no folder {file.parent} to write {file.name} in. Make it, or choose another.")
+    if not os.access(file if file.exists() else file.parent, os.W_OK):
+        raise BadInput(f"{file} cannot be written. Choose another place.")

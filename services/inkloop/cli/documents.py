@@ -1,0 +1,122 @@
+"""Commands on whole documents."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import click
+
+from inkloop.cli import arguments
+from inkloop.cli.client import Client
+from inkloop.cli.output import json_option, note, print_json, print_table, progress_bar
+from inkloop.core.errors import BadInput, TooLarge
+
+FAILURES_SHOWN = 10
+
+
+@click.command()
+@arguments.inputs
+@click.option("--title", type=arguments.TEXT, help="Default: the file's or folder's name.")
+@click.option("--preset", type=arguments.TEXT, help="Default: plain-text.")
+@arguments.engine
+@arguments.budget
+@click.option("--each", is_flag=True, help="Make one document for each PDF or subfolder.")
+def add(inputs: tuple[Path, ...], title: str | None, each: bool, **settings: Any) -> None:
+    """Add files and folders as a document, and print its id."""
+    from inkloop.cli.inputs import gather
+    from inkloop.cli.transfer import add_document
+
+    uploads, client, refused = gather(inputs, each=each), Client(), 0
+    for upload in uploads:
+        name = f"{title}: {upload.title}" if title and each else title or upload.title
+        try:
+            with progress_bar() as report:
+                document_id = add_document(client, upload, report, title=name, **settings)
+            click.echo(document_id)
+        except (BadInput, TooLarge) as error:
+            if len(uploads) == 1:
+                raise
+            note(str(error))
+            refused += 1
+    if refused:
+        raise BadInput(f"{refused} of {len(uploads)} documents were not added, for the reasons above.")
+
+
+@click.command("list")
+@json_option
+def list_documents(as_json: bool) -> None:
+    """List the documents."""
+    from inkloop.rpc.messages import to_json
+
+    found = list(Client().listed("ListDocuments", "documents"))
+    if as_json:
+        return print_json([to_json(document) for document in found])
+    rows = [(it.id, it.state, it.pages, it.counts["confirmed"] + it.counts["corrected"], it.title) for it in found]
+    print_table([("ID", "STATE", "PAGES", "VERIFIED", "TITLE"), *rows])
+
+
+@click.command()
+@arguments.document
+@json_option
+@click.option("--wait", is_flag=True, help="Wait until no task of the document is due or running.")
+def status(document_id: str, as_json: bool, wait: bool) -> None:
+    """Show a document's state, page counts and spending."""
+    from inkloop.core.states import PAGE_STATES
+    from inkloop.rpc.messages import to_json
+
+    client = Client()
+    document = client.watch(document_id, lambda it: not (wait and it.busy))
+    if as_json:
+        return print_json(to_json(document))
+    counts = ", ".join(f"{document.counts[state]} {state}" for state in PAGE_STATES if document.counts[state])
+    failed = client.listed("ListPages", "pages", document_id=document_id, state="failed")
+    print_table(
+        [
+            ("Title", document.title),
+            ("State", f"{document.state}: {document.reason}" if document.reason else document.state),
+            ("Pages", f"{document.pages} ({counts})" if counts else 0),
+            ("Preset", f"{document.preset}, version {document.preset_version}"),
+            ("Engine", document.engine),
+            ("Spent", f"${document.spent_usd:.2f} of ${document.budget_usd:.2f}"),
+            *((f"Page {page.number}", page.failure) for page in islice(failed, FAILURES_SHOWN)),
+        ]
+    )
+
+
+@click.command()
+@arguments.document
+def rest(document_id: str) -> None:
+    """Transcribe all remaining pages. None is confirmed."""
+    note(f"Pages queued: {Client().call('TranscribeRest', document_id=document_id).queued}.")
+
+
+@click.command()
+@arguments.document
+def pause(document_id: str) -> None:
+    """Start no more readings."""
+    Client().call("PauseDocument", document_id=document_id)
+
+
+@click.command()
+@arguments.document
+def resume(document_id: str) -> None:
+    """Go on after a pause."""
+    Client().call("ResumeDocument", document_id=document_id)
+
+
+@click.command()
+@arguments.document
+def delete(document_id: str) -> None:
+    """Delete a document for good, with its verified text."""
+    Client().call("DeleteDocument", document_id=document_id)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@arguments.document
+@click.argument("usd", type=float)
+def budget(document_id: str, usd: float) -> None:
+    """Set the most that a document may spend."""
+    Client().call("SetBudget", document_id=document_id, budget_usd=usd)
+
+
+COMMANDS = [add, list_documents, status, rest, pause, resume, delete, budget]

@@ -1,0 +1,70 @@
+"""`inkloop transcribe`: the same services as `inkloop up`, on a folder that lasts for one run."""
+
+import signal
+from pathlib import Path
+from typing import Any
+
+import click
+
+from inkloop.cli import arguments, exports
+from inkloop.cli.client import Client
+from inkloop.cli.output import Report, note, progress_bar
+from inkloop.core.errors import BadInput, InkloopError
+
+
+@click.command()
+@arguments.inputs
+@arguments.output
+@arguments.export_format
+@click.option("--preset", type=arguments.TEXT, help="A built-in preset's name, or a YAML file.")
+@arguments.engine
+@arguments.budget
+@arguments.config
+def transcribe(
+    inputs: tuple[Path, ...], output: Path, format_name: str | None, config_file: Path | None, **settings: Any
+) -> None:
+    """Turn files and folders into text, with no server and no verifying."""
+    from inkloop.cli.inputs import gather
+
+    format_name, (upload,) = exports.choose_format(output, format_name), gather(inputs, each=False)
+    if output.exists() and any(map(output.samefile, upload.files.values())):
+        raise BadInput(f"{output} is one of the inputs. Choose another file to write.")
+
+    from tempfile import TemporaryDirectory
+
+    from inkloop import config
+    from inkloop.cli.transfer import add_document
+    from inkloop.launch import local
+    from inkloop.launch.background import in_background
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the copies of the pages are removed
+    loaded = config.load(config_file).model_copy(update={"stop_seconds": 0})
+    with (
+        TemporaryDirectory(prefix="inkloop-", ignore_cleanup_errors=True) as data,
+        in_background(local.running(Path(data), loaded, port=0)) as server,
+    ):
+        client = Client(server)
+        if (settings["preset"] or "").lower().endswith((".yaml", ".yml")):
+            settings["preset"] = client.call("ApplyPreset", yaml=arguments.read_text(Path(settings["preset"]))).name
+        with progress_bar() as report:
+            document_id = add_document(client, upload, report, title=upload.title, **settings)
+        with progress_bar(keep=True) as report:
+            document = _read_all(client, document_id, report)
+        exports.save(client, document_id, document.pages, format_name, output, lambda *_: None)
+        for page in client.listed("ListPages", "pages", document_id=document_id, state="failed"):
+            note(f"Page {page.number} failed: {page.failure}")
+    if missing := document.expected_pages - document.counts["transcribed"] - document.counts["blank"]:
+        raise InkloopError(f"{output} lacks {missing} of {document.expected_pages} pages. {document.reason}".strip())
+
+
+def _read_all(client: Client, document_id: str, report: Report) -> Any:
+    def is_read(document: Any) -> bool:
+        read = sum(document.counts[state] for state in ("transcribed", "blank", "failed"))
+        report(f"Reading {read}/{document.expected_pages} pages", read, document.expected_pages)
+        return not document.busy
+
+    client.call("TranscribeRest", document_id=document_id)
+    return client.watch(document_id, is_read)
+
+
+COMMANDS = [transcribe]

@@ -1,0 +1,117 @@
+"""Commands on one page."""
+
+import secrets
+from pathlib import Path
+from typing import Any
+
+import click
+
+from inkloop.cli import arguments
+from inkloop.cli.client import Client
+from inkloop.cli.output import json_option, note, print_json, print_table, print_text
+from inkloop.core.errors import BadInput, WrongState
+
+NEGATIVE_NUMBERS = {"ignore_unknown_options": True}  # so that page -1 is told the range, like page 0
+
+base_revision = click.option(
+    "--base-revision", type=click.IntRange(0, 2**31 - 1), help="The revision that you saw. Needed to change another's."
+)
+
+
+@click.command(context_settings=NEGATIVE_NUMBERS)
+@arguments.document
+@arguments.page
+@json_option
+@click.option("--wait", is_flag=True, help="Wait until the page is read, afresh if that is free.")
+@click.option("--image", type=arguments.FILE, help="Save the page's image, a JPEG, here.")
+def page(document_id: str, page: str, as_json: bool, wait: bool, image: Path | None) -> None:
+    """Print a page's text."""
+    client = Client()
+    if image:
+        arguments.check_writable(image)
+    while not (shown := client.call("GetPage", document_id=document_id, page=page, wait=wait)).settled and wait:
+        pass
+    if image:
+        from inkloop.cli.transfer import download
+
+        if not shown.image_url:
+            raise WrongState(f"Page {shown.number} has no image: {shown.failure}")
+        download(client, shown.image_url, image)
+    if as_json:
+        from inkloop.rpc.messages import to_json
+
+        print_json(to_json(shown) | {"reading_id": shown.reading.id})
+    elif shown.verified or shown.HasField("reading"):
+        print_text(shown.text)
+    elif shown.state == "failed":
+        raise WrongState(f"Page {shown.number} failed: {shown.failure}")
+    else:
+        note(f"Page {shown.number} is {shown.state}, and has no text." + ("" if shown.settled else " Add --wait."))
+
+
+@click.command(context_settings=NEGATIVE_NUMBERS)
+@arguments.document
+@arguments.page
+@click.option("--text-file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path), help="The right text.")
+@click.option("--reading", type=arguments.TEXT, metavar="ID", help="The reading that is right, from `page --json`.")
+@base_revision
+def confirm(text_file: Path | None, reading: str | None, **fields: Any) -> None:
+    """Record a page's text as verified."""
+    if not text_file and not reading:
+        raise click.UsageError("Give --text-file or --reading.")
+    text = arguments.read_text(text_file) if text_file else None
+    if text is not None and not text.strip():
+        raise BadInput(f"{text_file} is empty. To set aside a page that has no text, use `inkloop skip`.")
+    _decide("ConfirmPage", text=text, reading_id=reading, **fields)
+
+
+@click.command(context_settings=NEGATIVE_NUMBERS)
+@arguments.document
+@arguments.page
+@base_revision
+def skip(**fields: Any) -> None:
+    """Close a page without verifying it."""
+    _decide("SkipPage", **fields)
+
+
+@click.command(context_settings=NEGATIVE_NUMBERS)
+@arguments.document
+@arguments.page
+@base_revision
+def undo(**fields: Any) -> None:
+    """Take back a page's last confirmation or skip."""
+    _decide("UndoPage", **fields)
+
+
+@click.command(context_settings=NEGATIVE_NUMBERS)
+@arguments.document
+@arguments.page
+def reread(**fields: Any) -> None:
+    """Read a page again, even one called blank."""
+    _tell(Client().call("RereadPage", **fields))
+
+
+@click.command(context_settings=NEGATIVE_NUMBERS)
+@arguments.document
+@arguments.page
+@json_option
+def history(as_json: bool, **fields: Any) -> None:
+    """List a page's revisions. The JSON has their texts."""
+    from inkloop.rpc.messages import to_json
+
+    found = Client().call("ListRevisions", **fields).revisions
+    if as_json:
+        return print_json([to_json(revision) for revision in found])
+    rows = [(it.number, it.action, it.author, f"{it.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC") for it in found]
+    print_table([("REVISION", "ACTION", "BY", "AT"), *rows])
+
+
+def _decide(call: str, **fields: Any) -> None:
+    _tell(Client().call(call, request_id=secrets.token_hex(16), **fields))
+
+
+def _tell(shown: Any) -> None:
+    note(f"Page {shown.number} is {shown.state}.")
+
+
+COMMANDS = [page, confirm, skip, undo, reread, history]

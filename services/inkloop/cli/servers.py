@@ -1,0 +1,78 @@
+"""`inkloop up` and `inkloop serve`."""
+
+from pathlib import Path
+
+import click
+
+from inkloop.cli import arguments
+from inkloop.cli.client import Client
+from inkloop.rpc.address import DEFAULT_PORTS, data_folder
+
+PORT = click.IntRange(0, 65535)
+
+
+@click.command()
+@click.option("--data", type=click.Path(file_okay=False, path_type=Path), help="Default: INKLOOP_DATA, or your user's.")
+@click.option("--port", type=PORT, default=DEFAULT_PORTS["gateway"], show_default=True, help="0 picks a free one.")
+@arguments.config
+@click.option("--sample", is_flag=True, help="Add a generated document to try, if there is none.")
+def up(data: Path | None, port: int, config_file: Path | None, sample: bool) -> None:
+    """Run everything on this computer, and print a sign-in link."""
+    import asyncio
+    from urllib.parse import quote
+
+    from inkloop import config
+    from inkloop.launch import local, process
+
+    folder = (data or data_folder()).resolve()
+
+    async def run() -> None:
+        stop = process.stop_signal()
+        async with local.running(folder, config.load(config_file), port) as server:
+            if sample:
+                await asyncio.to_thread(_add_sample, Client(server))
+            click.echo(f"inkloop is running, with its data in {folder}. Ctrl+C stops it.")
+            if folder != data_folder().resolve():
+                click.echo("Other inkloop commands find it when INKLOOP_DATA is set to that folder.")
+            click.echo(f"Sign in: {server.url}/signin?token={quote(server.token)}")
+            await stop.wait()
+
+    process.start_logging()
+    asyncio.run(run())
+
+
+def _add_sample(client: Client) -> None:
+    from tempfile import TemporaryDirectory
+
+    from inkloop.cli.inputs import gather
+    from inkloop.cli.transfer import add_document
+    from inkloop.sample import write_sample
+
+    if not client.call("ListDocuments", page_size=1).documents:
+        with TemporaryDirectory() as scratch:
+            (upload,) = gather(write_sample(Path(scratch)), each=False)
+            add_document(client, upload, lambda *_: None, title="Sample")
+
+
+@click.command()
+@click.argument("service", type=click.Choice(list(DEFAULT_PORTS)))
+@click.option("--port", type=PORT, help="Default: 8750 for the gateway, then 8751 to 8754. 0 picks a free one.")
+@arguments.config
+def serve(service: str, port: int | None, config_file: Path | None) -> None:
+    """Run one service, on PostgreSQL, NATS and S3."""
+    import asyncio
+
+    from inkloop import config
+    from inkloop.launch import cluster, process
+
+    async def run() -> None:
+        stop, chosen_port = process.stop_signal(), DEFAULT_PORTS[service] if port is None else port
+        async with cluster.running(service, config.load(config_file), chosen_port) as address:
+            click.echo(f"{service} is listening on {address}")
+            await stop.wait()
+
+    process.start_logging()
+    asyncio.run(run())
+
+
+COMMANDS = [up, serve]

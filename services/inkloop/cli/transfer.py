@@ -1,0 +1,90 @@
+"""Files to and from signed URLs, a chunk at a time."""
+
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from inkloop.cli.client import Client
+from inkloop.cli.inputs import Upload
+from inkloop.cli.output import Report
+from inkloop.core.errors import BadInput, InkloopError, Unavailable
+
+CHUNK_BYTES = 1 << 20
+FILES_AT_ONCE = 4
+FILES_PER_CALL = 16  # few enough to be sent before their URLs expire
+
+
+def add_document(client: Client, upload: Upload, report: Report, **settings: Any) -> str:
+    """Returns the id once a page has come of it. A document that gives none is removed again."""
+    document_id: str = client.call("CreateDocument", **settings).id
+    try:
+        _send_files(client, document_id, upload.files, report)
+    except BaseException:
+        with suppress(InkloopError):
+            client.call("DeleteDocument", document_id=document_id)
+        raise
+    client.call("StartIngest", document_id=document_id, keep_order=True)
+    document = client.watch(document_id, lambda it: it.pages > it.counts["failed"] or not it.splitting)
+    if document.state == "failed":
+        client.call("DeleteDocument", document_id=document_id)
+        raise BadInput(document.reason)
+    return document_id
+
+
+def _send_files(client: Client, document_id: str, files: dict[str, Path], report: Report) -> None:
+    sizes = {name: file.stat().st_size for name, file in files.items()}
+    names, total, sent = list(files), sum(sizes.values()), 0
+
+    def chunks(name: str) -> Iterator[bytes]:
+        nonlocal sent
+        with files[name].open("rb") as file:
+            while chunk := file.read(CHUNK_BYTES):
+                yield chunk
+                report("Uploading", sent := sent + len(chunk), total)
+
+    def send(upload: Any) -> None:
+        length = {"content-length": str(sizes[upload.name])}
+        http.put(upload.url, content=chunks(upload.name), headers=length).raise_for_status()
+
+    with _http(client) as http, ThreadPoolExecutor(FILES_AT_ONCE) as pool:
+        for start in range(0, len(names), FILES_PER_CALL):
+            batch = [{"name": name, "size": sizes[name]} for name in names[start : start + FILES_PER_CALL]]
+            list(pool.map(send, client.call("AddFiles", document_id=document_id, files=batch).uploads))
+
+
+def download(client: Client, url: str, file: Path) -> None:
+    """An existing file stays as it is until the new one is whole."""
+    with _http(client) as http, http.stream("GET", url) as reply, _replacing(file) as write:
+        for chunk in reply.raise_for_status().iter_bytes():
+            write(chunk)
+
+
+@contextmanager
+def _replacing(file: Path) -> Iterator[Callable[[bytes], object]]:
+    if file.exists() and not file.is_file():  # a pipe or a device
+        with file.open("wb") as opened:
+            yield opened.write
+        return
+    file = file.resolve()
+    unfinished = file.with_name(f".inkloop-{os.getpid()}.part")
+    try:
+        with unfinished.open("wb") as opened:
+            yield opened.write
+        unfinished.replace(file)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def _http(client: Client) -> Iterator[httpx2.Client]:
+    try:
+        with httpx2.Client(base_url=client.server.url, timeout=120, trust_env=not client.server.is_near) as http:
+            yield http
+    except httpx2.HTTPError as error:
+        cause = error.response.reason_phrase if isinstance(error, httpx2.HTTPStatusError) else str(error)
+        raise Unavailable(f"The transfer to or from {error.request.url.host} failed ({cause}). Try again.") from None

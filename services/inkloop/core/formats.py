@@ -1,0 +1,11 @@
+"""The export formats, by name, with their files' endings."""
+
+from inkloop.core.errors import BadInput
+
+ENDINGS = {"txt": "txt", "json": "json", "csv": "csv"}
+
+
+def checked(name: str) -> str:
+    if name.lower() not in ENDINGS:
+        raise BadInput(f"There is no export format {name[:40]!r}. Choose from: {', '.join(ENDINGS)}.")
+    return name.lower()

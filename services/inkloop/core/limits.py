@@ -1,0 +1,11 @@
+"""The stated limits on what users bring. Those on one page's image stand beside the code that renders it."""
+
+FILE_BYTES = 4 * 1024**3
+DOCUMENT_PAGES = 10_000
+FILES_PER_CALL = 500
+PAGE_TEXT_CHARACTERS = 200_000  # a newspaper's page has about 50,000
+NAME_CHARACTERS = 500
+PRESET_BYTES = 500_000
+BUDGET_USD = 1_000_000
+LIST_ITEMS = 200
+LINK_SECONDS = 3600

@@ -1,0 +1,24 @@
+"""Who is calling."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+DEFAULT_WORKSPACE = "default"
+
+
+class Role(StrEnum):
+    VIEWER = "viewer"
+    VERIFIER = "verifier"
+    OWNER = "owner"
+    ADMIN = "admin"  # an owner of every workspace, who can also make new ones
+    SERVICE = "service"
+
+
+MEMBER_ROLES = (Role.OWNER, Role.VERIFIER, Role.VIEWER)
+
+
+@dataclass(frozen=True)
+class Caller:
+    name: str
+    role: Role
+    workspace: str

@@ -1,0 +1,58 @@
+"""What is stored about pages and documents, and the states shown that follow from it."""
+
+from enum import StrEnum
+
+
+class Progress(StrEnum):
+    """How far the machine is with a page."""
+
+    PENDING = "pending"
+    QUEUED = "queued"
+    TRANSCRIBING = "transcribing"
+    TRANSCRIBED = "transcribed"
+    BLANK = "blank"
+    FAILED = "failed"
+
+
+class Verdict(StrEnum):
+    """What a person decided about a page."""
+
+    CONFIRMED = "confirmed"
+    CORRECTED = "corrected"
+    SKIPPED = "skipped"
+
+
+class Ingest(StrEnum):
+    DRAFT = "draft"
+    RUNNING = "running"
+    FINISHED = "finished"
+    FAILED = "failed"
+
+
+class Stop(StrEnum):
+    """Why a document starts no more readings."""
+
+    PAUSED = "paused"
+    BUDGET = "budget_stop"
+
+
+PAGE_STATES = (*Progress, *Verdict)
+VERIFIED = (Verdict.CONFIRMED, Verdict.CORRECTED)
+UNDER_WAY = (Progress.QUEUED, Progress.TRANSCRIBING)
+
+
+def page_state(progress: Progress, verdict: Verdict | None) -> str:
+    return verdict or progress
+
+
+def document_state(ingest: Ingest, stop: Stop | None, *, done: bool, begun: bool) -> str:
+    """`begun` means that the machine is at work, or that a person has started."""
+    if ingest in (Ingest.DRAFT, Ingest.FAILED):
+        return ingest
+    if done:
+        return "done"
+    if stop:
+        return stop
+    if ingest == Ingest.RUNNING:
+        return "ingesting"
+    return "processing" if begun else "ready"

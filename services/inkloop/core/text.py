@@ -1,0 +1,25 @@
+"""The few things done to people's text. Everything else stays verbatim."""
+
+import re
+
+from inkloop.core import limits
+from inkloop.core.errors import BadInput, TooLarge
+
+
+def page_text(typed: str) -> str:
+    """Undoes what editors and browsers add: their own line endings, and line breaks at the very end."""
+    if len(typed) > limits.PAGE_TEXT_CHARACTERS:
+        raise TooLarge(f"A page's text has at most {limits.PAGE_TEXT_CHARACTERS:,} characters. Send just one page.")
+    return re.sub(r"\r\n?", "\n", typed).rstrip("\n")
+
+
+def short_name(value: str, what: str) -> str:
+    if not value.strip():
+        raise BadInput(f"The {what} is empty. Give one.")
+    return short(value, what)
+
+
+def short(value: str, what: str) -> str:
+    if len(value) > limits.NAME_CHARACTERS:
+        raise TooLarge(f"The {what} is longer than {limits.NAME_CHARACTERS} characters. Shorten it.")
+    return value

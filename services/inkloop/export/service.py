@@ -1,0 +1,53 @@
+"""ExportService."""
+
+from sqlalchemy import select
+
+from inkloop.core import formats
+from inkloop.core.errors import NotFound, WrongState
+from inkloop.core.states import Ingest
+from inkloop.core.text import short
+from inkloop.rpc.access import Context, caller
+from inkloop.store import tasks
+from inkloop.store.store import Store, get_document
+from inkloop.store.tables import Export
+from inkloop.store.tasks import Priority
+from inkloop.v1 import export_pb2 as pb
+from inkloop.v1.export_pb2_grpc import ExportServiceServicer
+
+
+class ExportService(ExportServiceServicer):
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    async def CreateExport(self, request: pb.CreateExportRequest, context: Context) -> pb.Export:
+        name, request_id = formats.checked(request.format), short(request.request_id, "request id")
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            session, document = change.session, change.document
+            if document.ingest in (Ingest.DRAFT, Ingest.RUNNING):
+                raise WrongState("The document is not yet split into pages. Wait for that: `inkloop status --wait`.")
+            export = await session.scalar(select(Export).filter_by(document_id=document.id, request_id=request_id))
+            if export is None:
+                export = Export(document_id=document.id, format=name, request_id=request_id or None)
+                session.add(export)
+                await session.flush()
+                tasks.add(change, "export", Priority.AWAITED, subject=export.id)
+        return self._message(export)
+
+    async def GetExport(self, request: pb.GetExportRequest, context: Context) -> pb.Export:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            export = await session.scalar(select(Export).filter_by(document_id=document.id, id=request.export_id))
+        if export is None:
+            raise NotFound("There is no such export, or it has expired. Export the document again.")
+        return self._message(export)
+
+    def _message(self, export: Export) -> pb.Export:
+        return pb.Export(
+            id=export.id,
+            document_id=export.document_id,
+            format=export.format,
+            state="done" if export.blob_key else "failed" if export.failure else "running",
+            url=self.store.blobs.signed_url("GET", export.blob_key) if export.blob_key else "",
+            failure=export.failure,
+            pages_written=export.pages_written,
+        )

@@ -1,0 +1,76 @@
+"""The gateway's HTTP application."""
+
+from importlib.metadata import version
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from inkloop.core.errors import InkloopError
+from inkloop.gateway import rest, web
+from inkloop.gateway.upstream import Upstream
+
+BODY_BYTES = 3_000_000  # the longest page text, escaped
+HEADERS = {
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "content-security-policy": "default-src 'none'; img-src *; style-src 'unsafe-inline'; frame-ancestors 'none'",
+}
+
+
+def build(upstream: Upstream, blobs: APIRouter) -> ASGIApp:
+    # FastAPI's own documentation pages load their scripts from another host.
+    app = FastAPI(
+        title="inkloop", version=version("inkloop"), openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
+    )
+    for routes in (rest.router(upstream), web.router(upstream), blobs):
+        app.include_router(routes)
+    for kind in (InkloopError, RequestValidationError, HTTPException, ClientDisconnect):
+        app.add_exception_handler(kind, _report)
+    app.add_api_route("/healthz", _healthy, include_in_schema=False)
+    return _guarded(app)
+
+
+async def _healthy() -> str:
+    return "ok"
+
+
+async def _report(request: Request, error: Exception) -> Response:
+    status, message, headers = 400, str(error), None
+    if isinstance(error, InkloopError):
+        status = error.http_status
+    elif isinstance(error, HTTPException):
+        status, message, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError):
+        message = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
+    if request.url.path.startswith(("/api/", "/blobs/")):
+        return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)
+    return web.error_page(request, error, status)
+
+
+def _guarded(app: ASGIApp) -> ASGIApp:
+    """Bounds every body but an upload's, and sets the security headers."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        received = 0
+
+        async def bounded_receive() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > BODY_BYTES and not scope["path"].startswith("/blobs/"):
+                raise HTTPException(413, f"A request has at most {BODY_BYTES:,} bytes. Send files to a signed URL.")
+            return message
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        await app(scope, bounded_receive, send_with_headers)
+
+    return guarded

@@ -1,0 +1,91 @@
+"""REST: each route is one gRPC call, with the same fields."""
+
+import re
+from inspect import Parameter, Signature
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Depends, Query
+from fastapi.responses import JSONResponse
+from google.protobuf.json_format import ParseDict, ParseError
+from pydantic import BaseModel
+
+from inkloop.core.errors import BadInput
+from inkloop.gateway.schemas import model
+from inkloop.gateway.sign_in import signed_in
+from inkloop.gateway.upstream import Upstream
+from inkloop.rpc.client import Metadata
+from inkloop.rpc.messages import to_json
+from inkloop.rpc.methods import METHODS, request_type
+
+DOCUMENT = "/documents/{document_id}"
+PAGE = DOCUMENT + "/pages/{page}"
+
+ROUTES = {
+    "GetCaller": ("GET", "/me"),
+    "CreateWorkspace": ("POST", "/workspaces"),
+    "CreateToken": ("POST", "/tokens"),
+    "RevokeTokens": ("POST", "/tokens/revoke"),
+    "ListPresets": ("GET", "/presets"),
+    "ApplyPreset": ("POST", "/presets"),
+    "ListDocuments": ("GET", "/documents"),
+    "CreateDocument": ("POST", "/documents"),
+    "GetDocument": ("GET", DOCUMENT),
+    "DeleteDocument": ("DELETE", DOCUMENT),
+    "AddFiles": ("POST", DOCUMENT + "/files"),
+    "StartIngest": ("POST", DOCUMENT + "/ingest"),
+    "PauseDocument": ("POST", DOCUMENT + "/pause"),
+    "ResumeDocument": ("POST", DOCUMENT + "/resume"),
+    "SetBudget": ("POST", DOCUMENT + "/budget"),
+    "TranscribeRest": ("POST", DOCUMENT + "/rest"),
+    "OpenPage": ("POST", DOCUMENT + "/open"),
+    "ListPages": ("GET", DOCUMENT + "/pages"),
+    "GetPage": ("GET", PAGE),
+    "ConfirmPage": ("POST", PAGE + "/confirm"),
+    "SkipPage": ("POST", PAGE + "/skip"),
+    "UndoPage": ("POST", PAGE + "/undo"),
+    "RereadPage": ("POST", PAGE + "/reread"),
+    "ListRevisions": ("GET", PAGE + "/revisions"),
+    "CreateExport": ("POST", DOCUMENT + "/exports"),
+    "GetExport": ("GET", DOCUMENT + "/exports/{export_id}"),
+}
+
+
+class Error(BaseModel):
+    error: str
+
+
+def router(upstream: Upstream) -> APIRouter:
+    routes = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Error}, "5XX": {"model": Error}})
+    for name, (verb, path) in ROUTES.items():
+        routes.add_api_route(
+            path,
+            _endpoint(upstream, name, verb, path),
+            methods=[verb],
+            operation_id=name,
+            summary=re.sub(r"\B([A-Z])", r" \1", name).capitalize(),
+            tags=[METHODS[name].containing_service.name],
+            response_model=model(METHODS[name].output_type),
+        )
+    return routes
+
+
+def _endpoint(upstream: Upstream, name: str, verb: str, path: str) -> Any:
+    message = METHODS[name].input_type
+
+    async def endpoint(metadata: Metadata, fields: BaseModel | None = None, **in_path: str) -> JSONResponse:
+        values = fields.model_dump(exclude_unset=True, exclude_none=True) if fields else {}
+        try:
+            request = ParseDict(values | in_path, request_type(METHODS[name])())
+        except ParseError as error:
+            raise BadInput(str(error)) from None
+        return JSONResponse(to_json(await upstream.call(request, metadata)))
+
+    in_path = re.findall(r"{(\w+)}", path)
+    parameters = [Parameter(field, Parameter.KEYWORD_ONLY, annotation=str) for field in in_path]
+    parameters.append(Parameter("metadata", Parameter.KEYWORD_ONLY, annotation=Annotated[Metadata, Depends(signed_in)]))
+    others: Any = model(message, frozenset(in_path))
+    if others.model_fields:
+        annotation: Any = Annotated[others | None, Body()] if verb == "POST" else Annotated[others, Query()]
+        parameters.append(Parameter("fields", Parameter.KEYWORD_ONLY, annotation=annotation, default=None))
+    endpoint.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    return endpoint

@@ -1,0 +1,38 @@
+"""Deleting a document: once now, and once more when nothing can write to it any longer."""
+
+import time
+
+from sqlalchemy import delete
+
+from inkloop.core import limits
+from inkloop.store import keys, tasks
+from inkloop.store.store import Change, Store
+from inkloop.store.tables import Document, Task
+from inkloop.store.tasks import Claim, Priority
+
+PURGE_AFTER_SECONDS = 2 * limits.LINK_SECONDS  # an upload that began as its URL expired has time to end
+
+
+async def delete_document(store: Store, document_id: str, workspace: str) -> None:
+    async with store.change(document_id, workspace) as change:
+        preset_id = change.document.preset_id
+        await change.session.execute(delete(Document).where(Document.id == document_id))  # and all its rows with it
+        change.session.expunge_all()
+        change.document = Document(id=document_id, workspace=workspace, preset_id=preset_id, deleted=True)
+        change.session.add(change.document)
+        await change.session.flush()
+        tasks.add(change, "purge", Priority.CHORE, due_at=time.time() + PURGE_AFTER_SECONDS)
+    await store.blobs.delete_all(keys.prefix(change.document))
+
+
+class Purge:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    async def run(self, claim: Claim) -> None:
+        await self.store.blobs.delete_all(keys.prefix(claim.document))
+        async with tasks.holding(self.store, claim) as (change, _):
+            await change.session.execute(delete(Document).where(Document.id == claim.document.id))
+
+    async def give_up(self, change: Change, task: Task, reason: str) -> None:
+        await tasks.start_over(change, task, delay=PURGE_AFTER_SECONDS)

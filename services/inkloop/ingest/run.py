@@ -1,0 +1,30 @@
+"""The ingest service, put together."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from functools import partial
+
+from inkloop.config import Config
+from inkloop.ingest.accounts import AccountService
+from inkloop.ingest.deletion import Purge
+from inkloop.ingest.service import IngestService
+from inkloop.ingest.split import Split
+from inkloop.rpc.server import Services
+from inkloop.store.store import Store
+from inkloop.store.worker import working
+from inkloop.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
+from inkloop.v1.ingest_pb2_grpc import add_IngestServiceServicer_to_server
+
+SLOTS = 4  # so that a few long volumes do not keep a short document waiting
+
+
+@asynccontextmanager
+async def running(store: Store, config: Config) -> AsyncIterator[Services]:
+    async with (
+        aclosing(Split(store, SLOTS)) as split,
+        working(store, "ingest", {"split": split, "purge": Purge(store)}, SLOTS, config.lease_seconds),
+    ):
+        yield {
+            "inkloop.v1.IngestService": partial(add_IngestServiceServicer_to_server, IngestService(store, config)),
+            "inkloop.v1.AccountService": partial(add_AccountServiceServicer_to_server, AccountService(store.database)),
+        }

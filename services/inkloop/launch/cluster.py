@@ -1,0 +1,40 @@
+"""One service, on PostgreSQL, NATS and S3."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from inkloop.config import Config, missing
+from inkloop.launch import process
+from inkloop.store.database import Database
+from inkloop.store.nats_waker import NatsWaker
+from inkloop.store.s3_blobs import S3Blobs
+from inkloop.store.store import Store
+
+
+@asynccontextmanager
+async def open_store(config: Config) -> AsyncIterator[Store]:
+    database_url, nats_url = config.secret("database_url"), config.secret("nats_url")
+    if config.s3 is None:
+        raise missing("s3.url")
+    async with AsyncExitStack() as stack:
+        database = Database.postgresql(database_url)
+        stack.push_async_callback(database.close)
+        await process.prepare(database)
+        blobs = S3Blobs(config.s3)
+        await blobs.make_bucket()
+        waker = await NatsWaker.connect(nats_url)
+        stack.push_async_callback(waker.close)
+        yield Store(database, blobs, waker)
+
+
+@asynccontextmanager
+async def running(name: str, config: Config, port: int) -> AsyncIterator[str]:
+    """Yields its address."""
+    if name == "gateway":
+        from inkloop.gateway import run as gateway  # the other services need no web framework
+
+        async with gateway.running(config, config.host, port, None) as url:
+            yield url
+    else:
+        async with open_store(config) as store, process.service(name, store, config, config.host, port) as address:
+            yield address

@@ -1,0 +1,44 @@
+"""What both sizes do to start a service, and to stop."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+from inkloop.config import Config
+from inkloop.core.roles import DEFAULT_WORKSPACE
+from inkloop.rpc.access import AccessInterceptor
+from inkloop.rpc.server import serving
+from inkloop.store.accounts import Accounts, ensure_workspace
+from inkloop.store.database import Database
+from inkloop.store.store import Store
+
+
+async def prepare(database: Database) -> None:
+    await database.migrate()
+    await ensure_workspace(database, DEFAULT_WORKSPACE)
+
+
+@asynccontextmanager
+async def service(name: str, store: Store, config: Config, host: str, port: int) -> AsyncIterator[str]:
+    """Yields its address. A process imports only the services that it runs."""
+    access = AccessInterceptor(Accounts(store.database, config).identify)
+    async with (
+        import_module(f"inkloop.{name}.run").running(store, config) as services,
+        serving(host, port, services, access) as address,
+    ):
+        yield address
+
+
+def stop_signal() -> asyncio.Event:
+    """Set by Ctrl+C or SIGTERM. Windows' event loop has no signal handlers of its own."""
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    return stop
+
+
+def start_logging() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")

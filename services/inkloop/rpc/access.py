@@ -1,0 +1,123 @@
+"""The one interceptor: it finds each call's caller, checks their role, bounds the call's time and reports errors."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import asynccontextmanager
+from contextvars import ContextVar
+from typing import Any
+
+import grpc
+from google.protobuf.message import Message
+
+from inkloop.core.errors import BadInput, InkloopError, NotAllowed, TimedOut
+from inkloop.core.roles import Caller, Role
+
+log = logging.getLogger(__name__)
+
+Context = grpc.aio.ServicerContext[Any, Any]
+Identify = Callable[[str, str], Awaitable[Caller]]
+
+ADMIN = {Role.ADMIN}
+OWNERS = ADMIN | {Role.OWNER}
+VERIFIERS = OWNERS | {Role.VERIFIER}
+VIEWERS = VERIFIERS | {Role.VIEWER}
+SERVICES = {Role.SERVICE}
+
+# A call that is not listed is refused to everyone.
+ALLOWED: dict[str, set[Role]] = {
+    "ServerReflectionInfo": set(Role),
+    "GetCaller": set(Role),
+    "CreateWorkspace": ADMIN,
+    "CreateToken": OWNERS,
+    "RevokeTokens": OWNERS,
+    "CreateDocument": OWNERS,
+    "AddFiles": OWNERS,
+    "StartIngest": OWNERS,
+    "GetDocument": VIEWERS,
+    "ListDocuments": VIEWERS,
+    "PauseDocument": OWNERS,
+    "ResumeDocument": OWNERS,
+    "SetBudget": OWNERS,
+    "DeleteDocument": OWNERS,
+    "ApplyPreset": OWNERS,
+    "ListPresets": VIEWERS,
+    "GetPage": VIEWERS,
+    "ListPages": VIEWERS,
+    "StreamPages": VIEWERS | SERVICES,
+    "ListRevisions": VIEWERS,
+    "OpenPage": VERIFIERS,
+    "ConfirmPage": VERIFIERS,
+    "SkipPage": VERIFIERS,
+    "UndoPage": VERIFIERS,
+    "RereadPage": VERIFIERS,
+    "TranscribeRest": OWNERS,
+    "StreamLessons": SERVICES,
+    "CreateExport": VIEWERS,
+    "GetExport": VIEWERS,
+}
+CALL_SECONDS = 120  # for callers who set no deadline
+
+_caller: ContextVar[Caller] = ContextVar("caller")
+
+
+def caller() -> Caller:
+    return _caller.get()
+
+
+class AccessInterceptor(grpc.aio.ServerInterceptor):
+    def __init__(self, identify: Identify, relayed: Iterable[str] = ()) -> None:
+        """Calls to `relayed` services are checked where they are served."""
+        self.identify = identify
+        self.unchecked = tuple(f"/{service}/" for service in ("grpc.health.v1.Health", *relayed))
+
+    async def intercept_service(self, continuation: Callable[..., Any], handler_call_details: Any) -> Any:
+        handler, path = await continuation(handler_call_details), handler_call_details.method
+        if handler is None or path.startswith(self.unchecked):
+            return handler
+        name = path.rpartition("/")[2]
+
+        async def unary(request: Message, context: Context) -> Any:
+            async with self._guard(name, request, context), asyncio.timeout(CALL_SECONDS):
+                return await handler.unary_unary(request, context)
+
+        async def stream(request: Any, context: Context) -> AsyncIterator[Any]:
+            async with self._guard(name, request, context):
+                async for reply in (handler.unary_stream or handler.stream_stream)(request, context):
+                    yield reply
+
+        kind = "unary_unary" if handler.unary_unary else "unary_stream" if handler.unary_stream else "stream_stream"
+        return handler._replace(**{kind: stream if handler.response_streaming else unary})
+
+    @asynccontextmanager
+    async def _guard(self, name: str, request: object, context: Context) -> AsyncIterator[None]:
+        try:
+            metadata: dict[str, Any] = dict(tuple(context.invocation_metadata() or ()))
+            token = metadata.get("authorization", "").rpartition(" ")[2]
+            who = await self.identify(token, metadata.get("inkloop-workspace", ""))
+            if who.role not in ALLOWED.get(name, ()):
+                raise NotAllowed(f"The role {who.role} may not call {name}. Ask an owner of the workspace.")
+            _refuse_nul(request)
+            _caller.set(who)
+            yield
+        except InkloopError as error:
+            await abort(context, error)
+        except TimeoutError:
+            await abort(context, TimedOut("The server took too long. Try again."))
+        except Exception:
+            log.exception("%s failed", name)
+            await abort(context, InkloopError("The server failed. Its log has the cause."))
+
+
+async def abort(context: Context, error: InkloopError) -> None:
+    await context.abort(grpc.StatusCode[error.grpc_code], str(error)[:1000])
+
+
+def _refuse_nul(value: object) -> None:
+    """PostgreSQL cannot store a NUL, and no text holds one."""
+    if isinstance(value, str) and "\0" in value:
+        raise BadInput("The text holds a NUL character, so it is not plain text. Save it as UTF-8.")
+    if isinstance(value, Message):
+        for field, content in value.ListFields():
+            for item in content if field.is_repeated else [content]:
+                _refuse_nul(item)

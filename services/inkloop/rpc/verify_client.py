@@ -1,0 +1,30 @@
+"""How other services ask verify for pages."""
+
+from collections.abc import AsyncIterator
+from typing import Any
+
+import grpc
+
+from inkloop.rpc.client import CALL_SECONDS, STREAM_SECONDS, credentials, plain_errors
+from inkloop.store.tables import Document
+from inkloop.v1 import verify_pb2 as pb
+from inkloop.v1.verify_pb2_grpc import VerifyServiceStub
+
+
+class VerifyClient:
+    def __init__(self, channel: grpc.aio.Channel, token: str) -> None:
+        self.stub, self.token = VerifyServiceStub(channel), token
+
+    async def lessons(self, document: Document) -> list[pb.Lesson]:
+        request = pb.StreamLessonsRequest(document_id=document.id)
+        with plain_errors():
+            return [lesson async for lesson in self.stub.StreamLessons(request, **self._as(document, CALL_SECONDS))]
+
+    async def pages(self, document: Document) -> AsyncIterator[pb.Page]:
+        request = pb.StreamPagesRequest(document_id=document.id)
+        with plain_errors():
+            async for page in self.stub.StreamPages(request, **self._as(document, STREAM_SECONDS)):
+                yield page
+
+    def _as(self, document: Document, seconds: float) -> dict[str, Any]:
+        return {"metadata": credentials(self.token, document.workspace), "timeout": seconds}

@@ -1,0 +1,44 @@
+"""What the services need of a file store. `folder_blobs` and `s3_blobs` provide it."""
+
+from pathlib import Path
+from typing import Literal, Protocol, TypeVar
+
+import zstandard
+from pydantic import BaseModel
+
+from inkloop.core.errors import InkloopError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class MissingBlob(InkloopError):
+    def __init__(self) -> None:
+        super().__init__("A stored file is missing.")
+
+
+class Blobs(Protocol):
+    async def put(self, key: str, content: bytes | Path) -> None:
+        """All or nothing."""
+
+    async def get(self, key: str) -> bytes: ...
+
+    async def local_file(self, key: str, scratch: Path) -> Path:
+        """A file to read from. It is `scratch` if it had to be fetched."""
+
+    async def size(self, key: str) -> int | None: ...
+
+    async def move(self, key: str, new_key: str) -> None: ...
+
+    async def delete(self, key: str) -> None: ...
+
+    async def delete_all(self, prefix: str) -> None: ...
+
+    def signed_url(self, method: Literal["GET", "PUT"], key: str) -> str: ...
+
+
+async def put_model(blobs: Blobs, key: str, model: BaseModel) -> None:
+    await blobs.put(key, zstandard.compress(model.model_dump_json().encode()))
+
+
+async def get_model(blobs: Blobs, key: str, kind: type[Model]) -> Model:
+    return kind.model_validate_json(zstandard.decompress(await blobs.get(key)))

@@ -1,0 +1,114 @@
+"""The database adapter: SQLite or PostgreSQL behind the same sessions.
+
+On PostgreSQL, writers of one document queue on its row lock. SQLite has one writer at a time: writers queue on a lock
+in this process, and `BEGIN IMMEDIATE` keeps other processes out. Readers wait for nobody on either.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config as AlembicConfig
+from alembic.util import CommandError
+from sqlalchemy import URL, Connection, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
+
+from inkloop.core.errors import BadInput, Unavailable, WrongState
+
+MIGRATION_LOCK = 0x696E6B6C
+
+
+class Database:
+    def __init__(self, reader: AsyncEngine, writer: AsyncEngine, turn: AbstractAsyncContextManager[Any]) -> None:
+        self.reader, self.writer, self.turn = reader, writer, turn
+
+    @classmethod
+    def sqlite(cls, file: Path) -> "Database":
+        url = URL.create("sqlite+aiosqlite", database=str(file))
+        reader, writer = (
+            create_async_engine(url, connect_args={"timeout": 30, "isolation_level": None}, hide_parameters=True)
+            for _ in range(2)
+        )
+        event.listen(writer.sync_engine, "connect", _configure_sqlite)
+        event.listen(writer.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+        event.listen(reader.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+        return cls(reader, writer, asyncio.Lock())
+
+    @classmethod
+    def postgresql(cls, address: str) -> "Database":
+        try:
+            dsn = make_url(address).set(drivername="postgresql").render_as_string(hide_password=False)
+        except (ArgumentError, ValueError):
+            raise BadInput("`database_url` must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE.") from None
+        # asyncpg parses the address itself, so that libpq's options, such as sslmode, work.
+        writer = create_async_engine(
+            "postgresql+asyncpg://",
+            connect_args={"dsn": dsn, "timeout": 10},
+            pool_pre_ping=True,
+            pool_size=3,
+            max_overflow=7,
+            hide_parameters=True,
+        )
+        return cls(writer.execution_options(isolation_level="REPEATABLE READ"), writer, nullcontext())
+
+    @asynccontextmanager
+    async def read(self) -> AsyncIterator[AsyncSession]:
+        """One consistent view. Its records stay usable afterwards."""
+        async with _reporting_outages(), AsyncSession(self.reader) as session:
+            yield session
+
+    @asynccontextmanager
+    async def write(self) -> AsyncIterator[AsyncSession]:
+        async with self.turn, _reporting_outages(), AsyncSession(self.writer, expire_on_commit=False) as session:
+            yield session
+            await session.commit()
+
+    async def migrate(self) -> None:
+        """Safe when every service starts at once."""
+        async with _reporting_outages(), self.writer.begin() as connection:
+            if connection.dialect.name == "postgresql":
+                await connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+            await connection.run_sync(_upgrade)
+
+    async def close(self) -> None:
+        await self.reader.dispose()
+        await self.writer.dispose()
+
+
+def _configure_sqlite(connection: Any, _record: Any) -> None:
+    cursor = connection.cursor()
+    # FULL: an acknowledged confirmation outlives a power cut. secure_delete: deleted text leaves the file too.
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        cursor.execute(f"PRAGMA {pragma}")
+    cursor.close()
+
+
+def alembic_config(connection: Connection) -> AlembicConfig:
+    config = AlembicConfig(attributes={"connection": connection})
+    config.set_main_option("script_location", "inkloop.store:migrations")
+    return config
+
+
+def _upgrade(connection: Connection) -> None:
+    try:
+        command.upgrade(alembic_config(connection), "head")
+    except CommandError:
+        raise WrongState("This data was written by a newer inkloop. Upgrade inkloop to open it.") from None
+
+
+@asynccontextmanager
+async def _reporting_outages() -> AsyncIterator[None]:
+    try:
+        yield
+    except (OSError, PoolTimeout, DBAPIError) as error:
+        if isinstance(error, DBAPIError) and not (
+            error.connection_invalidated or isinstance(error, OperationalError | InterfaceError)
+        ):
+            raise
+        cause = " ".join(str(getattr(error, "orig", error)).split())
+        raise Unavailable(f"The database cannot be used ({cause}). Check that it runs and has room.") from error

@@ -1,0 +1,237 @@
+"""The first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "workspaces",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_workspaces")),
+    )
+    op.create_table(
+        "members",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.String(20), nullable=False),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_members_workspace")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_members")),
+        sa.UniqueConstraint("workspace", "name", name=op.f("uq_members_workspace_name")),
+    )
+    op.create_table(
+        "preset_versions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("canonical", sa.Text(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_preset_versions_workspace")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_preset_versions")),
+        sa.UniqueConstraint("workspace", "name", "number", name=op.f("uq_preset_versions_workspace_name_number")),
+    )
+    op.create_table(
+        "documents",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("request_id", sa.Text(), nullable=True),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("catalogue", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("preset_id", sa.Text(), nullable=False),
+        sa.Column("preset_hash", sa.Text(), nullable=False),
+        sa.Column("engine", sa.Text(), nullable=False),
+        sa.Column("budget", sa.BigInteger(), nullable=False),
+        sa.Column("spent", sa.BigInteger(), nullable=False),
+        sa.Column("ingest", sa.String(20), nullable=False),
+        sa.Column("stop", sa.String(20), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("done", sa.Boolean(), nullable=False),
+        sa.Column("pages", sa.Integer(), nullable=False),
+        sa.Column("expected_pages", sa.Integer(), nullable=False),
+        sa.Column("read_all", sa.Boolean(), nullable=False),
+        sa.Column("generation", sa.Integer(), nullable=False),
+        sa.Column("learned_generation", sa.Integer(), nullable=False),
+        sa.Column("hand_key", sa.Text(), nullable=True),
+        sa.Column("has_tasks", sa.Boolean(), nullable=False),
+        sa.Column("served_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["preset_id"], ["preset_versions.id"], name=op.f("fk_documents_preset_id")),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_documents_workspace")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
+        sa.UniqueConstraint("workspace", "request_id", name=op.f("uq_documents_workspace_request_id")),
+    )
+    op.create_index(op.f("ix_documents_has_tasks"), "documents", ["has_tasks"], unique=False)
+    op.create_index(op.f("ix_documents_workspace_created_at"), "documents", ["workspace", "created_at"], unique=False)
+    op.create_table(
+        "tokens",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["member_id"], ["members.id"], name=op.f("fk_tokens_member_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_tokens")),
+    )
+    op.create_index(op.f("ix_tokens_member_id"), "tokens", ["member_id"], unique=False)
+    op.create_table(
+        "cursors",
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("verifier", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("active_at", sa.Double(), nullable=False),
+        sa.Column("held_page_id", sa.Text(), nullable=True),
+        sa.Column("held_reading_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_cursors_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("document_id", "verifier", name=op.f("pk_cursors")),
+    )
+    op.create_table(
+        "exports",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("request_id", sa.Text(), nullable=True),
+        sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("blob_key", sa.Text(), nullable=True),
+        sa.Column("failure", sa.Text(), nullable=False),
+        sa.Column("pages_written", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_exports_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exports")),
+        sa.UniqueConstraint("document_id", "request_id", name=op.f("uq_exports_document_id_request_id")),
+    )
+    op.create_table(
+        "pages",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("source_name", sa.Text(), nullable=False),
+        sa.Column("image_hash", sa.Text(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("height", sa.Integer(), nullable=False),
+        sa.Column("progress", sa.String(20), nullable=False),
+        sa.Column("failure", sa.Text(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("generation", sa.Integer(), nullable=False),
+        sa.Column("reading_id", sa.Text(), nullable=True),
+        sa.Column("verdict", sa.String(20), nullable=True),
+        sa.Column("verified_at", sa.Double(), nullable=True),
+        sa.Column("revisions", sa.Integer(), nullable=False),
+        sa.Column("standing_revision_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_pages_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pages")),
+        sa.UniqueConstraint("document_id", "number", name=op.f("uq_pages_document_id_number")),
+    )
+    op.create_index(
+        op.f("ix_pages_document_id_verdict_progress"), "pages", ["document_id", "verdict", "progress"], unique=False
+    )
+    op.create_index(op.f("ix_pages_document_id_verified_at"), "pages", ["document_id", "verified_at"], unique=False)
+    op.create_index(
+        "ix_pages_open",
+        "pages",
+        ["document_id", "number"],
+        unique=False,
+        sqlite_where=sa.text("verdict IS NULL AND progress NOT IN ('blank', 'failed')"),
+        postgresql_where=sa.text("verdict IS NULL AND progress NOT IN ('blank', 'failed')"),
+    )
+    op.create_table(
+        "sources",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("pages", sa.Integer(), nullable=True),
+        sa.Column("pages_split", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_sources_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sources")),
+        sa.UniqueConstraint("document_id", "name", name=op.f("uq_sources_document_id_name")),
+    )
+    op.create_table(
+        "readings",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("blob_key", sa.Text(), nullable=False),
+        sa.Column("engine", sa.Text(), nullable=False),
+        sa.Column("image_hash", sa.Text(), nullable=False),
+        sa.Column("preset_hash", sa.Text(), nullable=False),
+        sa.Column("generation", sa.Integer(), nullable=False),
+        sa.Column("seen", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_readings_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_readings")),
+        sa.UniqueConstraint("page_id", "run", name=op.f("uq_readings_page_id_run")),
+    )
+    op.create_table(
+        "revisions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("verdict", sa.String(20), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("reading_id", sa.Text(), nullable=True),
+        sa.Column("replaces_id", sa.Text(), nullable=True),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("request_id", sa.Text(), nullable=True),
+        sa.Column("seconds", sa.Double(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_revisions_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),
+        sa.UniqueConstraint("page_id", "number", name=op.f("uq_revisions_page_id_number")),
+        sa.UniqueConstraint("page_id", "request_id", name=op.f("uq_revisions_page_id_request_id")),
+    )
+    op.create_table(
+        "step_results",
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("item", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("blob_key", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_step_results_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", "run", "step", "item", name=op.f("pk_step_results")),
+    )
+    op.create_table(
+        "tasks",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("queue", sa.Text(), nullable=False),
+        sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("page_id", sa.Text(), nullable=True),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("needs_generation", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=False),
+        sa.Column("claim", sa.Text(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_tasks_document_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_tasks_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
+        sa.UniqueConstraint("document_id", "key", name=op.f("uq_tasks_document_id_key")),
+    )
+    op.create_index(op.f("ix_tasks_document_id_claim"), "tasks", ["document_id", "claim"], unique=False)
+    op.create_index(
+        op.f("ix_tasks_document_id_queue_priority_position"),
+        "tasks",
+        ["document_id", "queue", "priority", "position"],
+        unique=False,
+    )
+    op.create_index(op.f("ix_tasks_page_id"), "tasks", ["page_id"], unique=False)

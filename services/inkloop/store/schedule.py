@@ -1,0 +1,83 @@
+"""What follows from a change to a document: a refit, readings for the windows, and being done."""
+
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import delete, select, update
+
+from inkloop.core import steps, window
+from inkloop.core.states import UNDER_WAY, Ingest, Progress
+from inkloop.store import presets, tasks
+from inkloop.store.store import Change
+from inkloop.store.tables import PAGE_IS_OPEN, Cursor, Document, Page, Task
+from inkloop.store.tasks import Priority
+
+
+async def advance(change: Change) -> None:
+    """Ends every change that can open or close a page, so that nothing is left waiting and `done` never lags."""
+    session, document = change.session, change.document
+    behind = document.generation > document.learned_generation
+    if behind and not await tasks.any_task(session, document, Task.key == "refit//"):
+        tasks.add(change, "refit", Priority.AWAITED)
+
+    any_open = False
+    for start in await _window_starts(change):
+        pages = await open_pages(change, start, window.PAGES_AHEAD)
+        any_open = bool(pages)
+        await freshen(change, pages[:1], Priority.AWAITED)
+        await freshen(change, pages[1:], Priority.WINDOW)
+    document.done = document.ingest == Ingest.FINISHED and not any_open
+
+
+async def _window_starts(change: Change) -> set[int]:
+    """Where the active verifiers are, or else where the last one left off."""
+    cursors = select(Cursor.number, Cursor.active_at).where(Cursor.document_id == change.document.id)
+    found = (await change.session.execute(cursors.order_by(Cursor.active_at.desc()))).all()
+    active = {number for number, active_at in found if active_at > time.time() - window.ACTIVE_SECONDS}
+    return active or {found[0].number if found else 1}
+
+
+async def open_pages(change: Change, start: int, limit: int) -> list[Page]:
+    """The next open pages from `start`, going round to those left open before it."""
+    in_order = select(Page).where(Page.document_id == change.document.id, PAGE_IS_OPEN).order_by(Page.number)
+    pages = list(await change.session.scalars(in_order.where(Page.number >= start).limit(limit)))
+    if len(pages) < limit and start > 1:
+        pages += await change.session.scalars(in_order.where(Page.number < start).limit(limit - len(pages)))
+    return pages
+
+
+def needs_reading(document: Document, page: Page) -> bool:
+    stale = page.progress == Progress.TRANSCRIBED and page.generation < document.generation
+    return page.verdict is None and (page.progress == Progress.PENDING or stale)
+
+
+async def freshen(change: Change, pages: Sequence[Page], priority: Priority) -> int:
+    """Queues the pages that are unread or stale, and hurries those that are under way. Gives the number queued."""
+    wanted = [page for page in pages if needs_reading(change.document, page)]
+    for page in pages:
+        if page.progress in UNDER_WAY and priority < page.priority:
+            page.priority = priority
+            await change.session.execute(update(Task).where(Task.page_id == page.id).values(priority=priority))
+    await start_runs(change, wanted, priority)
+    return len(wanted)
+
+
+async def start_runs(change: Change, pages: Sequence[Page], priority: Priority) -> None:
+    if not pages:
+        return
+    first_steps = steps.due(await presets.of_document(change.session, change.document), finished=())
+    for page in pages:
+        # A page in a window begins its costly first reading beside the refit. Any other reading waits for the refit.
+        eager = page.reading_id is None and priority != Priority.BULK
+        needs_generation = 0 if eager else change.document.generation
+        page.run, page.progress, page.priority, page.failure = page.run + 1, Progress.QUEUED, priority, ""
+        for step in first_steps:
+            tasks.add(change, "step", priority, page=page, subject=step, needs_generation=needs_generation)
+
+
+async def cancel_queued(change: Change, page: Page) -> None:
+    """A page that a person has closed needs no reading that has not begun."""
+    if page.progress == Progress.QUEUED:
+        await change.session.execute(delete(Task).where(Task.page_id == page.id))
+        page.progress = Progress.TRANSCRIBED if page.reading_id else Progress.PENDING
+        change.document.has_tasks = await tasks.any_task(change.session, change.document)

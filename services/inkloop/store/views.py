@@ -1,0 +1,43 @@
+"""Documents as clients see them."""
+
+from google.protobuf.timestamp_pb2 import Timestamp
+from sqlalchemy import func, select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from inkloop.core import money, states
+from inkloop.store import tasks
+from inkloop.store.tables import Document, Page, PresetVersion
+from inkloop.v1 import ingest_pb2
+
+
+def moment(seconds: float) -> Timestamp:
+    return Timestamp(seconds=int(seconds), nanos=int(seconds % 1 * 1000) * 1_000_000)
+
+
+async def document_message(session: AsyncSession, document: Document) -> ingest_pb2.Document:
+    counts: dict[str, int] = dict.fromkeys(states.PAGE_STATES, 0)
+    groups = select(Page.verdict, Page.progress, func.count()).where(Page.document_id == document.id)
+    for verdict, progress, count in await session.execute(groups.group_by(Page.verdict, Page.progress)):
+        counts[states.page_state(progress, verdict)] += count
+    busy = await tasks.is_busy(session, document)
+    begun = busy or document.generation > 0 or counts[states.Verdict.SKIPPED] > 0
+    preset = await session.get_one(PresetVersion, document.preset_id)
+    return ingest_pb2.Document(
+        id=document.id,
+        title=document.title,
+        catalogue=ingest_pb2.Catalogue(**document.catalogue),
+        state=states.document_state(document.ingest, document.stop, done=document.done, begun=begun),
+        reason=document.reason,
+        pages=document.pages,
+        counts=counts,
+        expected_pages=document.expected_pages,
+        busy=busy,
+        splitting=document.ingest == states.Ingest.RUNNING,
+        preset=preset.name,
+        preset_version=preset.number,
+        preset_hash=document.preset_hash,
+        engine=document.engine,
+        budget_usd=money.to_usd(document.budget),
+        spent_usd=money.to_usd(document.spent),
+        create_time=moment(document.created_at),
+    )

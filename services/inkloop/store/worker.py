@@ -1,0 +1,138 @@
+"""Runs the tasks of one queue.
+
+One loop claims a task whenever a slot is free. Each claimed task runs as an asyncio task beside another that renews
+its lease; if the claim is lost, the work is cancelled. Handlers commit their own results, through `tasks.holding`.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import Protocol
+
+from inkloop.core.errors import BadInput, InkloopError, TimedOut, TooLarge, Unavailable
+from inkloop.store import tasks
+from inkloop.store.store import Change, Store
+from inkloop.store.tables import Task
+from inkloop.store.tasks import Claim, ClaimLost
+
+log = logging.getLogger(__name__)
+
+ATTEMPTS = 3
+RETRY_SECONDS = 1  # times the attempts used
+OUTAGE_SECONDS = 2
+IDLE_SECONDS = 1  # the longest that a lost message, a retry or a run-out lease goes unnoticed
+
+
+class Handler(Protocol):
+    async def run(self, claim: Claim) -> None:
+        """Does the work, and finishes the task in the transaction that stores the result."""
+
+    async def give_up(self, change: Change, task: Task, reason: str) -> None:
+        """Records the last failure where users see it, and finishes the task."""
+
+
+class Postponed(Exception):
+    """The task cannot go on now, through no fault of its own, so it uses no attempt."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+@asynccontextmanager
+async def working(
+    store: Store, queue: str, handlers: Mapping[str, Handler], slots: int, lease_seconds: float, stop_seconds: float = 0
+) -> AsyncIterator[None]:
+    worker = Worker(store, queue, handlers, slots, lease_seconds)
+    try:
+        yield
+    finally:
+        await worker.stop(stop_seconds)
+
+
+class Worker:
+    def __init__(
+        self, store: Store, queue: str, handlers: Mapping[str, Handler], slots: int, lease_seconds: float
+    ) -> None:
+        self.store, self.queue, self.handlers = store, queue, handlers
+        self.slots, self.lease_seconds = slots, lease_seconds
+        self.running: set[asyncio.Task[None]] = set()
+        self.stopping = asyncio.Event()
+        self.claiming = asyncio.create_task(self._claim_until_stopped())
+
+    async def stop(self, grace_seconds: float) -> None:
+        """Lets tasks finish for a while, then hands the others back."""
+        self.stopping.set()
+        await self.claiming
+        if self.running:
+            _, late = await asyncio.wait(self.running, timeout=grace_seconds)
+            for attempt in late:
+                attempt.cancel()
+            await asyncio.gather(*late, return_exceptions=True)
+
+    async def _claim_until_stopped(self) -> None:
+        stopped = asyncio.create_task(self.stopping.wait())
+        while not self.stopping.is_set():
+            if len(self.running) >= self.slots:
+                await asyncio.wait([stopped, *self.running], return_when=asyncio.FIRST_COMPLETED)
+            elif claim := await self._claim():
+                attempt = asyncio.create_task(self._attempt(claim))
+                self.running.add(attempt)
+                attempt.add_done_callback(self.running.discard)
+            else:
+                woken = asyncio.create_task(self.store.waker.wait(self.queue, IDLE_SECONDS))
+                await asyncio.wait([stopped, woken], return_when=asyncio.FIRST_COMPLETED)
+                woken.cancel()
+        stopped.cancel()
+
+    async def _claim(self) -> Claim | None:
+        try:
+            return await tasks.claim(self.store, self.queue, self.lease_seconds)
+        except Exception as error:
+            log.warning("Cannot claim a task: %s", error, exc_info=not isinstance(error, InkloopError))
+            return None
+
+    async def _attempt(self, claim: Claim) -> None:
+        work = asyncio.create_task(self._work(claim))
+        lease = asyncio.create_task(self._renew_lease(claim, work))
+        try:
+            await work
+        except (Exception, asyncio.CancelledError) as error:
+            with suppress(ClaimLost, Unavailable):  # in an outage the lease runs out, and the task is due again
+                await self._record(claim, error)
+        finally:
+            lease.cancel()
+
+    async def _work(self, claim: Claim) -> None:
+        if claim.task.attempts > ATTEMPTS:
+            raise InkloopError(f"Its worker died {ATTEMPTS} times.")
+        await self.handlers[claim.task.kind].run(claim)
+
+    async def _renew_lease(self, claim: Claim, work: asyncio.Task[None]) -> None:
+        try:
+            while True:
+                await asyncio.sleep(self.lease_seconds / 4)
+                with suppress(Unavailable):
+                    async with tasks.holding(self.store, claim) as (_, task):
+                        task.due_at = time.time() + self.lease_seconds
+        except ClaimLost:
+            work.cancel()
+
+    async def _record(self, claim: Claim, error: BaseException) -> None:
+        """Why a task failed decides what follows."""
+        async with tasks.holding(self.store, claim) as (change, task):
+            if isinstance(error, asyncio.CancelledError | Postponed):
+                delay = error.seconds if isinstance(error, Postponed) else 0
+                return await tasks.hand_back(change, task, delay=delay, use_attempt=False)
+            expected = isinstance(error, InkloopError)
+            reason = str(error) if expected else f"An unexpected {type(error).__name__}; the server's log has more."
+            log.warning(
+                "A %s task of document %s: %s", task.kind, task.document_id, reason, exc_info=not expected and error
+            )
+            if isinstance(error, Unavailable | TimedOut):
+                await tasks.hand_back(change, task, delay=OUTAGE_SECONDS, use_attempt=False)
+            elif task.attempts < ATTEMPTS and not isinstance(error, BadInput | TooLarge):
+                await tasks.hand_back(change, task, delay=RETRY_SECONDS * task.attempts, use_attempt=True)
+            else:
+                await self.handlers[task.kind].give_up(change, task, reason)

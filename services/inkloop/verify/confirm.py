@@ -1,0 +1,97 @@
+"""What a person can decide about a page: confirm, skip or undo. Each appends a revision, and changes no other."""
+
+import math
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import exists, select
+
+from inkloop.core.errors import BadInput, Conflict, NotFound, WrongState
+from inkloop.core.states import VERIFIED, Progress, Verdict
+from inkloop.core.text import page_text, short
+from inkloop.store import schedule
+from inkloop.store.store import Change
+from inkloop.store.tables import Page, Reading, Revision, new_id
+from inkloop.verify import cursors
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Who decides, on what, and in which request."""
+
+    change: Change
+    page: Page
+    author: str
+    request_id: str
+    base_revision: int | None
+
+
+async def is_repeat(decision: Decision) -> bool:
+    same = exists().where(Revision.page_id == decision.page.id, Revision.request_id == decision.request_id)
+    return bool(decision.request_id and await decision.change.session.scalar(select(same)))
+
+
+async def confirm(decision: Decision, typed: str | None, reading_id: str, seconds: float | None) -> None:
+    if typed is None and not reading_id:
+        raise BadInput("Give the page's text, or the id of the reading that you checked.")
+    if seconds is not None and not 0 <= seconds < math.inf:
+        raise BadInput("`seconds` is a number from 0 up.")
+    readings = await decision.change.session.scalars(select(Reading).where(Reading.page_id == decision.page.id))
+    read = {reading.id: page_text(reading.text) for reading in readings if reading_id in ("", reading.id)}
+    if reading_id and not read:
+        raise NotFound(f"Page {decision.page.number} has no reading {reading_id[:40]!r}. Get the page again.")
+    text = read[reading_id] if typed is None else page_text(typed)
+    verdict = Verdict.CONFIRMED if text in read.values() else Verdict.CORRECTED
+    await _decide(decision, Revision(verdict=verdict, text=text, reading_id=reading_id or None, seconds=seconds))
+
+
+async def skip(decision: Decision) -> None:
+    if decision.page.verdict in VERIFIED:
+        raise WrongState(f"Page {decision.page.number} is verified. Undo that first, if you mean to skip it.")
+    await _decide(decision, Revision(verdict=Verdict.SKIPPED))
+
+
+async def undo(decision: Decision) -> None:
+    session, page = decision.change.session, decision.page
+    undone = await _append(decision, Revision(verdict=None))
+    if undone is None:
+        hint = " To have a blank page read, use `inkloop reread`." if page.progress == Progress.BLANK else ""
+        raise WrongState(f"Page {page.number} has no confirmation or skip to undo.{hint}")
+    restored = await session.get_one(Revision, undone.replaces_id) if undone.replaces_id else None
+    await _let_stand(decision, restored, go_to=page.number)
+
+
+async def _decide(decision: Decision, revision: Revision) -> None:
+    await _append(decision, revision)
+    await schedule.cancel_queued(decision.change, decision.page)
+    await _let_stand(decision, revision, go_to=decision.page.number + 1)
+
+
+async def _append(decision: Decision, revision: Revision) -> Revision | None:
+    """Gives the revision that stood until now."""
+    session, page = decision.change.session, decision.page
+    standing = await session.get_one(Revision, page.standing_revision_id) if page.standing_revision_id else None
+    if decision.base_revision is None:
+        if standing and standing.verdict in VERIFIED and standing.author != decision.author:
+            raise Conflict(
+                f"Page {page.number} was verified by {standing.author}. "
+                f"Look at it, then build on revision {page.revisions} (--base-revision) to change it."
+            )
+    elif decision.base_revision != page.revisions:
+        raise Conflict(f"Page {page.number} is now at revision {page.revisions}. Look at it again, and build on that.")
+    page.revisions += 1
+    revision.id, revision.page_id, revision.number = new_id(), page.id, page.revisions
+    revision.author, revision.replaces_id = decision.author, page.standing_revision_id
+    revision.request_id = short(decision.request_id, "request id") or None
+    session.add(revision)
+    return standing
+
+
+async def _let_stand(decision: Decision, revision: Revision | None, *, go_to: int) -> None:
+    change, page, verdict = decision.change, decision.page, revision.verdict if revision else None
+    if page.verdict in VERIFIED or verdict in VERIFIED:
+        change.document.generation += 1
+    page.standing_revision_id, page.verdict = revision.id if revision else None, verdict
+    page.verified_at = time.time() if verdict in VERIFIED else None
+    await cursors.move(change, decision.author, go_to)
+    await schedule.advance(change)

@@ -1,0 +1,55 @@
+"""Where each verifier is, and the reading that they hold."""
+
+import time
+
+from sqlalchemy import select
+
+from inkloop.core.errors import NotFound
+from inkloop.core.states import Ingest
+from inkloop.store import schedule
+from inkloop.store.store import Change
+from inkloop.store.tables import Cursor, Page
+from inkloop.verify.pages import NotSplitYet
+
+HOLD_SECONDS = 600
+
+
+async def move(change: Change, verifier: str, number: int) -> Cursor:
+    """Also lets go of the page that they held."""
+    cursor = Cursor(document_id=change.document.id, verifier=verifier, number=number, active_at=time.time())
+    cursor.held_page_id = cursor.held_reading_id = None
+    return await change.session.merge(cursor)
+
+
+async def hold(change: Change, verifier: str, page: Page) -> str | None:
+    """Gives the reading that the verifier is to see."""
+    reading_id = await held_reading(change, verifier, page) or page.reading_id
+    cursor = await move(change, verifier, page.number)
+    cursor.held_page_id, cursor.held_reading_id = page.id, reading_id
+    return reading_id
+
+
+async def held_reading(change: Change, verifier: str, page: Page) -> str | None:
+    cursor = await change.session.get(Cursor, (change.document.id, verifier))
+    if cursor and cursor.held_page_id == page.id and cursor.active_at > time.time() - HOLD_SECONDS:
+        return cursor.held_reading_id
+    return None
+
+
+async def let_go(change: Change, verifier: str, page: Page) -> None:
+    if await held_reading(change, verifier, page):
+        await move(change, verifier, page.number)
+
+
+async def next_page(change: Change, verifier: str) -> Page:
+    """The next open page that nobody else holds."""
+    cursors = (await change.session.scalars(select(Cursor).where(Cursor.document_id == change.document.id))).all()
+    start = next((cursor.number for cursor in cursors if cursor.verifier == verifier), 1)
+    recent = time.time() - HOLD_SECONDS
+    taken = {cursor.held_page_id for cursor in cursors if cursor.verifier != verifier and cursor.active_at > recent}
+    for page in await schedule.open_pages(change, start, len(taken) + 1):
+        if page.id not in taken:
+            return page
+    if change.document.ingest == Ingest.RUNNING:
+        raise NotSplitYet(change.document)
+    raise NotFound("No page is left for you to verify. Name a page to open it again.")

@@ -1,0 +1,28 @@
+"""Readings that a person asks for, outside the window."""
+
+from sqlalchemy import select
+
+from inkloop.core.errors import WrongState
+from inkloop.core.states import UNDER_WAY, VERIFIED
+from inkloop.store import schedule
+from inkloop.store.store import Change
+from inkloop.store.tables import PAGE_IS_OPEN, Page
+from inkloop.store.tasks import Priority
+
+
+async def reread(change: Change, page: Page) -> None:
+    if page.verdict in VERIFIED:
+        raise WrongState(f"Page {page.number} is verified, so a new reading would not be shown. Undo that first.")
+    if not page.image_hash:
+        raise WrongState(f"Page {page.number} has no image to read: {page.failure}")
+    if page.progress in UNDER_WAY:
+        await schedule.freshen(change, [page], Priority.AWAITED)
+    else:
+        await schedule.start_runs(change, [page], Priority.AWAITED)
+    await schedule.advance(change)
+
+
+async def transcribe_rest(change: Change) -> int:
+    change.document.read_all = True
+    pages = await change.session.scalars(select(Page).where(Page.document_id == change.document.id, PAGE_IS_OPEN))
+    return await schedule.freshen(change, pages.all(), Priority.BULK)

@@ -1,0 +1,16 @@
+"""The verify service, put together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+from inkloop.config import Config
+from inkloop.rpc.server import Services
+from inkloop.store.store import Store
+from inkloop.v1.verify_pb2_grpc import add_VerifyServiceServicer_to_server
+from inkloop.verify.service import VerifyService
+
+
+@asynccontextmanager
+async def running(store: Store, config: Config) -> AsyncIterator[Services]:
+    yield {"inkloop.v1.VerifyService": partial(add_VerifyServiceServicer_to_server, VerifyService(store))}

@@ -1,0 +1,164 @@
+"""VerifyService."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+
+from sqlalchemy import func, select
+
+from inkloop.core import limits
+from inkloop.core.errors import BadInput, WrongState
+from inkloop.core.paging import page_size, read_token
+from inkloop.core.states import PAGE_STATES, UNDER_WAY
+from inkloop.rpc.access import Context, caller
+from inkloop.store import schedule
+from inkloop.store.store import Store, get_document
+from inkloop.store.tables import Page, Revision
+from inkloop.store.tasks import Priority
+from inkloop.store.views import moment
+from inkloop.v1 import verify_pb2 as pb
+from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
+from inkloop.verify import confirm, cursors, reread
+from inkloop.verify.confirm import Decision
+from inkloop.verify.pages import NotSplitYet, Shown, find_page, is_settled, pages_after, show
+
+WAIT_SECONDS = 20  # shorter than proxies' usual patience
+REPLY_BYTES = 2_000_000  # with one more page, still under gRPC's 4 MiB
+
+Deciding = pb.ConfirmPageRequest | pb.SkipPageRequest | pb.UndoPageRequest
+
+
+class VerifyService(VerifyServiceServicer):
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    async def GetPage(self, request: pb.GetPageRequest, context: Context) -> pb.Page:
+        if request.wait:
+            await self._wait_until_settled(request)
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            page = await find_page(change.session, change.document, request.page)
+            if page.reading_id is None:
+                await schedule.freshen(change, [page], Priority.AWAITED)
+            if request.wait and change.document.stop and not is_settled(change.document, page):
+                raise WrongState(f"Page {page.number} is unread, and the document is stopped. Resume it first.")
+            held = None if request.wait else await cursors.held_reading(change, caller().name, page)
+            shown = await show(change.session, change.document, page, held)
+        return await shown.message_with_lines(self.store.blobs)
+
+    async def _wait_until_settled(self, request: pb.GetPageRequest) -> None:
+        started, hurried_run = time.monotonic(), None
+        while (waited := time.monotonic() - started) < WAIT_SECONDS:
+            with suppress(NotSplitYet):
+                async with self.store.database.read() as session:
+                    document = await get_document(session, request.document_id, caller().workspace)
+                    page = await find_page(session, document, request.page)
+                if is_settled(document, page) or document.stop:
+                    return
+                if page.progress not in UNDER_WAY or page.run != hurried_run:
+                    async with self.store.change(document.id, document.workspace) as change:
+                        page = await find_page(change.session, change.document, page.id)
+                        await schedule.freshen(change, [page], Priority.AWAITED)
+                        hurried_run = page.run
+            await asyncio.sleep(min(0.02 + waited / 20, 0.25))
+
+    async def OpenPage(self, request: pb.OpenPageRequest, context: Context) -> pb.Page:
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            if request.page:
+                page = await find_page(change.session, change.document, request.page)
+            else:
+                page = await cursors.next_page(change, caller().name)
+            reading_id = await cursors.hold(change, caller().name, page)
+            await schedule.advance(change)
+            shown = await show(change.session, change.document, page, reading_id)
+        return await shown.message_with_lines(self.store.blobs)
+
+    async def ListPages(self, request: pb.ListPagesRequest, context: Context) -> pb.ListPagesResponse:
+        if request.state not in ("", *PAGE_STATES):
+            raise BadInput(f"A page's state is one of: {', '.join(PAGE_STATES)}.")
+        size, after = page_size(request.page_size), int(min(read_token(request.page_token or "0"), 2**31 - 1))
+        found, reply = await self._pages(request.document_id, after, size + 1, request.state), pb.ListPagesResponse()
+        room = REPLY_BYTES
+        for shown in found:
+            if len(reply.pages) == size or room < 0:
+                reply.next_page_token = str(reply.pages[-1].number)
+                break
+            reply.pages.append(shown.message(self.store.blobs))
+            room -= reply.pages[-1].ByteSize()
+        return reply
+
+    async def StreamPages(self, request: pb.StreamPagesRequest, context: Context) -> AsyncIterator[pb.Page]:
+        after = 0
+        while found := await self._pages(request.document_id, after, limits.LIST_ITEMS):
+            for shown in found:
+                yield shown.message(None)
+            after = found[-1].page.number
+
+    async def _pages(self, document_id: str, after: int, limit: int, state: str = "") -> list[Shown]:
+        async with self.store.database.read() as session:
+            document = await get_document(session, document_id, caller().workspace)
+            query = pages_after(document, after).limit(limit)
+            if state:
+                query = query.where(func.coalesce(Page.verdict, Page.progress) == state)
+            return [Shown(document, *row) for row in await session.execute(query)]
+
+    async def ConfirmPage(self, request: pb.ConfirmPageRequest, context: Context) -> pb.Page:
+        typed = request.text if request.HasField("text") else None
+        seconds = request.seconds if request.HasField("seconds") else None
+        return await self._decide(request, lambda it: confirm.confirm(it, typed, request.reading_id, seconds))
+
+    async def SkipPage(self, request: pb.SkipPageRequest, context: Context) -> pb.Page:
+        return await self._decide(request, confirm.skip)
+
+    async def UndoPage(self, request: pb.UndoPageRequest, context: Context) -> pb.Page:
+        return await self._decide(request, confirm.undo)
+
+    async def _decide(self, request: Deciding, act: Callable[[Decision], Awaitable[None]]) -> pb.Page:
+        base_revision = request.base_revision if request.HasField("base_revision") else None
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            page = await find_page(change.session, change.document, request.page)
+            decision = Decision(change, page, caller().name, request.request_id, base_revision)
+            if not await confirm.is_repeat(decision):
+                await act(decision)
+            return (await show(change.session, change.document, page)).message(self.store.blobs)
+
+    async def RereadPage(self, request: pb.RereadPageRequest, context: Context) -> pb.Page:
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            page = await find_page(change.session, change.document, request.page)
+            await cursors.let_go(change, caller().name, page)
+            await reread.reread(change, page)
+            return (await show(change.session, change.document, page)).message(self.store.blobs)
+
+    async def TranscribeRest(self, request: pb.TranscribeRestRequest, context: Context) -> pb.TranscribeRestResponse:
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            return pb.TranscribeRestResponse(queued=await reread.transcribe_rest(change))
+
+    async def ListRevisions(self, request: pb.ListRevisionsRequest, context: Context) -> pb.ListRevisionsResponse:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            page = await find_page(session, document, request.page)
+            history = await session.scalars(select(Revision).filter_by(page_id=page.id).order_by(Revision.number))
+            return pb.ListRevisionsResponse(revisions=map(_revision_message, history))
+
+    async def StreamLessons(self, request: pb.StreamLessonsRequest, context: Context) -> AsyncIterator[pb.Lesson]:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            lessons = await session.execute(
+                select(Page, Revision.text)
+                .join(Revision, Revision.id == Page.standing_revision_id)
+                .where(Page.document_id == document.id, Page.verified_at.is_not(None))
+                .order_by(Page.verified_at.desc())
+                .limit(page_size(request.limit))
+            )
+        for page, text in lessons:
+            yield pb.Lesson(page_id=page.id, number=page.number, image_hash=page.image_hash, text=text)
+
+
+def _revision_message(revision: Revision) -> pb.Revision:
+    return pb.Revision(
+        number=revision.number,
+        action=revision.verdict or "undone",
+        text=revision.text,
+        author=revision.author,
+        create_time=moment(revision.created_at),
+    )

@@ -1,0 +1,80 @@
+"""A short way for tests to use the gRPC API."""
+
+import time
+from dataclasses import replace
+
+import httpx2
+
+from inkloop.cli.client import Client
+from tests import scans
+
+
+def eventually(check, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+class Api(Client):
+    def http(self, method, url, **options):
+        return httpx2.request(method, httpx2.URL(self.server.url).join(url), trust_env=False, timeout=30, **options)
+
+    def member(self, name, role="verifier"):
+        return Api(replace(self.server, token=self.call("CreateToken", member=name, role=role).token, workspace=""))
+
+    def draft(self, files, **fields):
+        document = Doc(self, self.call("CreateDocument", **{"title": "Test", **fields}).id)
+        announced = [{"name": name, "size": len(content)} for name, content in files.items()]
+        document.uploads = document.call("AddFiles", files=announced).uploads
+        for upload in document.uploads:
+            self.http("PUT", upload.url, content=files[upload.name]).raise_for_status()
+        return document
+
+    def start(self, files, **fields):
+        """`files` maps names to bytes, or is a number of pages."""
+        document = self.draft({"scan.pdf": scans.pdf(files)} if isinstance(files, int) else files, **fields)
+        document.call("StartIngest")
+        return document
+
+    def add(self, files, **fields):
+        document = self.start(files, **fields)
+        document.settle()
+        return document
+
+
+class Doc:
+    def __init__(self, api, document_id):
+        self.api, self.id = api, document_id
+
+    def call(self, name, page=None, **fields):
+        if page is not None:
+            fields["page"] = str(page)
+        return self.api.call(name, document_id=self.id, **fields)
+
+    def seen_by(self, api):
+        return Doc(api, self.id)
+
+    def get(self):
+        return self.call("GetDocument")
+
+    def settle(self):
+        return eventually(lambda: not (document := self.get()).busy and document)
+
+    def pages(self):
+        return list(self.api.listed("ListPages", "pages", document_id=self.id))
+
+    def states(self):
+        return [page.state for page in self.pages()]
+
+    def text(self, page):
+        return self.call("GetPage", page, wait=True).text
+
+    def confirm(self, page, text, **fields):
+        return self.call("ConfirmPage", page, text=text, **fields)
+
+    def export(self, format_name):
+        export_id = self.call("CreateExport", format=format_name).id
+        url = eventually(lambda: self.call("GetExport", export_id=export_id).url)
+        return self.api.http("GET", url).raise_for_status().content

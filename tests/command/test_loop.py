@@ -1,0 +1,92 @@
+"""The whole loop with the real engine, in real processes."""
+
+import json
+import signal
+
+import psutil
+import tomli_w
+from PIL import Image
+
+from inkloop.core.scoring import errors
+from inkloop.rpc.address import Server
+from inkloop.sample import PAGES
+from tests import deployments
+from tests.api import Api, Doc, eventually
+from tests.servers import free_port
+
+# A spelling that no engine could know, so that only learning can produce it.
+TRUTHS = [text.replace("s", "ſ") for text in PAGES]
+
+
+def error_rate(shown, truth):
+    distance, length = errors(shown, truth)
+    return distance / length
+
+
+def verify(shell, document, number, tmp_path):
+    shown = shell.run("page", document, number, "--wait")
+    (tmp_path / "truth.txt").write_text(TRUTHS[number - 1], encoding="utf-8")
+    shell.run("confirm", document, number, "--text-file", tmp_path / "truth.txt")
+    return shown
+
+
+def exported_texts(shell, document, tmp_path):
+    shell.run("export", document, "-o", tmp_path / "out.json")
+    return [page["text"] for page in json.loads((tmp_path / "out.json").read_bytes())["pages"]]
+
+
+def test_transcribe_turns_a_pdf_into_text(shell, sample, tmp_path):
+    first, second = (Image.open(file) for file in sorted(sample.iterdir())[:2])
+    first.save(tmp_path / "scan.pdf", save_all=True, append_images=[second], resolution=200)
+    result = shell.attempt("transcribe", tmp_path / "scan.pdf", "-o", tmp_path / "out.txt")
+    assert (result.returncode, result.stdout) == (0, "")
+    assert "2/2 pages" in result.stderr
+    expected = f"[Page 1: not verified] {PAGES[0]} [Page 2: not verified] {PAGES[1]}"
+    assert error_rate((tmp_path / "out.txt").read_text(encoding="utf-8"), expected) < 0.1
+    assert not (tmp_path / "data").exists()
+
+
+def test_up_learns_and_carries_on_after_sigkill(shell, sample, tmp_path):
+    server = shell.up()
+    document = shell.run("add", sample).strip()
+    assert "ſ" not in verify(shell, document, 1, tmp_path)
+    verify(shell, document, 2, tmp_path)
+    children = psutil.Process(server.pid).children(recursive=True)
+    server.kill()
+    server.wait()
+    eventually(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in children))
+    assert "inkloop up" in shell.refusal("list")
+
+    server = shell.up()
+    assert [shell.json("page", document, number)["text"] for number in (1, 2)] == TRUTHS[:2]
+    assert "ſ" in verify(shell, document, 3, tmp_path)
+    for number in (3, 2, 1):
+        shell.run("undo", document, number)
+    assert "ſ" not in shell.run("page", document, 4, "--wait")
+    server.send_signal(signal.SIGINT)
+    assert server.wait(30) == 0
+
+
+def test_five_processes_lose_nothing_when_a_transcriber_is_killed(shell, sample, tmp_path, postgres, nats, seaweedfs):
+    ports = {name: free_port() for name in ("gateway", "ingest", "verify", "export")}
+    addresses = {name: f"127.0.0.1:{port}" for name, port in ports.items() if name != "gateway"}
+    servers = deployments.cluster_settings(postgres, nats, seaweedfs)
+    settings = deployments.settings(**servers, addresses=addresses, slots=1, lease_seconds=5)
+    (tmp_path / "inkloop.toml").write_text(tomli_w.dumps(settings))
+    server = Server(f"http://127.0.0.1:{ports['gateway']}", settings["admin_token"])
+    shell.environment |= {"INKLOOP_SERVER": server.url, "INKLOOP_TOKEN": server.token}
+    processes = [
+        shell.start("serve", name, "--port", port, "--config", tmp_path / "inkloop.toml")
+        for name, port in [("transcribe", 0), ("transcribe", 0), *ports.items()]
+    ]
+    assert all("listening" in process.stdout.readline() for process in processes)
+
+    document = shell.run("add", sample).strip()
+    watched = Doc(Api(server), document)
+    eventually(lambda: watched.get().counts["transcribing"] == 2)
+    processes[0].kill()
+
+    shown = [verify(shell, document, number, tmp_path) for number in range(1, len(TRUTHS) + 1)]
+    assert error_rate(shown[-1], TRUTHS[-1]) < error_rate(shown[0], TRUTHS[0]) / 2
+    assert shell.json("status", document, "--wait")["state"] == "done"
+    assert exported_texts(shell, document, tmp_path) == TRUTHS

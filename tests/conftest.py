@@ -1,0 +1,74 @@
+import secrets
+from dataclasses import replace
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from inkloop.config import Config
+from inkloop.launch.background import in_background
+from tests import deployments, servers
+from tests.api import Api
+from tests.engines import SCRIPTS
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    with servers.postgres(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def seaweedfs(tmp_path_factory):
+    with servers.seaweedfs(tmp_path_factory.mktemp("seaweedfs")) as server:
+        yield server
+
+
+@pytest.fixture
+def nats(tmp_path_factory):
+    with servers.nats(tmp_path_factory.mktemp("nats")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    config = Config(**deployments.settings())
+    with in_background(deployments.one_process(tmp_path_factory.mktemp("data"), config)) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def large(tmp_path_factory, postgres, seaweedfs):
+    with servers.nats(tmp_path_factory.mktemp("nats")) as nats:
+        config = Config(**deployments.settings(**deployments.cluster_settings(postgres, nats, seaweedfs)))
+        with in_background(deployments.five_services(config)) as running:
+            yield running
+
+
+@pytest.fixture(params=["small", "large"])
+def deployment(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def workspace():
+    name = f"test-{secrets.token_hex(4)}"
+    yield name
+    SCRIPTS[name].held.clear()
+
+
+@pytest.fixture
+def script(workspace):
+    return SCRIPTS[workspace]
+
+
+@pytest.fixture
+def api(deployment, workspace):
+    """The administrator, in a workspace of this test's own."""
+    Api(deployment.server).call("CreateWorkspace", name=workspace)
+    api = Api(replace(deployment.server, workspace=workspace))
+    yield api
+    for document in list(api.listed("ListDocuments", "documents")):
+        api.call("DeleteDocument", document_id=document.id)

@@ -1,0 +1,49 @@
+"""The `inkloop` command, as users run it."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+
+COMMAND = [sys.executable, "-m", "inkloop"]
+
+
+class Shell(ExitStack):
+    """Kills what it started when it closes."""
+
+    def __init__(self, **variables):
+        super().__init__()
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith("INKLOOP_")}
+        self.environment |= {name: str(value) for name, value in variables.items()}
+
+    def attempt(self, *words, **variables):
+        command, environment = [*COMMAND, *map(str, words)], self.environment | variables
+        return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=200)
+
+    def run(self, *words, **variables):
+        result = self.attempt(*words, **variables)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def json(self, *words):
+        return json.loads(self.run(*words, "--json"))
+
+    def refusal(self, *words, **variables):
+        """The one line that a command fails with."""
+        result = self.attempt(*words, **variables)
+        assert result.returncode != 0
+        assert result.stdout == ""
+        (line,) = result.stderr.splitlines()
+        return line
+
+    def start(self, *words, **variables):
+        command, environment = [*COMMAND, *map(str, words)], self.environment | variables
+        process = self.enter_context(subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True))
+        self.callback(process.kill)
+        return process
+
+    def up(self, *words):
+        process = self.start("up", "--port", 0, *words)
+        process.link = next(line for line in process.stdout if line.startswith("Sign in: ")).split()[-1]
+        return process

@@ -1,0 +1,103 @@
+import time
+
+import nats.js.errors
+import pytest
+from sqlalchemy import select, update
+
+from inkloop.core.errors import Unavailable
+from inkloop.store import tasks
+from inkloop.store.tables import Reading, Task
+from inkloop.store.worker import Postponed
+from tests.api import eventually
+from tests.deployments import LEASE_SECONDS, SLOTS
+
+
+def test_the_third_failure_leaves_the_page_failed_and_others_go_on(api, script):
+    script.faults = {1: [RuntimeError("secret")] * 2, 2: [RuntimeError("secret")] * 3}
+    document = api.add(3)
+    assert document.states() == ["transcribed", "failed", "transcribed"]
+    assert script.started.count(2) == 3
+    assert "RuntimeError" in document.pages()[1].failure
+    assert "secret" not in document.pages()[1].failure
+    document.call("RereadPage", 2)
+    assert document.text(2) == "page 2"
+
+
+def test_a_failed_rereading_keeps_the_earlier_reading(api, script):
+    document = api.add(1)
+    script.faults[1] = [RuntimeError()] * 3
+    document.call("RereadPage", 1)
+    assert (document.text(1), document.states()) == ("page 1", ["transcribed"])
+
+
+def test_outages_use_no_attempt(api, script):
+    script.faults[1] = [RuntimeError(), Postponed(0), Postponed(0), Unavailable("Down."), RuntimeError()]
+    assert api.add(1).states() == ["transcribed"]
+
+
+def test_a_slow_page_keeps_its_lease(api, script):
+    script.held.add(1)
+    document = api.start(1)
+    eventually(lambda: script.started)
+    time.sleep(LEASE_SECONDS + 1.5)
+    script.held.clear()
+    assert (document.text(1), script.started) == ("page 1", [1])
+
+
+def test_a_result_counts_only_while_its_claim_stands(api, deployment, script):
+    script.held.add(1)
+    document = api.start(1)
+    eventually(lambda: script.started)
+    taken = update(Task).filter_by(document_id=document.id, kind="step")
+    deployment.execute(taken.values(claim="a worker that then died", due_at=time.time() + 1))
+    script.held.clear()
+    assert (document.text(1), script.started) == ("page 1", [1, 1])
+    assert len(deployment.rows(select(Reading).filter_by(page_id=document.pages()[0].id))) == 1
+
+
+def test_a_page_that_keeps_killing_its_worker_fails(api, deployment, script):
+    script.held.add(1)
+    document = api.start(1)
+    eventually(lambda: script.started)
+    last_try = update(Task).filter_by(document_id=document.id, kind="step")
+    deployment.execute(last_try.values(claim="dead", attempts=3, due_at=0))
+    document.settle()
+    assert "died 3 times" in document.pages()[0].failure
+
+
+def test_awaited_pages_come_first_and_then_documents_take_turns(api, deployment, script):
+    first, second = api.add(12), api.add(12)
+    script.held.update(range(1, SLOTS + 1))
+    blocker = api.start(SLOTS)
+    eventually(lambda: blocker.states() == ["transcribing"] * SLOTS)
+    first.call("TranscribeRest")
+    second.call("TranscribeRest")
+    second.call("GetPage", 11)
+
+    claims = [deployment.run(tasks.claim(deployment.store, "transcribe", 60)) for _ in range(5)]
+    order = [(claim.document.id, claim.page.number) for claim in claims]
+    assert order == [(second.id, 11), (first.id, 6), (second.id, 6), (first.id, 7), (second.id, 7)]
+
+
+def test_work_goes_on_when_no_message_comes(api, deployment, monkeypatch):
+    async def lose(self, queue):
+        pass
+
+    monkeypatch.setattr(type(deployment.store.waker), "wake", lose)
+    assert api.add(2).states() == ["transcribed"] * 2
+
+
+def test_a_message_wakes_a_waiting_worker(deployment):
+    waker = deployment.store.waker
+
+    async def wake_then_wait():
+        await waker.wake("test")
+        await waker.wait("test", 600)  # `run` gives up long before
+        return "woken"
+
+    assert deployment.run(wake_then_wait()) == "woken"
+
+
+def test_the_stream_refuses_a_message_over_1_kb(large):
+    with pytest.raises(nats.js.errors.APIError, match="size"):
+        large.run(large.store.waker.jetstream.publish("inkloop.wake.test", b"x" * 1025))
