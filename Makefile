@@ -1,0 +1,69 @@
+# Every target installs what it needs, into .venv and .tools. PYTHON must be 3.11 or later.
+PYTHON ?= python3
+UV_VERSION := 0.14.0
+
+# Stamps: each is as new as the last time that its step passed.
+VENV := .venv/.uv-$(UV_VERSION)
+RUNTIME := .venv/.runtime-installed
+DEV := .venv/.dev-installed
+WHEELS := .venv/.wheels-checked
+
+# $(call protoc,FOLDER) writes the stubs under FOLDER.
+protoc = PATH=".venv/bin:$$PATH" .venv/bin/python -m grpc_tools.protoc -Iproto \
+	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) proto/inkloop/v1/*.proto
+
+.PHONY: run test lint check-stubs stubs lock bench tools
+
+# Starts inkloop with a sample document. ARGS go to `inkloop up`.
+run: $(RUNTIME)
+	.venv/bin/inkloop up --sample $(ARGS)
+
+# The checks and all tests, or with TESTS=path only those tests.
+test: tools $(if $(TESTS),,lint)
+	.venv/bin/pytest --numprocesses 2 $(TESTS)
+
+lint: tools check-stubs $(WHEELS)
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+	.tools/bin/buf lint
+
+check-stubs: $(DEV)
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(call protoc,"$$fresh") && \
+	{ diff -rq -x __init__.py -x __pycache__ "$$fresh/inkloop/v1" services/inkloop/v1 || \
+	{ echo "The stubs do not match proto/. Run: make stubs"; exit 1; }; }
+
+stubs: $(DEV)
+	rm -f services/inkloop/v1/*_pb2*
+	$(call protoc,services)
+
+# Keeps the pins that still fit. ARGS=--upgrade moves them all.
+lock: $(VENV)
+	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --constraint scripts/older-pins.txt \
+		--custom-compile-command "make lock" pyproject.toml --group dev --output-file requirements.lock $(ARGS)
+
+bench: $(DEV)
+	$(if $(CORPUS),,$(error Name a folder of documents: make bench CORPUS=folder))
+	.venv/bin/python -m benchmarks.loop $(CORPUS)
+
+tools: $(DEV)
+	@.venv/bin/python scripts/install_tools.py
+
+$(VENV):
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("inkloop needs Python 3.11 or later. Name one: make PYTHON=python3.11")'
+	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv==$(UV_VERSION)
+	@touch $@
+
+$(RUNTIME): $(VENV) pyproject.toml requirements.lock
+	.venv/bin/uv pip install --quiet --python .venv --constraint requirements.lock --editable .
+	@touch $@
+
+$(DEV): $(RUNTIME)
+	.venv/bin/uv pip install --quiet --python .venv --constraint requirements.lock --group dev
+	@touch $@
+
+$(WHEELS): $(VENV) pyproject.toml requirements.lock scripts/check_wheels.py
+	.venv/bin/python scripts/check_wheels.py
+	@touch $@
