@@ -126,7 +126,7 @@ def seaweedfs(folder):
         "AWS_SECRET_ACCESS_KEY": server.secret_key,
         "WEED_MASTER_VOLUME_GROWTH_COPY_1": "1",  # and would take seven
     }
-    http = urllib3.PoolManager(retries=False, timeout=10)
+    http = urllib3.PoolManager(retries=False, timeout=30)
     client = Minio(
         endpoint=address,
         access_key=server.access_key,
@@ -136,13 +136,16 @@ def seaweedfs(folder):
         http_client=http,
     )
 
+    def writes(name):
+        url = client.presigned_put_object(bucket_name="ready", object_name=name)
+        return http.request("PUT", url, body=bytes(4096)).status == 200
+
     def ready():
-        """The S3 port answers before there is a volume to write to, so only a write tells."""
+        """The port answers early. Even after a first write, the next ones stall until the master is 15 seconds old."""
         with suppress(urllib3.exceptions.HTTPError, MinioException):
             if not client.bucket_exists(bucket_name="ready"):
                 client.make_bucket(bucket_name="ready")
-            url = client.presigned_put_object(bucket_name="ready", object_name="ready")
-            return http.request("PUT", url, body=bytes(4096)).status == 200
+            return writes("first") and writes("second")
 
     command = [program("weed"), "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
     try:
