@@ -8,6 +8,10 @@ RUNTIME := .venv/.runtime-installed
 DEV := .venv/.dev-installed
 WHEELS := .venv/.wheels-checked
 
+# Where Python may not cache bytecode itself, every start would compile every library again.
+INSTALL := .venv/bin/uv pip install --quiet --python .venv --constraint requirements.lock \
+	$(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
+
 # $(call protoc,FOLDER) writes the stubs under FOLDER.
 protoc = PATH=".venv/bin:$$PATH" .venv/bin/python -m grpc_tools.protoc -Iproto \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) proto/inkloop/v1/*.proto
@@ -57,11 +61,11 @@ $(VENV):
 	@touch $@
 
 $(RUNTIME): $(VENV) pyproject.toml requirements.lock
-	.venv/bin/uv pip install --quiet --python .venv --constraint requirements.lock --editable .
+	$(INSTALL) --editable .
 	@touch $@
 
 $(DEV): $(RUNTIME)
-	.venv/bin/uv pip install --quiet --python .venv --constraint requirements.lock --group dev
+	$(INSTALL) --group dev
 	@touch $@
 
 $(WHEELS): $(VENV) pyproject.toml requirements.lock scripts/check_wheels.py
