@@ -34,7 +34,7 @@ def decode(features: bytes, hand: bytes | None) -> Transcript:
 
 def fit(pages: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> bytes:
     """A hand, from the features and confirmed text of some pages, and the confirmed texts of all."""
-    return learn([(Features.from_bytes(features), text) for features, text in pages], texts).to_bytes()
+    return learn(pages, texts).to_bytes()
 
 
 @lru_cache(maxsize=2)

@@ -20,6 +20,7 @@ BEAM_DEPTH = 1e-4  # a prefix this much less likely than the best is given up
 MIN_PROBABILITY = 2e-3  # a symbol below it is not tried
 LANGUAGE_WEIGHT = 0.5
 SYMBOL_BONUS = 1.3  # offsets what the character model charges for each symbol, which would favour short lines
+SPECK_LENGTH, SPECK_CERTAINTY = 2, 0.5
 
 
 def read_page(page: Features, hand: Hand) -> Transcript:
@@ -31,7 +32,7 @@ def read_page(page: Features, hand: Hand) -> Transcript:
             Word(text=found[0], confidence=round(min(certainties[found.start() : found.end()]), 3))
             for found in re.finditer(r"\S+", text)
         ]
-        if words:
+        if words and not _is_speck(text, certainties):
             lines.append(Line(text=" ".join(word.text for word in words), polygon=polygon.tolist(), words=words))
     return Transcript(lines=lines)
 
@@ -62,6 +63,11 @@ def beam_search(probabilities: Floats, symbols: str, language: CharacterModel) -
         beam = _prune(grown)
     text = next(iter(beam))
     return text, [peaks[text[: index + 1]] for index in range(len(text))]
+
+
+def _is_speck(text: str, certainties: list[float]) -> bool:
+    """Stains, ticks and punch holes are detected too, and read as a doubtful symbol or two."""
+    return len(text.strip()) <= SPECK_LENGTH and max(certainties) < SPECK_CERTAINTY
 
 
 def _language_factor(language: CharacterModel, prefix: str, symbol: str) -> float:

@@ -15,7 +15,7 @@ MAX_ENLARGEMENT = 1.5
 CORE_PROBABILITY = 0.3
 MIN_MEAN_PROBABILITY = 0.5
 MIN_CORE_PIXELS = 20
-PADDING = 0.8  # the detector marks only a line's core; this share of its thickness is added on every side
+PADDING = 0.6  # the detector marks only a line's core; this share of its thickness is added on every side
 PIECE = 8  # a fragment gets one more bend for every so many thicknesses of its length
 
 

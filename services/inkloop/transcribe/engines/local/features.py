@@ -1,4 +1,4 @@
-"""All that the networks see in a page. It is stored, so that reading the page again needs no network."""
+"""All that the networks see in a page. It is stored, so that reading the page again is only a decode."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +11,7 @@ from inkloop.transcribe.engines.local.arrays import Floats, Integers, Pixels
 from inkloop.transcribe.engines.local.strips import cut_strip
 
 PLAUSIBLE = 0.05  # the probability at which the recogniser has seen a symbol on the page
-LEVELS = 31  # steps on either side of zero; finer ones make larger blobs and no better text
+LEVELS = 15  # steps on either side of zero; finer ones make larger blobs and hardly better text
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Features:
     def from_image(cls, image: Pixels) -> Self:
         rows = layout.find_rows(image)
         corner = (image.shape[1] - 1, image.shape[0] - 1)
-        polygons = [layout.outline(row).clip(0, corner).round().astype(np.int32) for row in rows]
+        polygons: list[Integers] = [layout.outline(row).clip(0, corner).round().astype(np.int32) for row in rows]
         frames = [models.strip_frames(cut_strip(image, row)) for row in rows]
         return cls(polygons, frames, "".join(sorted({" "}.union(*map(_plausible_symbols, frames)))))
 

@@ -71,6 +71,6 @@ def base_logits(page: Features, symbols: str) -> list[Floats]:
 
 
 def _nearest_column(symbol: str) -> int:
-    """A symbol that the recogniser lacks borrows the column of its plain form (s for ſ), or else of a question mark."""
+    """A symbol that the recogniser lacks borrows the column of its plain form (o for ộ), or else of a question mark."""
     columns = models.last_layer().columns
     return columns.get(symbol) or columns.get(unicodedata.normalize("NFKD", symbol)[0]) or columns["?"]

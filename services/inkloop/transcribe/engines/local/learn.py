@@ -13,18 +13,22 @@ from inkloop.transcribe.engines.local.hand import Hand, base_logits, other_symbo
 from inkloop.transcribe.engines.local.train import Example, train
 
 MAX_ALPHABET = 200  # training costs grow with it; rarer symbols are read as the recogniser reads them
+MAX_FRAMES = 80_000  # of 2 KB each; about as many as sixteen pages of a book have
 MAX_TEXT = 200_000  # characters for the character model, which every process builds anew
 
 Matches = list[tuple[int, str]]
 
 
-def learn(pages: Sequence[tuple[Features, str]], texts: Sequence[str]) -> Hand:
+def learn(pages: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> Hand:
+    """The features stay packed except while their page is looked at: all at once they could fill the memory."""
     lines = _sample([line for text in texts for line in _lines(text)])
     untrained = Hand.untrained(lines)
-    matched = [(page, _match(page, text, untrained)) for page, text in pages]
+    matched = [(blob, _match(Features.from_bytes(blob), text, untrained)) for blob, text in pages]
     counts = Counter(symbol for _, matches in matched for _, line in matches for symbol in line)
     alphabet = "".join(sorted(symbol for symbol, _ in counts.most_common(MAX_ALPHABET)))
-    examples = [example for page, matches in matched for example in _examples(page, matches, alphabet)]
+    examples = []
+    for blob, matches in matched:
+        examples += _thin_out(_examples(Features.from_bytes(blob), matches, alphabet), MAX_FRAMES // len(pages))
     return Hand(alphabet, *train(examples), lines) if examples else untrained
 
 
@@ -52,5 +56,10 @@ def _examples(page: Features, matches: Matches, alphabet: str) -> list[Example]:
         labels = np.array([classes.get(symbol, other) for symbol in line])
         if ctc.frames_needed(labels) <= len(logits[row]):
             best_other = logits[row][:, other:].max(axis=1, initial=-100)
-            examples.append(Example(page.frames[row], np.column_stack([logits[row][:, :other], best_other]), labels))
+            frames = page.frames[row].copy()  # a view would keep the whole page in memory
+            examples.append(Example(frames, np.column_stack([logits[row][:, :other], best_other]), labels))
     return examples
+
+
+def _thin_out(examples: list[Example], max_frames: int) -> list[Example]:
+    return examples[:: 1 + sum(len(it.frames) for it in examples) // max_frames]

@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ def _recogniser() -> Any:
 
 
 def _read(name: str) -> bytes:
-    content = distribution("rapidocr").locate_file(f"rapidocr/models/{name}").read_bytes()
+    content = Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}"))).read_bytes()
     if hashlib.sha256(content).hexdigest() != SHA256[name]:
         raise RuntimeError(f"The model {name} is damaged or of another version. Reinstall rapidocr 3.10.0.")
     return content
@@ -93,6 +94,7 @@ def _session(model: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # every input has a shape of its own, so a plan would never be used again
+    options.enable_cpu_mem_arena = False  # an arena would keep the detector's peak for the life of the process
     options.log_severity_level = 3
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 

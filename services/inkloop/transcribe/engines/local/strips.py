@@ -10,7 +10,6 @@ from inkloop.transcribe.engines.local.detect import Fragment
 from inkloop.transcribe.engines.local.layout import Row
 from inkloop.transcribe.engines.local.models import STRIP_HEIGHT
 
-STRETCH = 1.0
 MIN_WIDTH = 16
 MAX_WIDTH = 4800  # the recogniser's attention grows with the square of the width
 
@@ -33,5 +32,5 @@ def _straighten(image: Pixels, fragment: Fragment, left: float, right: float) ->
     ys = np.interp(xs, fragment.xs, fragment.ys) + offsets[:, None]
     map_x, map_y = np.broadcast_to(xs, ys.shape).astype(np.float32, order="C"), ys.astype(np.float32)
     band = cv2.remap(image, map_x, map_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    width = max(1, round(STRETCH * len(xs) * STRIP_HEIGHT / fragment.height))
+    width = max(1, round(len(xs) * STRIP_HEIGHT / fragment.height))
     return cv2.resize(band, (width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)

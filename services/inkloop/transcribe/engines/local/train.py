@@ -13,9 +13,9 @@ BATCH_LINES = 8
 EPOCHS = 20
 MIN_UPDATES = 60
 MAX_UPDATES = 250
-LEARNING_RATE = 6e-3
-DROPOUT = 0.2
-L2 = 0.01
+LEARNING_RATE = 3e-3
+DROPOUT = 0.35  # with less, a few pages by one writer spoil the reading of the next writer
+L2 = 0.02
 MOMENTUM, SMOOTHING = 0.9, 0.99
 
 
@@ -29,15 +29,14 @@ class Example:
 def train(examples: list[Example]) -> tuple[Floats, Floats]:
     """The weights and bias of the correction."""
     mean, deviation = _moments(examples)
-    inputs = [np.pad((it.frames - mean) / deviation, ((0, 0), (0, 1)), constant_values=1) for it in examples]
     weights = np.zeros((len(mean) + 1, examples[0].base_logits.shape[1]), np.float32)  # the last row is the bias
     velocity, energy = np.zeros_like(weights), np.zeros_like(weights)
 
     random = np.random.default_rng(0)
     updates = min(max(EPOCHS * len(examples) // BATCH_LINES, MIN_UPDATES), MAX_UPDATES)
     for update, batch in zip(range(1, updates + 1), _batches(examples, random), strict=False):
-        dropped = [_drop_out(inputs[index], random) for index in batch]
-        gradient = _gradient(weights, dropped, [examples[index] for index in batch]) + L2 * weights
+        inputs = [_with_dropout((it.frames - mean) / deviation, random) for it in batch]
+        gradient = _gradient(weights, inputs, batch) + L2 * weights
         velocity += (1 - MOMENTUM) * (gradient - velocity)
         energy += (1 - SMOOTHING) * (gradient**2 - energy)
         rate = LEARNING_RATE * min(1, 2 * (1 - (update - 1) / updates))  # fades, so the last batches do not dominate
@@ -48,23 +47,26 @@ def train(examples: list[Example]) -> tuple[Floats, Floats]:
 
 
 def _moments(examples: list[Example]) -> tuple[Floats, Floats]:
-    frames = np.vstack([it.frames for it in examples])
-    return frames.mean(axis=0), frames.std(axis=0) + 1e-3
+    count = sum(len(it.frames) for it in examples)
+    mean = np.sum([it.frames.sum(axis=0) for it in examples], axis=0) / count
+    variance = np.sum([((it.frames - mean) ** 2).sum(axis=0) for it in examples], axis=0) / count
+    return mean, np.sqrt(variance) + 1e-3
 
 
-def _batches(examples: list[Example], random: np.random.Generator) -> Iterator[Integers]:
+def _batches(examples: list[Example], random: np.random.Generator) -> Iterator[list[Example]]:
     """Endless batches, each of lines of about one length, because a batch costs what its longest line does."""
     lengths = np.array([len(it.frames) for it in examples])
     while True:
         by_length = np.argsort(lengths * random.uniform(0.8, 1.2, len(lengths)))
         batches = np.array_split(by_length, -(-len(examples) // BATCH_LINES))
-        yield from (batches[index] for index in random.permutation(len(batches)))
+        for turn in random.permutation(len(batches)):
+            yield [examples[index] for index in batches[turn]]
 
 
-def _drop_out(inputs: Floats, random: np.random.Generator) -> Floats:
-    kept = random.integers(256, size=inputs.shape, dtype=np.uint8) >= round(256 * DROPOUT)
-    dropped: Floats = inputs * kept / (1 - DROPOUT)
-    return dropped
+def _with_dropout(frames: Floats, random: np.random.Generator) -> Floats:
+    """The frames with some values zeroed, and a last column of ones for the bias."""
+    kept = random.integers(256, size=frames.shape, dtype=np.uint8) >= round(256 * DROPOUT)
+    return np.column_stack([frames * kept / (1 - DROPOUT), np.ones(len(frames), np.float32)])
 
 
 def _gradient(weights: Floats, inputs: list[Floats], batch: list[Example]) -> Floats:
