@@ -1,0 +1,25 @@
+import numpy as np
+
+from inkloop.transcribe.engines.local.align import match
+from inkloop.transcribe.engines.local.detect import Fragment
+from inkloop.transcribe.engines.local.layout import chain
+
+
+def test_fragments_of_a_skewed_page_join_their_own_rows():
+    def fragment(left, top):
+        xs = np.array([left, left + 200.0])
+        return Fragment(xs, top - 0.1 * xs, 30)
+
+    fragments = [fragment(left, top) for left in (600, 0, 300) for top in (140, 100)]
+    rows = [[(it.left, it.ys[0]) for it in row] for row in chain(fragments)]
+    assert rows == [[(0, 100), (300, 70), (600, 40)], [(0, 140), (300, 110), (600, 80)]]
+
+
+def test_lines_find_their_rows_in_any_order():
+    readings = ["tbe first hne", "", "STAMP", "anothcr onc bclow"]
+    lines = ["another one below", "a note that was missed", "the first line"]
+    assert match(readings, lines) == [(0, "the first line"), (3, "another one below")]
+
+
+def test_a_part_of_a_line_is_not_matched():
+    assert match(["the first half"], ["the first half and the second"]) == []
