@@ -23,6 +23,8 @@ def export(document_id: str, output: Path, format_name: str | None) -> None:
         save(client, document_id, document.pages, format_name, output, report)
     if unread := document.counts["pending"]:
         note(f"Pages not yet read: {unread}. `inkloop rest {document_id}` reads them.")
+    if coming := document.counts["queued"] + document.counts["transcribing"]:
+        note(f"Pages still being read: {coming}. `inkloop status {document_id} --wait` waits for them.")
 
 
 def choose_format(output: Path, format_name: str | None) -> str:

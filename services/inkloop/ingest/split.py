@@ -29,8 +29,7 @@ UNREADABLE = (BadInput, TooLarge, ChildFailed)
 class Split:
     def __init__(self, store: Store, slots: int) -> None:
         self.store = store
-        self.children = [Children(1) for _ in range(slots)]  # one for each task, since it keeps its PDF open
-        self.idle = list(self.children)
+        self.idle = [Children(1) for _ in range(slots)]  # one for each task, since it keeps its PDF open
 
     async def run(self, claim: Claim) -> None:
         async with self.store.database.read() as session:
@@ -42,6 +41,10 @@ class Split:
             for source in sources:
                 with TemporaryDirectory(prefix="inkloop-", ignore_cleanup_errors=True) as scratch:
                     await self._split_file(claim, source, child, Path(scratch, "source"), threshold)
+        except BaseException:
+            await child.close()  # it may hold the file open
+            child = Children(1)
+            raise
         finally:
             self.idle.append(child)
         async with tasks.holding(self.store, claim) as (change, task):
@@ -51,7 +54,7 @@ class Split:
         await _end(change, task, reason)
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(child.close() for child in self.children))
+        await asyncio.gather(*(child.close() for child in self.idle))
 
     async def _split_file(self, claim: Claim, source: Source, child: Children, scratch: Path, threshold: float) -> None:
         try:
