@@ -20,6 +20,10 @@ from platformdirs import user_cache_path
 # A conda-forge package at its version, and the programs to take from it.
 CONDA_PACKAGES = {
     ("buf", "1.66.0"): ["buf"],
+    ("etcd", "3.4.16"): ["etcd"],
+    ("kubernetes-client", "1.34.3"): ["kubectl"],
+    ("kubernetes-helm", "4.2.0"): ["helm"],
+    ("kubernetes-server", "1.34.3"): ["kube-apiserver"],
     ("grpcurl", "1.9.3"): ["grpcurl"],
     ("postgresql", "18.6"): ["initdb", "postgres", "pg_isready", "psql"],
     ("seaweedfs", "4.18"): ["weed"],

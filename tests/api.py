@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import httpx2
 
-from inkloop.cli.client import Client
+from inkloop.rpc.api_client import Client
 from tests import scans
 
 

@@ -3,7 +3,7 @@
 import click
 
 from inkloop.cli.arguments import TEXT
-from inkloop.cli.client import Client
+from inkloop.rpc.api_client import Client
 
 
 @click.group()

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from inkloop.cli import arguments
-from inkloop.cli.client import Client
 from inkloop.cli.output import json_option, note, print_json, print_table, progress_bar
 from inkloop.core.errors import BadInput, TooLarge
+from inkloop.rpc.api_client import Client
 
 FAILURES_SHOWN = 10
 

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from inkloop.cli import arguments
-from inkloop.cli.client import Client, polls
 from inkloop.cli.output import Report, note, progress_bar
 from inkloop.core import formats
 from inkloop.core.errors import BadInput, InkloopError
+from inkloop.rpc.api_client import Client, polls
 
 
 @click.command()

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from inkloop.cli import arguments, exports
-from inkloop.cli.client import Client
 from inkloop.cli.output import Report, note, progress_bar
 from inkloop.core.errors import BadInput, InkloopError
+from inkloop.rpc.api_client import Client
 
 
 @click.command()

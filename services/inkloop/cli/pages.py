@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from inkloop.cli import arguments
-from inkloop.cli.client import Client
 from inkloop.cli.output import json_option, note, print_json, print_table, print_text
 from inkloop.core.errors import BadInput, WrongState
+from inkloop.rpc.api_client import Client
 
 NEGATIVE_NUMBERS = {"ignore_unknown_options": True}  # so that page -1 is told the range, like page 0
 

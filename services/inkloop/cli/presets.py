@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from inkloop.cli import arguments
-from inkloop.cli.client import Client
 from inkloop.cli.output import print_table
+from inkloop.rpc.api_client import Client
 
 
 @click.group()

@@ -9,10 +9,10 @@ from typing import Any
 
 import httpx2
 
-from inkloop.cli.client import Client
 from inkloop.cli.inputs import Upload
 from inkloop.cli.output import Report
 from inkloop.core.errors import BadInput, InkloopError, Unavailable
+from inkloop.rpc.api_client import Client
 
 CHUNK_BYTES = 1 << 20
 FILES_AT_ONCE = 4

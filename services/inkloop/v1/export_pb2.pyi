@@ -18,7 +18,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Export(_message.Message):
-    """A document written as one file. It is kept for a week."""
+    """A document written as one file. It is kept for a week, unless asked otherwise."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -67,21 +67,29 @@ class CreateExportRequest(_message.Message):
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     FORMAT_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    KEEP_FIELD_NUMBER: _builtins.int
+    DESTINATION_URL_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     format: _builtins.str
     """txt, json or csv."""
     request_id: _builtins.str
     """A repeat with the same id gives the same export."""
+    keep: _builtins.bool
+    """Keep the file as long as the document."""
+    destination_url: _builtins.str
+    """Also PUT the file to this signed URL, under the same rules as a File's `url`. If that fails, so does the export."""
     def __init__(
         self,
         *,
         document_id: _builtins.str = ...,
         format: _builtins.str = ...,
         request_id: _builtins.str = ...,
+        keep: _builtins.bool = ...,
+        destination_url: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "format", b"format", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["destination_url", b"destination_url", "document_id", b"document_id", "format", b"format", "keep", b"keep", "request_id", b"request_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

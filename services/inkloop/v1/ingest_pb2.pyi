@@ -62,6 +62,8 @@ class Document(_message.Message):
     SPENT_USD_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     SPLITTING_FIELD_NUMBER: _builtins.int
+    PACE_FIELD_NUMBER: _builtins.int
+    GENERATION_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     title: _builtins.str
     state: _builtins.str
@@ -82,6 +84,8 @@ class Document(_message.Message):
     spent_usd: _builtins.float
     splitting: _builtins.bool
     """Whether files are still being split into pages, which goes on during a pause."""
+    generation: _builtins.int
+    """Rises whenever the verified text changes."""
     @_builtins.property
     def catalogue(self) -> Global___Catalogue: ...
     @_builtins.property
@@ -90,6 +94,8 @@ class Document(_message.Message):
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def pace(self) -> Global___Pace: ...
     def __init__(
         self,
         *,
@@ -110,14 +116,64 @@ class Document(_message.Message):
         spent_usd: _builtins.float = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         splitting: _builtins.bool = ...,
+        pace: Global___Pace | None = ...,
+        generation: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "create_time", b"create_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "create_time", b"create_time", "pace", b"pace"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "id", b"id", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "generation", b"generation", "id", b"id", "pace", b"pace", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Document: _TypeAlias = Document  # noqa: Y015
+
+@_typing.final
+class Pace(_message.Message):
+    """How far ahead of a verifier pages are read, and how many at once."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    READ_SECONDS_FIELD_NUMBER: _builtins.int
+    VERIFY_SECONDS_FIELD_NUMBER: _builtins.int
+    WINDOW_FIELD_NUMBER: _builtins.int
+    CONCURRENCY_FIELD_NUMBER: _builtins.int
+    CAPPED_BY_FIELD_NUMBER: _builtins.int
+    MAX_CONCURRENCY_FIELD_NUMBER: _builtins.int
+    read_seconds: _builtins.float
+    """L: the seconds that one reading takes, pinned or measured. Absent until known."""
+    verify_seconds: _builtins.float
+    """H: a person's seconds for a page, pinned or measured. Absent until known."""
+    window: _builtins.int
+    """N: pages kept read from each verifier's place."""
+    concurrency: _builtins.int
+    """C: readings at once that keep up with one verifier."""
+    capped_by: _builtins.str
+    """What holds C below L / H: `window`, `maximum`, or empty."""
+    max_concurrency: _builtins.int
+    def __init__(
+        self,
+        *,
+        read_seconds: _builtins.float | None = ...,
+        verify_seconds: _builtins.float | None = ...,
+        window: _builtins.int = ...,
+        concurrency: _builtins.int = ...,
+        capped_by: _builtins.str = ...,
+        max_concurrency: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_read_seconds", b"_read_seconds", "_verify_seconds", b"_verify_seconds", "read_seconds", b"read_seconds", "verify_seconds", b"verify_seconds"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_read_seconds", b"_read_seconds", "_verify_seconds", b"_verify_seconds", "capped_by", b"capped_by", "concurrency", b"concurrency", "max_concurrency", b"max_concurrency", "read_seconds", b"read_seconds", "verify_seconds", b"verify_seconds", "window", b"window"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__read_seconds: _TypeAlias = _typing.Literal["read_seconds"]  # noqa: Y015
+    _WhichOneofArgType__read_seconds: _TypeAlias = _typing.Literal["_read_seconds", b"_read_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__verify_seconds: _TypeAlias = _typing.Literal["verify_seconds"]  # noqa: Y015
+    _WhichOneofArgType__verify_seconds: _TypeAlias = _typing.Literal["_verify_seconds", b"_verify_seconds"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__read_seconds) -> _WhichOneofReturnType__read_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__verify_seconds) -> _WhichOneofReturnType__verify_seconds | None: ...
+
+Global___Pace: _TypeAlias = Pace  # noqa: Y015
 
 @_typing.final
 class Catalogue(_message.Message):
@@ -194,24 +250,33 @@ Global___CreateDocumentRequest: _TypeAlias = CreateDocumentRequest  # noqa: Y015
 
 @_typing.final
 class File(_message.Message):
-    """A file that is about to be uploaded."""
+    """A file that is about to be uploaded, or that the server is to fetch."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     NAME_FIELD_NUMBER: _builtins.int
     SIZE_FIELD_NUMBER: _builtins.int
+    URL_FIELD_NUMBER: _builtins.int
+    AUTHORIZATION_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Its name or relative path, unique within the document."""
     size: _builtins.int
+    """In bytes. Not needed with `url`."""
+    url: _builtins.str
+    """Where the server fetches it: a public HTTPS address, or a host that the administrator allows."""
+    authorization: _builtins.str
+    """The Authorization header for `url`. Both are forgotten once the file is fetched."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         size: _builtins.int = ...,
+        url: _builtins.str = ...,
+        authorization: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "size", b"size"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["authorization", b"authorization", "name", b"name", "size", b"size", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -269,7 +334,7 @@ Global___AddFilesRequest: _TypeAlias = AddFilesRequest  # noqa: Y015
 
 @_typing.final
 class AddFilesResponse(_message.Message):
-    """One upload for each file, in the request's order."""
+    """One upload for each file that has no `url`, in the request's order."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -453,6 +518,58 @@ class SetBudgetRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__budget_usd) -> _WhichOneofReturnType__budget_usd | None: ...
 
 Global___SetBudgetRequest: _TypeAlias = SetBudgetRequest  # noqa: Y015
+
+@_typing.final
+class SetPaceRequest(_message.Message):
+    """What to pin. A field that is left out follows the measurements, or its default."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    READ_SECONDS_FIELD_NUMBER: _builtins.int
+    VERIFY_SECONDS_FIELD_NUMBER: _builtins.int
+    WINDOW_FIELD_NUMBER: _builtins.int
+    MAX_CONCURRENCY_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    read_seconds: _builtins.float
+    """L, above 0."""
+    verify_seconds: _builtins.float
+    """H, above 0."""
+    window: _builtins.int
+    """N, from 1 to 100."""
+    max_concurrency: _builtins.int
+    """The most readings of the document at once, from 1 to 256. Default: 32."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        read_seconds: _builtins.float | None = ...,
+        verify_seconds: _builtins.float | None = ...,
+        window: _builtins.int | None = ...,
+        max_concurrency: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_concurrency", b"_max_concurrency", "_read_seconds", b"_read_seconds", "_verify_seconds", b"_verify_seconds", "_window", b"_window", "max_concurrency", b"max_concurrency", "read_seconds", b"read_seconds", "verify_seconds", b"verify_seconds", "window", b"window"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_concurrency", b"_max_concurrency", "_read_seconds", b"_read_seconds", "_verify_seconds", b"_verify_seconds", "_window", b"_window", "document_id", b"document_id", "max_concurrency", b"max_concurrency", "read_seconds", b"read_seconds", "verify_seconds", b"verify_seconds", "window", b"window"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_concurrency: _TypeAlias = _typing.Literal["max_concurrency"]  # noqa: Y015
+    _WhichOneofArgType__max_concurrency: _TypeAlias = _typing.Literal["_max_concurrency", b"_max_concurrency"]  # noqa: Y015
+    _WhichOneofReturnType__read_seconds: _TypeAlias = _typing.Literal["read_seconds"]  # noqa: Y015
+    _WhichOneofArgType__read_seconds: _TypeAlias = _typing.Literal["_read_seconds", b"_read_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__verify_seconds: _TypeAlias = _typing.Literal["verify_seconds"]  # noqa: Y015
+    _WhichOneofArgType__verify_seconds: _TypeAlias = _typing.Literal["_verify_seconds", b"_verify_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__window: _TypeAlias = _typing.Literal["window"]  # noqa: Y015
+    _WhichOneofArgType__window: _TypeAlias = _typing.Literal["_window", b"_window"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_concurrency) -> _WhichOneofReturnType__max_concurrency | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__read_seconds) -> _WhichOneofReturnType__read_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__verify_seconds) -> _WhichOneofReturnType__verify_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__window) -> _WhichOneofReturnType__window | None: ...
+
+Global___SetPaceRequest: _TypeAlias = SetPaceRequest  # noqa: Y015
 
 @_typing.final
 class DeleteDocumentRequest(_message.Message):

@@ -75,6 +75,11 @@ class IngestServiceStub:
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.SetBudgetRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
                 _registered_method=True)
+        self.SetPace = channel.unary_unary(
+                '/inkloop.v1.IngestService/SetPace',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.SetPaceRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
         self.DeleteDocument = channel.unary_unary(
                 '/inkloop.v1.IngestService/DeleteDocument',
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentRequest.SerializeToString,
@@ -152,6 +157,13 @@ class IngestServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetPace(self, request, context):
+        """Replaces what is pinned of a document's pace. For five minutes it then counts as having a verifier.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def DeleteDocument(self, request, context):
         """Removes a document for good, with its pages, texts, files and all that it taught.
         """
@@ -214,6 +226,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
             'SetBudget': grpc.unary_unary_rpc_method_handler(
                     servicer.SetBudget,
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.SetBudgetRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
+            ),
+            'SetPace': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetPace,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.SetPaceRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
             ),
             'DeleteDocument': grpc.unary_unary_rpc_method_handler(
@@ -448,6 +465,33 @@ class IngestService:
             target,
             '/inkloop.v1.IngestService/SetBudget',
             inkloop_dot_v1_dot_ingest__pb2.SetBudgetRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetPace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/SetPace',
+            inkloop_dot_v1_dot_ingest__pb2.SetPaceRequest.SerializeToString,
             inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
             options,
             channel_credentials,

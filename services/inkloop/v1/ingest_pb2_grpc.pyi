@@ -49,6 +49,8 @@ class IngestServiceStub:
     """Goes on after a pause."""
     SetBudget: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.SetBudgetRequest, _ingest_pb2.Document]
     """Sets the most that a document may spend on paid engines."""
+    SetPace: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.SetPaceRequest, _ingest_pb2.Document]
+    """Replaces what is pinned of a document's pace. For five minutes it then counts as having a verifier."""
     DeleteDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.DeleteDocumentRequest, _ingest_pb2.DeleteDocumentResponse]
     """Removes a document for good, with its pages, texts, files and all that it taught."""
     ApplyPreset: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ApplyPresetRequest, _ingest_pb2.PresetVersion]
@@ -77,6 +79,8 @@ class IngestServiceAsyncStub(IngestServiceStub):
     """Goes on after a pause."""
     SetBudget: _aio.UnaryUnaryMultiCallable[_ingest_pb2.SetBudgetRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Sets the most that a document may spend on paid engines."""
+    SetPace: _aio.UnaryUnaryMultiCallable[_ingest_pb2.SetPaceRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Replaces what is pinned of a document's pace. For five minutes it then counts as having a verifier."""
     DeleteDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.DeleteDocumentRequest, _ingest_pb2.DeleteDocumentResponse]  # type: ignore[assignment]
     """Removes a document for good, with its pages, texts, files and all that it taught."""
     ApplyPreset: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ApplyPresetRequest, _ingest_pb2.PresetVersion]  # type: ignore[assignment]
@@ -150,6 +154,14 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
         """Sets the most that a document may spend on paid engines."""
+
+    @_abc_1.abstractmethod
+    def SetPace(
+        self,
+        request: _ingest_pb2.SetPaceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Replaces what is pinned of a document's pace. For five minutes it then counts as having a verifier."""
 
     @_abc_1.abstractmethod
     def DeleteDocument(

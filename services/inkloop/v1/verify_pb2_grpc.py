@@ -85,6 +85,11 @@ class VerifyServiceStub:
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.ListRevisionsRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_verify__pb2.ListRevisionsResponse.FromString,
                 _registered_method=True)
+        self.GetDemand = channel.unary_unary(
+                '/inkloop.v1.VerifyService/GetDemand',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.GetDemandRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Demand.FromString,
+                _registered_method=True)
         self.StreamLessons = channel.unary_stream(
                 '/inkloop.v1.VerifyService/StreamLessons',
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.StreamLessonsRequest.SerializeToString,
@@ -167,6 +172,13 @@ class VerifyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetDemand(self, request, context):
+        """Gives the readings at once that all documents of all workspaces need. For the operator and the administrator.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def StreamLessons(self, request, context):
         """Streams the verified pages, the most recently verified first. Engines learn from nothing else.
         """
@@ -226,6 +238,11 @@ def add_VerifyServiceServicer_to_server(servicer, server):
                     servicer.ListRevisions,
                     request_deserializer=inkloop_dot_v1_dot_verify__pb2.ListRevisionsRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_verify__pb2.ListRevisionsResponse.SerializeToString,
+            ),
+            'GetDemand': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetDemand,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.GetDemandRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Demand.SerializeToString,
             ),
             'StreamLessons': grpc.unary_stream_rpc_method_handler(
                     servicer.StreamLessons,
@@ -504,6 +521,33 @@ class VerifyService:
             '/inkloop.v1.VerifyService/ListRevisions',
             inkloop_dot_v1_dot_verify__pb2.ListRevisionsRequest.SerializeToString,
             inkloop_dot_v1_dot_verify__pb2.ListRevisionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetDemand(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/GetDemand',
+            inkloop_dot_v1_dot_verify__pb2.GetDemandRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Demand.FromString,
             options,
             channel_credentials,
             insecure,

@@ -55,6 +55,8 @@ class VerifyServiceStub:
     """Reads every open page, whatever the window. It confirms none."""
     ListRevisions: _grpc.UnaryUnaryMultiCallable[_verify_pb2.ListRevisionsRequest, _verify_pb2.ListRevisionsResponse]
     """Lists all that people did to a page, oldest first."""
+    GetDemand: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetDemandRequest, _verify_pb2.Demand]
+    """Gives the readings at once that all documents of all workspaces need. For the operator and the administrator."""
     StreamLessons: _grpc.UnaryStreamMultiCallable[_verify_pb2.StreamLessonsRequest, _verify_pb2.Lesson]
     """Streams the verified pages, the most recently verified first. Engines learn from nothing else."""
 
@@ -85,6 +87,8 @@ class VerifyServiceAsyncStub(VerifyServiceStub):
     """Reads every open page, whatever the window. It confirms none."""
     ListRevisions: _aio.UnaryUnaryMultiCallable[_verify_pb2.ListRevisionsRequest, _verify_pb2.ListRevisionsResponse]  # type: ignore[assignment]
     """Lists all that people did to a page, oldest first."""
+    GetDemand: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetDemandRequest, _verify_pb2.Demand]  # type: ignore[assignment]
+    """Gives the readings at once that all documents of all workspaces need. For the operator and the administrator."""
     StreamLessons: _aio.UnaryStreamMultiCallable[_verify_pb2.StreamLessonsRequest, _verify_pb2.Lesson]  # type: ignore[assignment]
     """Streams the verified pages, the most recently verified first. Engines learn from nothing else."""
 
@@ -172,6 +176,14 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_verify_pb2.ListRevisionsResponse, _abc.Awaitable[_verify_pb2.ListRevisionsResponse]]:
         """Lists all that people did to a page, oldest first."""
+
+    @_abc_1.abstractmethod
+    def GetDemand(
+        self,
+        request: _verify_pb2.GetDemandRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Demand, _abc.Awaitable[_verify_pb2.Demand]]:
+        """Gives the readings at once that all documents of all workspaces need. For the operator and the administrator."""
 
     @_abc_1.abstractmethod
     def StreamLessons(

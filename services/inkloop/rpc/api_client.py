@@ -1,4 +1,4 @@
-"""The command's connection to a server."""
+"""A blocking client of the gateway, for the command and the operator. gRPC is imported only when a call is made."""
 
 import time
 from collections.abc import Callable, Iterator
