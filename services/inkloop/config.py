@@ -45,6 +45,10 @@ class Config(BaseSettings):
     addresses: Addresses = Addresses()
     admin_token: SecretStr | None = Field(default=None, min_length=16)
     service_token: SecretStr | None = Field(default=None, min_length=16)
+    operator_token: SecretStr | None = Field(default=None, min_length=16)
+    allowed_hosts: list[str] = []
+    presets_folder: Path | None = None
+    start_seconds: float = Field(default=0, ge=0)
     slots: int | None = Field(default=None, ge=1)
     lease_seconds: float = Field(default=30, ge=1)  # long enough to ride out a database restart
     stop_seconds: float = Field(default=20, ge=0)  # under Kubernetes' default of 30

@@ -1,4 +1,4 @@
-"""HTTP to addresses that users name. It reaches public HTTPS hosts, and otherwise only those that the administrator allows.
+"""HTTP to addresses that users name: public HTTPS hosts, and others only if the administrator allows them.
 
 Each connection resolves its host once, checks every address, and connects to one of those that it checked. So neither
 a redirect nor a changing DNS answer gets past the check.

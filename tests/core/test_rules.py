@@ -21,7 +21,7 @@ def test_natural_order():
         "v2/9",
         "v10/1",
     ]
-    assert sorted(names[::-1], key=files.natural_key) == names
+    assert sorted(set(names), key=files.natural_key) == names
 
 
 @given(st.lists(st.integers(0, 10**6), unique=True), st.sampled_from(["{}.jpg", "scan_{:04}.png", "v1.{}.pdf"]))

@@ -77,6 +77,7 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
             ("Pages", f"{document.pages} ({counts})" if counts else 0),
             ("Preset", f"{document.preset}, version {document.preset_version}"),
             ("Engine", document.engine),
+            ("Pace", _pace_line(document.pace)),
             ("Spent", f"${document.spent_usd:.2f} of ${document.budget_usd:.2f}"),
             *((f"Page {page.number}", page.failure) for page in islice(failed, FAILURES_SHOWN)),
         ]
@@ -119,4 +120,22 @@ def budget(document_id: str, usd: float) -> None:
     Client().call("SetBudget", document_id=document_id, budget_usd=usd)
 
 
-COMMANDS = [add, list_documents, status, rest, pause, resume, delete, budget]
+@click.command()
+@arguments.document
+@click.option("--read-seconds", type=float, help="L: what one reading takes.")
+@click.option("--verify-seconds", type=float, help="H: what a person takes for a page.")
+@click.option("--window", type=click.IntRange(0, 2**31 - 1), help="N: pages kept read ahead.")
+@click.option("--max", "max_concurrency", type=click.IntRange(0, 2**31 - 1), help="The most readings at once.")
+def pace(**fields: Any) -> None:
+    """Pin a document's pace. What you leave out follows the measurements."""
+    note(_pace_line(Client().call("SetPace", **fields).pace))
+
+
+def _pace_line(pace: Any) -> str:
+    line = f"{pace.window} pages ahead, {pace.concurrency} at once"
+    line += f" (capped by the {pace.capped_by})" if pace.capped_by else ""
+    line += f"; a reading takes {pace.read_seconds:.1f} s" if pace.HasField("read_seconds") else ""
+    return line + (f"; verifying takes {pace.verify_seconds:.1f} s" if pace.HasField("verify_seconds") else "")
+
+
+COMMANDS = [add, list_documents, status, rest, pause, resume, delete, budget, pace]

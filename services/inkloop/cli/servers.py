@@ -1,5 +1,6 @@
 """`inkloop up` and `inkloop serve`."""
 
+import signal
 from pathlib import Path
 
 import click
@@ -66,8 +67,10 @@ def serve(service: str, port: int | None, config_file: Path | None) -> None:
     from inkloop.launch import cluster, process
 
     async def run() -> None:
-        stop, chosen_port = process.stop_signal(), DEFAULT_PORTS[service] if port is None else port
+        chosen_port = DEFAULT_PORTS[service] if port is None else port
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # while it waits for its servers
         async with cluster.running(service, config.load(config_file), chosen_port) as address:
+            stop = process.stop_signal()
             click.echo(f"{service} is listening on {address}")
             await stop.wait()
 

@@ -12,6 +12,7 @@ class Role(StrEnum):
     OWNER = "owner"
     ADMIN = "admin"  # an owner of every workspace, who can also make new ones
     SERVICE = "service"
+    OPERATOR = "operator"
 
 
 MEMBER_ROLES = (Role.OWNER, Role.VERIFIER, Role.VIEWER)

@@ -21,6 +21,9 @@ SLOTS = 2
 async def running(store: Store, config: Config) -> AsyncIterator[Services]:
     async with service_channel(config.addresses.verify) as channel:
         verify = VerifyClient(channel, config.secret("service_token"))
-        handlers: dict[str, Handler] = {"export": WriteExport(store, verify), "expire": ExpireExport(store)}
+        handlers: dict[str, Handler] = {
+            "export": WriteExport(store, verify, config.allowed_hosts),
+            "expire": ExpireExport(store),
+        }
         async with working(store, "export", handlers, SLOTS, config.lease_seconds):
             yield {"inkloop.v1.ExportService": partial(add_ExportServiceServicer_to_server, ExportService(store))}

@@ -2,11 +2,12 @@
 
 from sqlalchemy import select
 
+from inkloop import outside
 from inkloop.core import formats
-from inkloop.core.errors import NotFound, WrongState
+from inkloop.core.errors import NotAllowed, NotFound, WrongState
 from inkloop.core.states import Ingest
 from inkloop.core.text import short
-from inkloop.rpc.access import Context, caller
+from inkloop.rpc.access import MANAGERS, Context, caller
 from inkloop.store import tasks
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Export
@@ -21,6 +22,11 @@ class ExportService(ExportServiceServicer):
 
     async def CreateExport(self, request: pb.CreateExportRequest, context: Context) -> pb.Export:
         name, request_id = formats.checked(request.format), short(request.request_id, "request id")
+        if request.keep or request.destination_url:
+            if caller().role not in MANAGERS:
+                raise NotAllowed("Only an owner may keep an export or send it elsewhere. Ask one.")
+            if request.destination_url:
+                outside.check_url(request.destination_url)
         async with self.store.change(request.document_id, caller().workspace) as change:
             session, document = change.session, change.document
             if document.ingest in (Ingest.DRAFT, Ingest.RUNNING):
@@ -28,6 +34,7 @@ class ExportService(ExportServiceServicer):
             export = await session.scalar(select(Export).filter_by(document_id=document.id, request_id=request_id))
             if export is None:
                 export = Export(document_id=document.id, format=name, request_id=request_id or None)
+                export.keep, export.destination_url = request.keep, request.destination_url
                 session.add(export)
                 await session.flush()
                 tasks.add(change, "export", Priority.AWAITED, subject=export.id)

@@ -1,10 +1,12 @@
 """The tasks that write an export and, a week later, remove it."""
 
+import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from inkloop import outside
 from inkloop.core.formats import ENDINGS
 from inkloop.export.formats import WRITERS
 from inkloop.rpc.verify_client import VerifyClient
@@ -20,8 +22,8 @@ PROGRESS_PAGES = 500
 
 
 class WriteExport:
-    def __init__(self, store: Store, verify: VerifyClient) -> None:
-        self.store, self.verify = store, verify
+    def __init__(self, store: Store, verify: VerifyClient, allowed_hosts: Collection[str]) -> None:
+        self.store, self.verify, self.allowed_hosts = store, verify, allowed_hosts
 
     async def run(self, claim: Claim) -> None:
         async with self.store.database.read() as session:
@@ -29,8 +31,11 @@ class WriteExport:
             document = await document_message(session, claim.document)
         key = keys.export(claim.document, claim.task.claim, ENDINGS[export.format])
         with TemporaryDirectory(prefix="inkloop-") as scratch:
-            await WRITERS[export.format](Path(scratch, "export"), document, self._pages(claim))
-            await self.store.blobs.put(key, Path(scratch, "export"))
+            file = Path(scratch, "export")
+            await WRITERS[export.format](file, document, self._pages(claim))
+            if export.destination_url:
+                await asyncio.to_thread(outside.send, file, export.destination_url, self.allowed_hosts)
+            await self.store.blobs.put(key, file)
         async with tasks.holding(self.store, claim) as (change, task):
             export = await change.session.get_one(Export, export.id)
             export.blob_key, export.pages_written = key, document.pages
@@ -50,7 +55,10 @@ class WriteExport:
 
 async def _finish(change: Change, task: Task) -> None:
     await tasks.finish(change, task)
-    tasks.add(change, "expire", Priority.CHORE, subject=task.subject, due_at=time.time() + KEEP_SECONDS)
+    export = await change.session.get_one(Export, task.subject)
+    export.destination_url = ""
+    if export.failure or not export.keep:
+        tasks.add(change, "expire", Priority.CHORE, subject=export.id, due_at=time.time() + KEEP_SECONDS)
 
 
 class ExpireExport:

@@ -22,6 +22,7 @@ PAGE = DOCUMENT + "/pages/{page}"
 
 ROUTES = {
     "GetCaller": ("GET", "/me"),
+    "GetDemand": ("GET", "/demand"),
     "CreateWorkspace": ("POST", "/workspaces"),
     "CreateToken": ("POST", "/tokens"),
     "RevokeTokens": ("POST", "/tokens/revoke"),
@@ -36,6 +37,7 @@ ROUTES = {
     "PauseDocument": ("POST", DOCUMENT + "/pause"),
     "ResumeDocument": ("POST", DOCUMENT + "/resume"),
     "SetBudget": ("POST", DOCUMENT + "/budget"),
+    "SetPace": ("POST", DOCUMENT + "/pace"),
     "TranscribeRest": ("POST", DOCUMENT + "/rest"),
     "OpenPage": ("POST", DOCUMENT + "/open"),
     "ListPages": ("GET", DOCUMENT + "/pages"),

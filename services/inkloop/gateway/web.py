@@ -12,7 +12,7 @@ from inkloop.core.errors import Conflict, NotFound, NotSignedIn
 from inkloop.gateway.sign_in import COOKIE, signed_in
 from inkloop.gateway.upstream import Upstream
 from inkloop.rpc.client import Metadata
-from inkloop.v1 import ingest_pb2, verify_pb2
+from inkloop.v1 import export_pb2, ingest_pb2, verify_pb2
 
 SignedIn = Annotated[Metadata, Depends(signed_in)]
 Field = Annotated[str, Form()]
@@ -66,6 +66,14 @@ def router(upstream: Upstream) -> APIRouter:
         except Conflict as error:
             return templates.TemplateResponse(request, "message.html", {"message": error, "typed": text}, 409)
         return RedirectResponse(f"/documents/{quote(document_id)}", 303)
+
+    @routes.get("/documents/{document_id}/exports/{export_id}")
+    async def download(metadata: SignedIn, document_id: str, export_id: str) -> Response:
+        request = export_pb2.GetExportRequest(document_id=document_id, export_id=export_id)
+        export = await upstream.call(request, metadata)
+        if not export.url:
+            raise NotFound(export.failure or "The export is still being written. Try again in a moment.")
+        return RedirectResponse(export.url, 303)
 
     return routes
 

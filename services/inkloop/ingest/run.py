@@ -21,7 +21,7 @@ SLOTS = 4  # so that a few long volumes do not keep a short document waiting
 @asynccontextmanager
 async def running(store: Store, config: Config) -> AsyncIterator[Services]:
     async with (
-        aclosing(Split(store, SLOTS)) as split,
+        aclosing(Split(store, SLOTS, config.allowed_hosts)) as split,
         working(store, "ingest", {"split": split, "purge": Purge(store)}, SLOTS, config.lease_seconds),
     ):
         yield {

@@ -1,18 +1,20 @@
 """IngestService."""
 
+import time
+
 from sqlalchemy import select, tuple_
 
 from inkloop.config import Config
-from inkloop.core import money
+from inkloop.core import money, window
 from inkloop.core import presets as preset_rules
-from inkloop.core.errors import BadInput, NotFound
+from inkloop.core.errors import BadInput, NotFound, WrongState
 from inkloop.core.paging import page_size, read_token
 from inkloop.core.presets import DEFAULT_ENGINE, DEFAULT_PRESET
 from inkloop.core.states import Stop
 from inkloop.core.text import short, short_name
-from inkloop.ingest import deletion, uploads
+from inkloop.ingest import declared, deletion, uploads
 from inkloop.rpc.access import Context, caller
-from inkloop.store import presets
+from inkloop.store import presets, schedule
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Document, PresetVersion
 from inkloop.store.views import document_message
@@ -23,6 +25,7 @@ from inkloop.v1.ingest_pb2_grpc import IngestServiceServicer
 class IngestService(IngestServiceServicer):
     def __init__(self, store: Store, config: Config) -> None:
         self.store, self.config = store, config
+        self.declared = declared.load(config)
 
     async def CreateDocument(self, request: pb.CreateDocumentRequest, context: Context) -> pb.Document:
         document = Document(
@@ -35,7 +38,7 @@ class IngestService(IngestServiceServicer):
         )
         async with self.store.database.write() as session:
             # This locks the workspace, so two calls with one request id take turns.
-            version = await presets.named(session, document.workspace, request.preset or DEFAULT_PRESET)
+            version = await presets.named(session, document.workspace, request.preset or DEFAULT_PRESET, self.declared)
             same_request = select(Document).filter_by(workspace=document.workspace, request_id=request.request_id)
             if earlier := await session.scalar(same_request):
                 return await document_message(session, earlier)
@@ -47,13 +50,9 @@ class IngestService(IngestServiceServicer):
 
     async def AddFiles(self, request: pb.AddFilesRequest, context: Context) -> pb.AddFilesResponse:
         async with self.store.change(request.document_id, caller().workspace) as change:
-            keys = await uploads.add_files(change, {file.name: file.size for file in request.files})
-        return pb.AddFilesResponse(
-            uploads=[
-                pb.Upload(name=file.name, url=self.store.blobs.signed_url("PUT", keys[file.name]))
-                for file in request.files
-            ]
-        )
+            keys = await uploads.add_files(change, request.files)
+        urls = {name: self.store.blobs.signed_url("PUT", key) for name, key in keys.items()}
+        return pb.AddFilesResponse(uploads=[pb.Upload(name=name, url=url) for name, url in urls.items()])
 
     async def StartIngest(self, request: pb.StartIngestRequest, context: Context) -> pb.Document:
         async with self.store.change(request.document_id, caller().workspace) as change:
@@ -95,15 +94,27 @@ class IngestService(IngestServiceServicer):
             change.document.budget = money.budget_micros(request.budget_usd)
             return await document_message(change.session, change.document)
 
+    async def SetPace(self, request: pb.SetPaceRequest, context: Context) -> pb.Document:
+        pins = {field.name: value for field, value in request.ListFields() if field.name != "document_id"}
+        maximum = window.pace(window.Pinned(**pins), [], []).max_concurrency
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            change.document.pinned_pace, change.document.max_concurrency = pins, maximum
+            change.document.warm_until = time.time() + window.ACTIVE_SECONDS
+            change.queues_to_wake.add("transcribe")
+            await schedule.advance(change)
+            return await document_message(change.session, change.document)
+
     async def DeleteDocument(self, request: pb.DeleteDocumentRequest, context: Context) -> pb.DeleteDocumentResponse:
         await deletion.delete_document(self.store, request.document_id, caller().workspace)
         return pb.DeleteDocumentResponse()
 
     async def ApplyPreset(self, request: pb.ApplyPresetRequest, context: Context) -> pb.PresetVersion:
         preset = preset_rules.parse(request.yaml)
+        if preset.name in self.declared:
+            raise WrongState(f"The server's configuration declares {preset.name!r}. Change it there, or rename yours.")
         self._check_engines(preset.engines())
         async with self.store.database.write() as session:
-            current = (await presets.newest(session, caller().workspace)).get(preset.name)
+            current = (await presets.newest(session, caller().workspace, self.declared)).get(preset.name)
             version = presets.next_version(caller().workspace, preset, current)
             if not request.dry_run:
                 session.add(version)
@@ -111,7 +122,7 @@ class IngestService(IngestServiceServicer):
 
     async def ListPresets(self, request: pb.ListPresetsRequest, context: Context) -> pb.ListPresetsResponse:
         async with self.store.database.write() as session:
-            versions = await presets.newest(session, caller().workspace)
+            versions = await presets.newest(session, caller().workspace, self.declared)
         return pb.ListPresetsResponse(presets=[_preset_message(versions[name]) for name in sorted(versions)])
 
     def _check_engines(self, names: set[str]) -> None:

@@ -5,20 +5,22 @@ can go on from any page. Files are opened only in a child process, which is kill
 """
 
 import asyncio
+from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from inkloop.children import ChildFailed, Children
 from inkloop.core import files
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.core.page_image import PageImage
 from inkloop.core.states import Ingest, Progress
+from inkloop.ingest import sources
 from inkloop.store import keys, presets, schedule, tasks
 from inkloop.store.store import Change, Store
-from inkloop.store.tables import Document, Page, Source, Task
+from inkloop.store.tables import Page, Source, Task
 from inkloop.store.tasks import Claim, Priority
 
 PAGE_SECONDS = 120
@@ -27,18 +29,18 @@ UNREADABLE = (BadInput, TooLarge, ChildFailed)
 
 
 class Split:
-    def __init__(self, store: Store, slots: int) -> None:
-        self.store = store
+    def __init__(self, store: Store, slots: int, allowed_hosts: Collection[str]) -> None:
+        self.store, self.allowed_hosts = store, allowed_hosts
         self.idle = [Children(1) for _ in range(slots)]  # one for each task, since it keeps its PDF open
 
     async def run(self, claim: Claim) -> None:
         async with self.store.database.read() as session:
             threshold = (await presets.of_document(session, claim.document)).settings.blank_threshold
             in_order = select(Source).where(Source.document_id == claim.document.id).order_by(Source.position)
-            sources = [source for source in await session.scalars(in_order) if source.pages != source.pages_split]
+            unsplit = [source for source in await session.scalars(in_order) if source.pages != source.pages_split]
         child = self.idle.pop()
         try:
-            for source in sources:
+            for source in unsplit:
                 with TemporaryDirectory(prefix="inkloop-", ignore_cleanup_errors=True) as scratch:
                     await self._split_file(claim, source, child, Path(scratch, "source"), threshold)
         except BaseException:
@@ -58,7 +60,7 @@ class Split:
 
     async def _split_file(self, claim: Claim, source: Source, child: Children, scratch: Path, threshold: float) -> None:
         try:
-            path = await self._take_upload(claim.document, source, scratch)
+            path = await sources.take(self.store.blobs, claim.document, source, scratch, self.allowed_hosts)
             with path.open("rb") as file:
                 kind = files.kind_of(file.read(files.HEAD_BYTES))
             pages = await _render(child, "count_pages", str(path), kind) if kind == "pdf" else 1
@@ -80,15 +82,6 @@ class Split:
         if kind == "pdf":
             await _render(child, "release")
 
-    async def _take_upload(self, document: Document, source: Source, scratch: Path) -> Path:
-        """A signed URL works again until it expires, so the file moves to where the uploader cannot replace it."""
-        blobs, upload, kept = self.store.blobs, keys.upload(document, source.id), keys.source(document, source.id)
-        if await blobs.size(kept) is None:
-            _check_arrival(source, await blobs.size(upload))
-            await blobs.move(upload, kept)
-        _check_arrival(source, await blobs.size(kept))
-        return await blobs.local_file(kept, scratch)
-
     async def _add_page(self, claim: Claim, source: Source, pages_in_file: int, outcome: PageImage | str) -> None:
         """`outcome` is the page's image, or why it has none."""
         async with tasks.holding(self.store, claim) as (change, task):
@@ -96,6 +89,7 @@ class Split:
             document.expected_pages += pages_in_file - (checkpoint.pages or 1)
             files.check_page_count(document.expected_pages)
             checkpoint.pages, checkpoint.pages_split = pages_in_file, checkpoint.pages_split + 1
+            checkpoint.url = checkpoint.authorization = ""
             task.attempts = 1  # progress makes up for earlier failures
             document.pages += 1
 
@@ -109,11 +103,6 @@ class Split:
             await schedule.advance(change)
             if document.read_all:
                 await schedule.freshen(change, [page], Priority.BULK)
-
-
-def _check_arrival(source: Source, size: int | None) -> None:
-    if size != source.size:
-        raise BadInput(f"{size or 0:,} bytes arrived, and {source.size:,} were announced. Upload it again.")
 
 
 async def _render(child: Children, function: str, *args: object) -> Any:
@@ -131,5 +120,7 @@ async def _why_nothing_came(change: Change) -> str:
 
 async def _end(change: Change, task: Task, failure: str) -> None:
     change.document.ingest, change.document.reason = Ingest.FAILED if failure else Ingest.FINISHED, failure
+    unfetched = update(Source).where(Source.document_id == change.document.id, Source.url != "")
+    await change.session.execute(unfetched.values(url="", authorization=""))
     await tasks.finish(change, task)
     await schedule.advance(change)

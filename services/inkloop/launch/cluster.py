@@ -1,14 +1,20 @@
 """One service, on PostgreSQL, NATS and S3."""
 
+import asyncio
+import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
 from inkloop.config import Config, missing
+from inkloop.core.errors import Unavailable
 from inkloop.launch import process
 from inkloop.store.database import Database
 from inkloop.store.nats_waker import NatsWaker
 from inkloop.store.s3_blobs import S3Blobs
 from inkloop.store.store import Store
+
+log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
@@ -36,5 +42,19 @@ async def running(name: str, config: Config, port: int) -> AsyncIterator[str]:
         async with gateway.running(config, config.host, port, None) as url:
             yield url
     else:
-        async with open_store(config) as store, process.service(name, store, config, config.host, port) as address:
-            yield address
+        async with AsyncExitStack() as stack:
+            store = await _wait_for_store(stack, config)
+            yield await stack.enter_async_context(process.service(name, store, config, config.host, port))
+
+
+async def _wait_for_store(stack: AsyncExitStack, config: Config) -> Store:
+    """In a new cluster, the servers start at the same time as the services."""
+    deadline = time.monotonic() + config.start_seconds
+    while True:
+        try:
+            return await stack.enter_async_context(open_store(config))
+        except Unavailable as error:
+            if time.monotonic() >= deadline:
+                raise
+            log.warning("Waiting to start: %s", error)
+            await asyncio.sleep(2)

@@ -23,27 +23,31 @@ OWNERS = ADMIN | {Role.OWNER}
 VERIFIERS = OWNERS | {Role.VERIFIER}
 VIEWERS = VERIFIERS | {Role.VIEWER}
 SERVICES = {Role.SERVICE}
+OPERATOR = {Role.OPERATOR}
+MANAGERS = OWNERS | OPERATOR
 
 # A call that is not listed is refused to everyone.
 ALLOWED: dict[str, set[Role]] = {
     "ServerReflectionInfo": set(Role),
     "GetCaller": set(Role),
-    "CreateWorkspace": ADMIN,
+    "CreateWorkspace": ADMIN | OPERATOR,
+    "GetDemand": ADMIN | OPERATOR,
     "CreateToken": OWNERS,
     "RevokeTokens": OWNERS,
-    "CreateDocument": OWNERS,
-    "AddFiles": OWNERS,
-    "StartIngest": OWNERS,
-    "GetDocument": VIEWERS,
+    "CreateDocument": MANAGERS,
+    "AddFiles": MANAGERS,
+    "StartIngest": MANAGERS,
+    "GetDocument": VIEWERS | OPERATOR,
     "ListDocuments": VIEWERS,
-    "PauseDocument": OWNERS,
-    "ResumeDocument": OWNERS,
-    "SetBudget": OWNERS,
-    "DeleteDocument": OWNERS,
+    "PauseDocument": MANAGERS,
+    "ResumeDocument": MANAGERS,
+    "SetBudget": MANAGERS,
+    "SetPace": MANAGERS,
+    "DeleteDocument": MANAGERS,
     "ApplyPreset": OWNERS,
     "ListPresets": VIEWERS,
     "GetPage": VIEWERS,
-    "ListPages": VIEWERS,
+    "ListPages": VIEWERS | OPERATOR,
     "StreamPages": VIEWERS | SERVICES,
     "ListRevisions": VIEWERS,
     "OpenPage": VERIFIERS,
@@ -51,10 +55,10 @@ ALLOWED: dict[str, set[Role]] = {
     "SkipPage": VERIFIERS,
     "UndoPage": VERIFIERS,
     "RereadPage": VERIFIERS,
-    "TranscribeRest": OWNERS,
+    "TranscribeRest": MANAGERS,
     "StreamLessons": SERVICES,
-    "CreateExport": VIEWERS,
-    "GetExport": VIEWERS,
+    "CreateExport": VIEWERS | OPERATOR,
+    "GetExport": VIEWERS | OPERATOR,
 }
 CALL_SECONDS = 120  # for callers who set no deadline
 

@@ -11,8 +11,6 @@ from inkloop.core.roles import DEFAULT_WORKSPACE, Caller, Role
 from inkloop.store.database import Database
 from inkloop.store.tables import Member, Token, Workspace
 
-ADMIN_NAME = "admin"
-
 
 def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
@@ -22,8 +20,9 @@ class Accounts:
     def __init__(self, database: Database, config: Config) -> None:
         self.database = database
         self.configured = {digest(config.secret("service_token")): Role.SERVICE}
-        if config.admin_token:
-            self.configured[digest(config.secret("admin_token"))] = Role.ADMIN
+        for token, role in ((config.admin_token, Role.ADMIN), (config.operator_token, Role.OPERATOR)):
+            if token:
+                self.configured[digest(token.get_secret_value())] = role
         self.known_workspaces: set[str] = set()  # none is ever removed
 
     async def identify(self, token: str, workspace: str) -> Caller:

@@ -13,6 +13,7 @@ from typing import Any
 from alembic import command
 from alembic.config import Config as AlembicConfig
 from alembic.util import CommandError
+from asyncpg import PostgresError
 from sqlalchemy import URL, Connection, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
@@ -105,9 +106,11 @@ def _upgrade(connection: Connection) -> None:
 async def _reporting_outages() -> AsyncIterator[None]:
     try:
         yield
-    except (OSError, PoolTimeout, DBAPIError) as error:
+    except (OSError, PoolTimeout, DBAPIError, PostgresError) as error:
         if isinstance(error, DBAPIError) and not (
-            error.connection_invalidated or isinstance(error, OperationalError | InterfaceError)
+            error.connection_invalidated
+            or isinstance(error, OperationalError | InterfaceError)
+            or error.statement is None
         ):
             raise
         cause = " ".join(str(getattr(error, "orig", error)).split())

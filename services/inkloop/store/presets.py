@@ -1,5 +1,6 @@
 """Stored preset versions."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from sqlalchemy import func, select
@@ -23,8 +24,8 @@ def checked(canonical: str, expected_hash: str) -> Preset:
     return Preset.model_validate_json(canonical)
 
 
-async def newest(session: AsyncSession, workspace: str) -> dict[str, PresetVersion]:
-    """Built-in presets are stored like any other, the first time that a workspace needs them."""
+async def newest(session: AsyncSession, workspace: str, declared: Mapping[str, Preset]) -> dict[str, PresetVersion]:
+    """Built-in and declared presets are stored like any other, when a workspace needs them and when they change."""
     await session.get_one(Workspace, workspace, with_for_update={"key_share": True})
     last = select(PresetVersion.name, func.max(PresetVersion.number).label("number"))
     numbers = last.where(PresetVersion.workspace == workspace).group_by(PresetVersion.name).subquery()
@@ -34,15 +35,17 @@ async def newest(session: AsyncSession, workspace: str) -> dict[str, PresetVersi
         .join(numbers, (PresetVersion.name == numbers.c.name) & (PresetVersion.number == numbers.c.number))
     )
     versions = {version.name: version for version in found}
-    for name in presets.BUILT_IN.keys() - versions.keys():
-        versions[name] = next_version(workspace, presets.BUILT_IN[name], None)
-        session.add(versions[name])
+    for name, preset in {**presets.BUILT_IN, **declared}.items():
+        if name in declared or name not in versions or versions[name].built_in:
+            versions[name] = next_version(workspace, preset, versions.get(name))
+            versions[name].built_in = name not in declared
+            session.add(versions[name])
     await session.flush()
     return versions
 
 
-async def named(session: AsyncSession, workspace: str, name: str) -> PresetVersion:
-    versions = await newest(session, workspace)
+async def named(session: AsyncSession, workspace: str, name: str, declared: Mapping[str, Preset]) -> PresetVersion:
+    versions = await newest(session, workspace, declared)
     if name not in versions:
         raise NotFound(f"There is no preset {name[:63]!r}. Choose from: {', '.join(sorted(versions))}.")
     return versions[name]

@@ -22,11 +22,15 @@ async def advance(change: Change) -> None:
 
     any_open = False
     for start in await _window_starts(change):
-        pages = await open_pages(change, start, window.PAGES_AHEAD)
+        pages = await open_pages(change, start, pace_of(document).window)
         any_open = bool(pages)
         await freshen(change, pages[:1], Priority.AWAITED)
         await freshen(change, pages[1:], Priority.WINDOW)
     document.done = document.ingest == Ingest.FINISHED and not any_open
+
+
+def pace_of(document: Document) -> window.Pace:
+    return window.pace(window.Pinned(**document.pinned_pace), document.read_times, document.verify_times)
 
 
 async def _window_starts(change: Change) -> set[int]:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from inkloop.core.roles import Role
 from inkloop.core.states import Ingest, Progress, Stop, Verdict
+from inkloop.core.window import DEFAULT_MAX_CONCURRENCY
 
 # Written out, because SQLite uses a partial index only for a query that repeats its condition to the letter.
 PAGE_IS_OPEN = text("verdict IS NULL AND progress NOT IN ('blank', 'failed')")
@@ -44,6 +45,8 @@ class Record(DeclarativeBase):
         str: Text,
         float: Double,
         dict[str, str]: JSON,
+        dict[str, Any]: JSON,
+        list[float]: JSON,
         StrEnum: Enum(StrEnum, native_enum=False, length=20, values_callable=lambda kind: list(map(str, kind))),
     }
 
@@ -80,6 +83,7 @@ class PresetVersion(Record):
     workspace: Mapped[OfWorkspace]
     name: Mapped[str]
     number: Mapped[int]
+    built_in: Mapped[Flag]
     canonical: Mapped[str]
     hash: Mapped[str]
 
@@ -114,6 +118,12 @@ class Document(Record):
     expected_pages: Mapped[Count]
     read_all: Mapped[Flag]  # someone asked for the rest
 
+    pinned_pace: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    max_concurrency: Mapped[int] = mapped_column(default=DEFAULT_MAX_CONCURRENCY)  # for claims to filter on
+    read_times: Mapped[list[float]] = mapped_column(default=list)
+    verify_times: Mapped[list[float]] = mapped_column(default=list)
+    warm_until: Mapped[float] = mapped_column(default=0.0, index=True)  # until then, it counts as having a verifier
+
     generation: Mapped[Count]  # rises whenever the verified text changes
     learned_generation: Mapped[Count]
     hand_key: Mapped[str | None]
@@ -133,6 +143,8 @@ class Source(Record):
     position: Mapped[int]
     name: Mapped[str]
     size: Mapped[Big]
+    url: Mapped[Note]  # where it is to be fetched from. This and the next are secrets, kept only until then.
+    authorization: Mapped[Note]
     pages: Mapped[int | None]
     pages_split: Mapped[Count]
 
@@ -181,7 +193,7 @@ class Reading(Record):
     image_hash: Mapped[str]
     preset_hash: Mapped[str]
     generation: Mapped[int]
-    seen: Mapped[Flag]
+    seen_at: Mapped[float | None]
     created_at: Mapped[Now]
 
 
@@ -210,7 +222,8 @@ class Cursor(Record):
     document_id: Mapped[OfDocument] = mapped_column(primary_key=True)
     verifier: Mapped[str] = mapped_column(primary_key=True)
     number: Mapped[int]
-    active_at: Mapped[float]
+    active_at: Mapped[float] = mapped_column(index=True)
+    arrived_at: Mapped[float]  # at this number
     held_page_id: Mapped[str | None]
     held_reading_id: Mapped[str | None]
 
@@ -258,6 +271,8 @@ class Export(Record):
     document_id: Mapped[OfDocument]
     request_id: Mapped[str | None]
     format: Mapped[str]
+    keep: Mapped[Flag]
+    destination_url: Mapped[Note]  # a secret, kept only until the file is sent
     blob_key: Mapped[str | None]
     failure: Mapped[Note]
     pages_written: Mapped[Count]

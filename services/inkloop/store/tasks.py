@@ -13,7 +13,6 @@ from sqlalchemy.orm import aliased
 
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Progress
-from inkloop.core.window import MAX_CONCURRENCY
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Page, Task, new_id
 
@@ -107,7 +106,7 @@ async def _best_task(session: AsyncSession, queue: str, *conditions: ColumnEleme
     if queue == "transcribe":
         running = select(func.count()).where(offered.document_id == Document.id, offered.claim > "")
         running = running.where(offered.queue == queue, offered.due_at > now).correlate(Document)
-        query = query.where(Document.stop.is_(None), running.scalar_subquery() < MAX_CONCURRENCY)
+        query = query.where(Document.stop.is_(None), running.scalar_subquery() < Document.max_concurrency)
     query = query.where(Document.has_tasks, *conditions).order_by(Task.priority, Document.served_at)
     return await session.scalar(query.limit(1))
 

@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import money, states
-from inkloop.store import tasks
+from inkloop.store import schedule, tasks
 from inkloop.store.tables import Document, Page, PresetVersion
 from inkloop.v1 import ingest_pb2
 
@@ -32,6 +32,8 @@ async def document_message(session: AsyncSession, document: Document) -> ingest_
         counts=counts,
         expected_pages=document.expected_pages,
         busy=busy,
+        pace=ingest_pb2.Pace(**vars(schedule.pace_of(document))),
+        generation=document.generation,
         splitting=document.ingest == states.Ingest.RUNNING,
         preset=preset.name,
         preset_version=preset.number,

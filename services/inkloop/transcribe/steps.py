@@ -1,9 +1,11 @@
 """Runs one step of a page. Its result is a blob, and only the reference is recorded."""
 
+import time
 from collections.abc import Mapping
 
 from sqlalchemy import delete
 
+from inkloop.core import window
 from inkloop.core.errors import BadInput
 from inkloop.core.states import Progress
 from inkloop.core.text import page_text
@@ -28,11 +30,13 @@ class RunStep:
         engine = step.engine or document.engine
         if engine not in self.engines:
             raise BadInput(f"The server has no engine {engine!r}. Configure it, then read the page again.")
+        started = time.monotonic()
         try:
             transcript = await self.engines[engine].read(document, page)
         except MissingBlob:
             await self._postpone_if_refitted(claim)
             raise
+        seconds = time.monotonic() - started
         reading = Reading(
             id=new_id(),
             page_id=page.id,
@@ -48,6 +52,8 @@ class RunStep:
 
         async with tasks.holding(self.store, claim) as (change, task):
             page = await change.session.get_one(Page, page.id)
+            if page.reading_id is None:  # later readings are only decodes
+                change.document.read_times = window.with_measurement(change.document.read_times, seconds)
             await _drop_if_unseen(change, page)
             change.session.add(reading)
             page.reading_id = reading.id
@@ -67,7 +73,7 @@ class RunStep:
 
 async def _drop_if_unseen(change: Change, page: Page) -> None:
     superseded = await change.session.get_one(Reading, page.reading_id) if page.reading_id else None
-    if superseded and not superseded.seen:
+    if superseded and superseded.seen_at is None:
         await change.session.delete(superseded)
         await change.session.execute(delete(StepResult).filter_by(page_id=page.id, run=superseded.run))
         change.blobs_to_delete.append(superseded.blob_key)

@@ -1,6 +1,5 @@
 """What a person can decide about a page: confirm, skip or undo. Each appends a revision, and changes no other."""
 
-import math
 import time
 from dataclasses import dataclass
 
@@ -9,6 +8,7 @@ from sqlalchemy import exists, select
 from inkloop.core.errors import BadInput, Conflict, NotFound, WrongState
 from inkloop.core.states import VERIFIED, Progress, Verdict
 from inkloop.core.text import page_text, short
+from inkloop.core.window import with_measurement
 from inkloop.store import schedule
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Reading, Revision, new_id
@@ -34,14 +34,21 @@ async def is_repeat(decision: Decision) -> bool:
 async def confirm(decision: Decision, typed: str | None, reading_id: str, seconds: float | None) -> None:
     if typed is None and not reading_id:
         raise BadInput("Give the page's text, or the id of the reading that you checked.")
-    if seconds is not None and not 0 <= seconds < math.inf:
-        raise BadInput("`seconds` is a number from 0 up.")
-    readings = await decision.change.session.scalars(select(Reading).where(Reading.page_id == decision.page.id))
-    read = {reading.id: page_text(reading.text) for reading in readings if reading_id in ("", reading.id)}
+    if seconds is not None and not 0 <= seconds <= 86_400:
+        raise BadInput("`seconds` is a number from 0 to 86,400.")
+    change, page = decision.change, decision.page
+    found = await change.session.scalars(select(Reading).where(Reading.page_id == page.id))
+    readings = [reading for reading in found if reading_id in ("", reading.id)]
+    read = {reading.id: reading.text for reading in readings}
     if reading_id and not read:
-        raise NotFound(f"Page {decision.page.number} has no reading {reading_id[:40]!r}. Get the page again.")
+        raise NotFound(f"Page {page.number} has no reading {reading_id[:40]!r}. Get the page again.")
     text = read[reading_id] if typed is None else page_text(typed)
     verdict = Verdict.CONFIRMED if text in read.values() else Verdict.CORRECTED
+    if seconds is None:
+        seen_at = max((reading.seen_at for reading in readings if reading.seen_at), default=None)
+        seconds = await cursors.seconds_spent(change, decision.author, seen_at)
+    if seconds is not None and page.verdict is None:
+        change.document.verify_times = with_measurement(change.document.verify_times, seconds)
     await _decide(decision, Revision(verdict=verdict, text=text, reading_id=reading_id or None, seconds=seconds))
 
 

@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
+from inkloop.core.window import ACTIVE_SECONDS
 from inkloop.store import schedule
 from inkloop.store.store import Change
 from inkloop.store.tables import Cursor, Page
@@ -16,9 +17,22 @@ HOLD_SECONDS = 600
 
 async def move(change: Change, verifier: str, number: int) -> Cursor:
     """Also lets go of the page that they held."""
-    cursor = Cursor(document_id=change.document.id, verifier=verifier, number=number, active_at=time.time())
-    cursor.held_page_id = cursor.held_reading_id = None
-    return await change.session.merge(cursor)
+    cursor = await change.session.get(Cursor, (change.document.id, verifier))
+    if cursor is None:
+        change.session.add(cursor := Cursor(document_id=change.document.id, verifier=verifier))
+    if cursor.number != number:
+        cursor.number, cursor.arrived_at = number, time.time()
+    cursor.active_at, cursor.held_page_id, cursor.held_reading_id = time.time(), None, None
+    return cursor
+
+
+async def seconds_spent(change: Change, verifier: str, seen_at: float | None) -> float | None:
+    """From when the verifier had both come to the page and been shown it. Nothing, if they took a break."""
+    if seen_at is None:
+        return None
+    cursor = await change.session.get(Cursor, (change.document.id, verifier))
+    seconds = time.time() - max(seen_at, cursor.arrived_at if cursor else 0)
+    return seconds if 0 <= seconds < ACTIVE_SECONDS else None
 
 
 async def hold(change: Change, verifier: str, page: Page) -> str | None:

@@ -1,6 +1,7 @@
 """Finding a page, and showing it."""
 
 import re
+import time
 from dataclasses import dataclass
 
 from sqlalchemy import Select, select
@@ -91,8 +92,8 @@ async def show(session: AsyncSession, document: Document, page: Page, reading_id
     """Marks the reading as seen, so that it is kept and can still be confirmed after a newer one comes."""
     reading_id = reading_id or page.reading_id
     reading = await session.get_one(Reading, reading_id) if reading_id else None
-    if reading:
-        reading.seen = True
+    if reading and reading.seen_at is None:
+        reading.seen_at = time.time()
     standing = await session.get_one(Revision, page.standing_revision_id) if page.standing_revision_id else None
     return Shown(document, page, reading, standing)
 

@@ -19,7 +19,7 @@ from inkloop.store.tasks import Priority
 from inkloop.store.views import moment
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
-from inkloop.verify import confirm, cursors, reread
+from inkloop.verify import confirm, cursors, demand, reread
 from inkloop.verify.confirm import Decision
 from inkloop.verify.pages import NotSplitYet, Shown, find_page, is_settled, pages_after, show
 
@@ -139,6 +139,10 @@ class VerifyService(VerifyServiceServicer):
             page = await find_page(session, document, request.page)
             history = await session.scalars(select(Revision).filter_by(page_id=page.id).order_by(Revision.number))
             return pb.ListRevisionsResponse(revisions=map(_revision_message, history))
+
+    async def GetDemand(self, request: pb.GetDemandRequest, context: Context) -> pb.Demand:
+        async with self.store.database.read() as session:
+            return pb.Demand(slots=await demand.total(session))
 
     async def StreamLessons(self, request: pb.StreamLessonsRequest, context: Context) -> AsyncIterator[pb.Lesson]:
         async with self.store.database.read() as session:

@@ -29,6 +29,7 @@ def upgrade() -> None:
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("built_in", sa.Boolean(), nullable=False),
         sa.Column("canonical", sa.Text(), nullable=False),
         sa.Column("hash", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_preset_versions_workspace")),
@@ -56,6 +57,11 @@ def upgrade() -> None:
         sa.Column("pages", sa.Integer(), nullable=False),
         sa.Column("expected_pages", sa.Integer(), nullable=False),
         sa.Column("read_all", sa.Boolean(), nullable=False),
+        sa.Column("pinned_pace", sa.JSON(), nullable=False),
+        sa.Column("max_concurrency", sa.Integer(), nullable=False),
+        sa.Column("read_times", sa.JSON(), nullable=False),
+        sa.Column("verify_times", sa.JSON(), nullable=False),
+        sa.Column("warm_until", sa.Double(), nullable=False),
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("learned_generation", sa.Integer(), nullable=False),
         sa.Column("hand_key", sa.Text(), nullable=True),
@@ -67,6 +73,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "request_id", name=op.f("uq_documents_workspace_request_id")),
     )
     op.create_index(op.f("ix_documents_has_tasks"), "documents", ["has_tasks"], unique=False)
+    op.create_index(op.f("ix_documents_warm_until"), "documents", ["warm_until"], unique=False)
     op.create_index(op.f("ix_documents_workspace_created_at"), "documents", ["workspace", "created_at"], unique=False)
     op.create_table(
         "tokens",
@@ -83,6 +90,7 @@ def upgrade() -> None:
         sa.Column("verifier", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("active_at", sa.Double(), nullable=False),
+        sa.Column("arrived_at", sa.Double(), nullable=False),
         sa.Column("held_page_id", sa.Text(), nullable=True),
         sa.Column("held_reading_id", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -90,12 +98,15 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("document_id", "verifier", name=op.f("pk_cursors")),
     )
+    op.create_index(op.f("ix_cursors_active_at"), "cursors", ["active_at"], unique=False)
     op.create_table(
         "exports",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("document_id", sa.Text(), nullable=False),
         sa.Column("request_id", sa.Text(), nullable=True),
         sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("keep", sa.Boolean(), nullable=False),
+        sa.Column("destination_url", sa.Text(), nullable=False),
         sa.Column("blob_key", sa.Text(), nullable=True),
         sa.Column("failure", sa.Text(), nullable=False),
         sa.Column("pages_written", sa.Integer(), nullable=False),
@@ -151,6 +162,8 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("authorization", sa.Text(), nullable=False),
         sa.Column("pages", sa.Integer(), nullable=True),
         sa.Column("pages_split", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -170,7 +183,7 @@ def upgrade() -> None:
         sa.Column("image_hash", sa.Text(), nullable=False),
         sa.Column("preset_hash", sa.Text(), nullable=False),
         sa.Column("generation", sa.Integer(), nullable=False),
-        sa.Column("seen", sa.Boolean(), nullable=False),
+        sa.Column("seen_at", sa.Double(), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_readings_page_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_readings")),

@@ -1,0 +1,32 @@
+"""How many readings at once all documents need."""
+
+import time
+
+from sqlalchemy import func, or_, select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from inkloop.core import window
+from inkloop.core.states import Ingest
+from inkloop.store import schedule
+from inkloop.store.tables import Cursor, Document, Task
+
+
+async def total(session: AsyncSession) -> int:
+    now = time.time()
+    active = Cursor.active_at > now - window.ACTIVE_SECONDS
+    verifiers = select(func.count()).where(Cursor.document_id == Document.id, active).scalar_subquery()
+    due_or_running = Task.queue == "transcribe", or_(Task.due_at <= now, Task.claim.is_not(None))
+    tasks = select(func.count()).where(Task.document_id == Document.id, *due_or_running).scalar_subquery()
+    in_use = or_(
+        Document.has_tasks, Document.warm_until > now, Document.id.in_(select(Cursor.document_id).where(active))
+    )
+
+    slots = 0
+    found = await session.execute(select(Document, verifiers, tasks).where(in_use, Document.stop.is_(None)))
+    for document, people, waiting in found:
+        if document.done or document.ingest == Ingest.FAILED:
+            people = 0
+        elif document.warm_until > now:
+            people = max(people, 1)
+        slots += window.demand(schedule.pace_of(document), verifiers=people, tasks=waiting, read_all=document.read_all)
+    return slots

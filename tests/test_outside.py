@@ -1,0 +1,121 @@
+"""The address check is tested by itself, and on this test's own loopback server."""
+
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from sqlalchemy import select
+
+from inkloop import outside
+from inkloop.config import Config
+from inkloop.core.errors import BadInput, NotAllowed, TooLarge
+from inkloop.launch.background import in_background
+from inkloop.store.tables import Source
+from tests import deployments, scans
+from tests.api import Api, eventually
+
+NOT_PUBLIC = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 192.0.0.192 224.0.0.1
+    255.255.255.255 :: ::1 fe80::1 fd00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::10.0.0.1 64:ff9b::a00:1 2002:7f00:1::"""
+
+
+@pytest.mark.parametrize("address", NOT_PUBLIC.split())
+def test_an_address_that_is_not_public_is_refused_even_beside_one_that_is(address):
+    with pytest.raises(BadInput, match="allowed_hosts"):
+        outside.check_addresses("scans.example", ["8.8.8.8", address], [], secure=True)
+
+
+def test_public_hosts_need_https_and_allowed_ones_do_not():
+    outside.check_addresses("scans.example", ["8.8.8.8", "2600::1"], [], secure=True)
+    outside.check_addresses("Scans.Example.", ["10.0.0.1"], ["scans.example"], secure=False)
+    outside.check_addresses("scans.example", ["10.0.0.1"], ["other.example", "10.0.0.0/8"], secure=False)
+    with pytest.raises(BadInput, match="HTTPS"):
+        outside.check_addresses("scans.example", ["8.8.8.8"], [], secure=False)
+
+
+class Site(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append((self.path, self.headers["authorization"]))
+        body = scans.pdf(2)
+        self.send_response({"/moved": 302, "/missing": 404}.get(self.path, 200))
+        self.send_header("location", f"http://127.0.0.1:{self.server.server_port}/scan")
+        self.send_header("content-length", {"/huge": 2**33, "/cut": len(body) + 1}.get(self.path, len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def do_PUT(self):
+        self.server.requests.append((self.path, self.rfile.read(int(self.headers["content-length"]))))
+        self.send_response(200)
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
+        server.requests, server.url = [], f"http://localhost:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def fetch(tmp_path):
+    return lambda url, allowed: outside.fetch(url, "Bearer secret", tmp_path / "file", allowed, threading.Event())
+
+
+@pytest.mark.parametrize("host", ["http://localhost", "https://127.0.0.1", "http://2130706433", "http://0x7f.1"])
+def test_no_spelling_of_loopback_is_reached(site, fetch, host):
+    with pytest.raises(BadInput, match="not a public address"):
+        fetch(f"{host}:{site.server_port}/scan", [])
+    assert site.requests == []
+
+
+def test_a_redirect_is_checked_again_and_gets_no_credentials(site, fetch):
+    with pytest.raises(BadInput, match="not a public address"):
+        fetch(f"{site.url}/moved", ["localhost"])
+    fetch(f"{site.url}/moved", ["localhost", "127.0.0.1"])
+    assert site.requests == [("/moved", "Bearer secret"), ("/moved", "Bearer secret"), ("/scan", None)]
+
+
+def test_a_name_is_resolved_once_for_the_check_and_the_connection(site, fetch, monkeypatch):
+    resolve, asked = socket.getaddrinfo, []
+
+    def recording(host, *args, **options):
+        asked.append(host)
+        return resolve("127.0.0.1", *args, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", recording)
+    fetch(f"http://scans.example:{site.server_port}/scan", ["127.0.0.1"])
+    assert asked.count("scans.example") == 1
+
+
+@pytest.mark.parametrize(("path", "error"), [("/missing", BadInput), ("/cut", BadInput), ("/huge", TooLarge)])
+def test_a_failed_download_is_not_taken_for_the_file(site, fetch, path, error):
+    with pytest.raises(error):
+        fetch(site.url + path, ["localhost"])
+
+
+def test_the_server_fetches_sources_sends_exports_and_forgets_their_secrets(site, tmp_path):
+    (tmp_path / "mine.yaml").write_text("name: mine")
+    config = Config(**deployments.settings(allowed_hosts=["localhost"], presets_folder=tmp_path))
+    with in_background(deployments.one_process(tmp_path / "data", config)) as deployment:
+        api = Api(deployment.server)
+        document = api.draft({}, preset="mine")
+        files = [
+            {"name": path, "url": f"{site.url}/{path}", "authorization": "Bearer secret"} for path in ("a", "moved")
+        ]
+        assert not document.call("AddFiles", files=files).uploads
+        document.call("StartIngest")
+        document.settle()
+        assert document.states() == ["transcribed", "transcribed", "failed"]
+        assert deployment.rows(select(Source.url + Source.authorization)) == ["", ""]
+
+        with pytest.raises(NotAllowed):
+            document.seen_by(api.member("reader", "viewer")).call(
+                "CreateExport", format="txt", destination_url=site.url
+            )
+        document.call("CreateExport", format="txt", destination_url=f"{site.url}/out")
+        assert eventually(lambda: dict(site.requests).get("/out")) == document.export("txt")
