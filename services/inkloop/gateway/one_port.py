@@ -4,6 +4,7 @@ A gRPC connection opens with HTTP/2's preface, and is piped to the gateway's own
 """
 
 import asyncio
+import socket
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, cast
@@ -27,6 +28,8 @@ def protocol(grpc_port: int) -> type[asyncio.Protocol]:
 
         def connection_made(self, transport: asyncio.BaseTransport) -> None:
             self.transport = cast(asyncio.Transport, transport)
+            # Otherwise a reply's body waits 40 ms for the client to acknowledge its headers.
+            transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self.timer = asyncio.get_running_loop().call_later(SILENCE_SECONDS, transport.close)
 
         def data_received(self, data: bytes) -> None:
