@@ -48,7 +48,10 @@ spec:
                   message: An existing document has its own title, preset and engine. Leave them out.
                 - rule: "!has(self.title) || !has(self.source.s3) || !self.source.s3.each"
                   message: With each, documents are named after their files and folders. Leave title out.
-                - rule: self.?title == oldSelf.?title && self.?preset == oldSelf.?preset && self.?engine == oldSelf.?engine
+                - rule: >-
+                    (has(self.title) ? has(oldSelf.title) && self.title == oldSelf.title : !has(oldSelf.title)) &&
+                    (has(self.preset) ? has(oldSelf.preset) && self.preset == oldSelf.preset : !has(oldSelf.preset)) &&
+                    (has(self.engine) ? has(oldSelf.engine) && self.engine == oldSelf.engine : !has(oldSelf.engine))
                   message: The title, preset and engine cannot be changed. Make a job with another name.
               properties:
                 source:
@@ -59,7 +62,10 @@ spec:
                       message: Give exactly one of url, s3 and document.
                     - rule: "!(has(self.document) && has(self.secretRef))"
                       message: An existing document needs no credentials. Leave secretRef out.
-                    - rule: self.?url == oldSelf.?url && self.?s3 == oldSelf.?s3 && self.?document == oldSelf.?document
+                    - rule: >-
+                        (has(self.url) ? has(oldSelf.url) && self.url == oldSelf.url : !has(oldSelf.url)) &&
+                        (has(self.s3) ? has(oldSelf.s3) && self.s3 == oldSelf.s3 : !has(oldSelf.s3)) &&
+                        (has(self.document) ? has(oldSelf.document) && self.document == oldSelf.document : !has(oldSelf.document))
                       message: The source cannot be changed, apart from its secretRef. Make another job.
                   properties:
                     url:
