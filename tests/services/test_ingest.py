@@ -1,4 +1,5 @@
 import hashlib
+import subprocess
 import time
 
 import pytest
@@ -8,7 +9,7 @@ from inkloop.core import limits
 from inkloop.core.errors import BadInput, NotFound, TooLarge, WrongState
 from inkloop.store.tables import Document, Page, PresetVersion, Reading, Revision, Task
 from tests import scans
-from tests.api import eventually
+from tests.api import Api, eventually
 
 
 def test_files_become_pages_in_natural_order(api):
@@ -162,6 +163,10 @@ def test_deleting_leaves_no_row_and_no_blob(api, deployment, script, workspace):
     page_ids, prefix = [page.id for page in document.pages()], f"{workspace}/{document.id}/"
     document.confirm(1, "private")
     document.export("txt")
+    document.settle()
+    script.held.add(2)
+    document.call("RereadPage", 2)
+    eventually(lambda: document.states()[1] == "transcribing")
     document.call("DeleteDocument")
 
     with pytest.raises(NotFound):
@@ -169,10 +174,19 @@ def test_deleting_leaves_no_row_and_no_blob(api, deployment, script, workspace):
     for table in (Reading, Revision):
         assert not deployment.rows(select(table).where(table.page_id.in_(page_ids)))
     assert deployment.rows(select(Document.title).filter_by(id=document.id)) == [""]
-    assert not [key for key in deployment.blob_keys(prefix) if "/steps/" not in key and "/hands/" not in key]
+    script.held.clear()
+    eventually(lambda: not deployment.blob_keys(prefix))
 
     api.http("PUT", document.uploads[0].url, content=b"a late upload").raise_for_status()
     deployment.execute(update(Task).filter_by(document_id=document.id).values(due_at=time.time()))
     eventually(lambda: not deployment.rows(select(Document).filter_by(id=document.id)))
     assert deployment.blob_keys(prefix) == []
     assert kept.text(1) == "page 1"
+
+
+def test_deleted_text_leaves_the_data_folder(small):
+    document = Api(small.server).add(1)
+    document.confirm(1, "a thing best forgotten")
+    document.settle()
+    document.call("DeleteDocument")
+    assert subprocess.run(["grep", "-rq", "best forgotten", small.store.blobs.root.parent]).returncode == 1

@@ -23,6 +23,7 @@ async def delete_document(store: Store, document_id: str, workspace: str) -> Non
         await change.session.flush()
         tasks.add(change, "purge", Priority.CHORE, due_at=time.time() + PURGE_AFTER_SECONDS)
     await store.blobs.delete_all(keys.prefix(change.document))
+    await store.database.forget_deleted()
 
 
 class Purge:

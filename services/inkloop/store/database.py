@@ -76,6 +76,13 @@ class Database:
                 await connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
             await connection.run_sync(_upgrade)
 
+    async def forget_deleted(self) -> None:
+        """SQLite's log keeps deleted text until it is emptied."""
+        if self.writer.dialect.name == "sqlite":
+            async with self.turn, self.writer.connect() as connection:
+                driver: Any = (await connection.get_raw_connection()).driver_connection
+                await driver.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")  # outside any transaction
+
     async def close(self) -> None:
         await self.reader.dispose()
         await self.writer.dispose()

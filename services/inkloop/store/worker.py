@@ -12,9 +12,9 @@ from contextlib import asynccontextmanager, suppress
 from typing import Protocol
 
 from inkloop.core.errors import BadInput, InkloopError, TimedOut, TooLarge, Unavailable
-from inkloop.store import tasks
+from inkloop.store import keys, tasks
 from inkloop.store.store import Change, Store
-from inkloop.store.tables import Task
+from inkloop.store.tables import Document, Task
 from inkloop.store.tasks import Claim, ClaimLost
 
 log = logging.getLogger(__name__)
@@ -99,8 +99,11 @@ class Worker:
         try:
             await work
         except (Exception, asyncio.CancelledError) as error:
-            with suppress(ClaimLost, Unavailable):  # in an outage the lease runs out, and the task is due again
-                await self._record(claim, error)
+            with suppress(Unavailable):  # in an outage the lease runs out, and the task is due again
+                try:
+                    await self._record(claim, error)
+                except ClaimLost:
+                    await self._tidy_if_deleted(claim)
         finally:
             lease.cancel()
 
@@ -118,6 +121,13 @@ class Worker:
                         task.due_at = time.time() + self.lease_seconds
         except ClaimLost:
             work.cancel()
+
+    async def _tidy_if_deleted(self, claim: Claim) -> None:
+        """The task may have written blobs after the deletion."""
+        async with self.store.database.read() as session:
+            document = await session.get(Document, claim.document.id)
+        if document is None or document.deleted:
+            await self.store.blobs.delete_all(keys.prefix(claim.document))
 
     async def _record(self, claim: Claim, error: BaseException) -> None:
         """Why a task failed decides what follows."""
