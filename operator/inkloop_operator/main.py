@@ -61,12 +61,13 @@ def _handlers(server: Server, cluster: Cluster, settings: Settings) -> kopf.Oper
     kopf.on.login(registry=registry)(kopf.login_via_client)
     # The namespace alone decides the workspace. Nothing in a job can.
     clients = {namespace: _client(server, workspace) for namespace, workspace in settings.workspaces.items()}
+    accounts = _client(server, "")
 
     @kopf.on.event(GROUP, VERSION, PLURAL, registry=registry)
     async def notice(event: kopf.RawEvent, memo: Any, **_: Any) -> None:
         job = Job.model_validate(event["object"])
         if "follower" not in memo:  # kopf keeps a memo for each object, until it is deleted
-            memo.follower = Follower(job, Reconciler(clients[job.metadata.namespace], cluster, settings))
+            memo.follower = Follower(job, Reconciler(clients[job.metadata.namespace], accounts, cluster, settings))
             Thread(target=memo.follower.run, daemon=True).start()
         # The follower's own writes to the status must not wake it.
         memo.follower.tell((job.metadata.generation, job.metadata.deletion_timestamp, event["type"] == "DELETED"))

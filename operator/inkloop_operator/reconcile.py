@@ -25,8 +25,9 @@ class SourceUnusable(InkloopError):
 
 
 class Reconciler:
-    def __init__(self, api: Client, cluster: Cluster, settings: Settings) -> None:
-        self.api, self.cluster, self.settings = api, cluster, settings
+    def __init__(self, api: Client, accounts: Client, cluster: Cluster, settings: Settings) -> None:
+        """`api` names the job's workspace. `accounts` names none, so it works before that workspace exists."""
+        self.api, self.accounts, self.cluster, self.settings = api, accounts, cluster, settings
         self.exporter = Exporter(api, cluster, settings)
 
     def reconcile(self, job: Job) -> bool:
@@ -65,7 +66,7 @@ class Reconciler:
         status.describe(job, found, self.exporter.advance(job, found), self.settings.public_url, timestamp())
 
     def _open(self, job: Job) -> list[str]:
-        self.api.call("CreateWorkspace", name=self.api.server.workspace)
+        self.accounts.call("CreateWorkspace", name=self.api.server.workspace)
         if existing := job.spec.source.document:
             return [self.api.call("GetDocument", document_id=existing).id]
         return [documents.prepare(self.api, job, group) for group in self._groups(job)]
