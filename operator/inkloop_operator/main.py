@@ -6,6 +6,7 @@ threads, which may end at any moment, because every step is safe to repeat.
 
 import itertools
 import logging
+import os
 import sys
 import time
 from dataclasses import replace
@@ -32,6 +33,7 @@ log = logging.getLogger(__name__)
 def main() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger(__package__).setLevel(logging.INFO)
+    logging.getLogger("urllib3").setLevel(logging.ERROR)  # it would log each retry, with its address
     try:
         settings, server, cluster = Settings(), find_server(), Cluster()
     except ValidationError as error:
@@ -54,6 +56,7 @@ def main() -> None:
         if settings.health_port
         else None,
     )
+    os._exit(0)  # Python's own shutdown aborts when a daemon thread is inside gRPC
 
 
 def _handlers(server: Server, cluster: Cluster, settings: Settings) -> kopf.OperatorRegistry:
