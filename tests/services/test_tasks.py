@@ -1,15 +1,22 @@
+import sqlite3
+import threading
 import time
+from contextlib import closing
 
 import nats.js.errors
 import pytest
 from sqlalchemy import select, update
 
+from inkloop.config import Config
 from inkloop.core.errors import Unavailable
+from inkloop.launch.background import in_background
 from inkloop.store import tasks
 from inkloop.store.tables import Reading, Task
 from inkloop.store.worker import Postponed
-from tests.api import eventually
+from tests import deployments
+from tests.api import Api, eventually
 from tests.deployments import LEASE_SECONDS, SLOTS
+from tests.engines import SCRIPTS
 
 
 def test_the_third_failure_leaves_the_page_failed_and_others_go_on(api, script):
@@ -101,3 +108,18 @@ def test_a_message_wakes_a_waiting_worker(deployment):
 def test_the_stream_refuses_a_message_over_1_kb(large):
     with pytest.raises(nats.js.errors.APIError, match="size"):
         large.run(large.store.waker.jetstream.publish("inkloop.wake.test", b"x" * 1025))
+
+
+@pytest.mark.parametrize(("stop_seconds", "tasks_left"), [(0, [(None, 0)]), (30, [])])
+def test_a_stopping_worker_finishes_its_page_or_hands_it_back(tmp_path, stop_seconds, tasks_left):
+    script, config = SCRIPTS["default"], Config(**deployments.settings(stop_seconds=stop_seconds))
+    script.held.add(1)
+    with in_background(deployments.one_process(tmp_path, config)) as deployment:
+        document = Api(deployment.server).start(1)
+        eventually(lambda: document.states() == ["transcribing"] and not document.get().splitting)
+        if stop_seconds:
+            threading.Timer(1, script.held.clear).start()
+    script.held.clear()
+    with closing(sqlite3.connect(tmp_path / "inkloop.db")) as records:
+        assert records.execute("SELECT claim, attempts FROM tasks").fetchall() == tasks_left
+        assert records.execute("SELECT count(*) FROM readings").fetchone() == (1 - len(tasks_left),)

@@ -13,14 +13,14 @@ Metadata = tuple[tuple[str, str], ...]
 CALL_SECONDS = 60
 STREAM_SECONDS = 3600
 NEAR = [("grpc.enable_http_proxy", 0)]  # a proxy in the environment is for the outside world
+RECONNECT_SOON = [("grpc.initial_reconnect_backoff_ms", 200), ("grpc.max_reconnect_backoff_ms", 2000)]
 
 
 def service_channel(address: str) -> grpc.aio.Channel:
     options: list[tuple[str, Any]] = [
         *NEAR,
         ("grpc.lb_policy_name", "round_robin"),
-        ("grpc.initial_reconnect_backoff_ms", 200),
-        ("grpc.max_reconnect_backoff_ms", 2000),
+        *RECONNECT_SOON,
         ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ]
     return grpc.aio.insecure_channel(address, options)
