@@ -100,6 +100,7 @@ def test_transcribers_are_the_operators_to_scale_and_have_time_to_finish(plain):
     assert "replicas" not in plain["Deployment"]["transcribe"]["spec"]
     assert {"name": "INKLOOP_STOP_SECONDS", "value": "330"} in container(plain, "transcribe")["env"]
     assert pod(plain, "transcribe")["spec"]["terminationGracePeriodSeconds"] > 330
+    assert pod(plain, "transcribe")["spec"]["shareProcessNamespace"]
 
 
 def test_each_pod_has_only_its_own_secrets(plain):

@@ -15,6 +15,8 @@ spec:
   replicas: {{ $own.replicas }}
   {{- end }}
   {{- include "inkloop.template" (list $ $name (dict "checksum/config" $checksum)) | nindent 2 }}
+      # As process 1, a service would ignore a SIGTERM that came while Python was still starting.
+      shareProcessNamespace: true
       {{- if eq $name "transcribe" }}
       terminationGracePeriodSeconds: {{ add $own.stopSeconds 30 }}
       {{- end }}

@@ -8,6 +8,7 @@ metadata:
 spec:
   {{- if has $name (list "ingest" "verify" "export") }}
   clusterIP: None # a gRPC client balances its calls only over addresses that it sees
+  publishNotReadyAddresses: true # it skips those that do not answer, but backs off for long from a name with none
   {{- end }}
   selector:
     {{- include "inkloop.selector" (list $ $name) | nindent 4 }}

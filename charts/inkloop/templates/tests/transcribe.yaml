@@ -20,6 +20,7 @@ spec:
         - -ec
         - |
           python -c 'from inkloop.sample import PAGES, draw_page; draw_page(PAGES[0], 0).save("/tmp/page.jpg")'
+          for _ in $(seq 15); do inkloop list >/dev/null && break; sleep 2; done # the gateway may still be connecting
           document=$(inkloop add /tmp/page.jpg --title 'helm test' --engine local)
           trap 'inkloop delete "$document"' EXIT
           inkloop status "$document" --wait
