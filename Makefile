@@ -1,6 +1,8 @@
 # Every target installs what it needs, into .venv and .tools. PYTHON must be 3.11 or later.
 PYTHON ?= python3
 UV_VERSION := 0.14.0
+IMAGE ?= inkloop:0.1.0
+BUILD ?= docker build --tag
 
 # Stamps: each is as new as the last time that its step passed.
 VENV := .venv/.uv-$(UV_VERSION)
@@ -16,7 +18,7 @@ INSTALL := .venv/bin/uv pip install --quiet --python .venv --constraint requirem
 protoc = PATH=".venv/bin:$$PATH" .venv/bin/python -m grpc_tools.protoc -Iproto \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) proto/inkloop/v1/*.proto
 
-.PHONY: run test lint check-stubs stubs lock bench tools
+.PHONY: run test lint check-stubs stubs lock bench image e2e tools
 
 # Starts inkloop with a sample document. ARGS go to `inkloop up`.
 run: $(RUNTIME)
@@ -50,6 +52,16 @@ lock: $(VENV)
 bench: $(DEV)
 	$(if $(CORPUS),,$(error Name a folder of documents: make bench CORPUS=folder))
 	.venv/bin/python -m benchmarks.loop $(CORPUS)
+
+# BUILD is given the image's name, then Docker's arguments.
+image:
+	$(BUILD) $(IMAGE) $(if $(BASE_IMAGE),--build-arg BASE_IMAGE=$(BASE_IMAGE)) .
+
+# Installs the chart with IMAGE in the cluster that KUBECONFIG names. See docs/kubernetes.md.
+e2e: tools
+	$(if $(KUBECONFIG),,$(error Name a cluster to test on: make e2e KUBECONFIG=file))
+	E2E_IMAGE="$(IMAGE)" E2E_HELM_ARGS="$(HELM_ARGS)" E2E_PDF="$(PDF)" \
+		.venv/bin/pytest e2e --exitfirst --verbose --capture=no --timeout=1200 $(ARGS)
 
 tools: $(DEV)
 	@.venv/bin/python scripts/install_tools.py
