@@ -65,6 +65,9 @@ class Doc:
     def pages(self):
         return list(self.api.listed("ListPages", "pages", document_id=self.id))
 
+    def charges(self):
+        return list(self.api.listed("ListCharges", "charges", document_id=self.id))
+
     def states(self):
         return [page.state for page in self.pages()]
 

@@ -62,7 +62,7 @@ def cluster_settings(postgres, nats, seaweedfs):
 
 def settings(**more):
     tokens = {"admin_token": secrets.token_hex(), "service_token": secrets.token_hex()}
-    return {**tokens, "slots": SLOTS, "lease_seconds": LEASE_SECONDS, "stop_seconds": 0, **more}
+    return {**tokens, "slots": SLOTS, "local_slots": SLOTS, "lease_seconds": LEASE_SECONDS, "stop_seconds": 0, **more}
 
 
 @asynccontextmanager

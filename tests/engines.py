@@ -6,6 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from inkloop.core.reading import Line, Transcript, Word
+from inkloop.core.steps import Status
+from inkloop.transcribe.engines.engine import Result
 
 
 @dataclass
@@ -14,6 +16,7 @@ class Script:
 
     held: set = field(default_factory=set)  # page numbers, or "refit"
     faults: dict = field(default_factory=dict)  # page number to the errors that it raises in turn
+    lines: dict = field(default_factory=dict)  # page number to what is read instead
     started: list = field(default_factory=list)
     refits: int = 0
 
@@ -34,13 +37,15 @@ class ScriptedEngine:
     def __init__(self, blobs, children):
         self.blobs = blobs
 
-    async def read(self, document, page):
+    async def read(self, job):
+        document, page = job.document, job.page
         taught = json.loads(await self.blobs.get(document.hand_key)) if document.hand_key else []
         await SCRIPTS[document.workspace].passing(page.number)
         first = Line(
             text=f"page {page.number}", polygon=[(0, 0), (9, 0), (9, 9)], words=[Word(text="page", confidence=0.5)]
         )
-        return Transcript(lines=[first, *(Line(text=text) for text in taught)])
+        lines = SCRIPTS[document.workspace].lines.get(page.number, [first, *(Line(text=text) for text in taught)])
+        return Result(Status.DONE, Transcript(lines=lines))
 
     async def learn(self, document, lessons):
         await SCRIPTS[document.workspace].passing("refit")

@@ -19,6 +19,7 @@ from inkloop import child_loop
 from inkloop.core.errors import InkloopError, Unavailable
 
 MEMORY_CHECK_SECONDS = 0.05
+BYTES_PER_CHILD = 1_500_000_000
 # The number of children sets the parallelism; thread pools inside each would only fight over the same cores.
 ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
@@ -27,6 +28,12 @@ ONE_THREAD = {
     "VECLIB_MAXIMUM_THREADS": "1",
     "OPENCV_FOR_THREADS_NUM": "1",
 }
+
+
+def affordable_children() -> int:
+    """One for each core, as far as memory goes."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return max(1, min(cores, psutil.virtual_memory().total // BYTES_PER_CHILD))
 
 
 class ChildFailed(InkloopError):

@@ -1,15 +1,27 @@
 """The server's configuration: a TOML file, overridden by INKLOOP_ variables (INKLOOP_S3__URL sets `url` in `[s3]`)."""
 
 import tomllib
+from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from inkloop.core.errors import BadInput
-from inkloop.core.presets import DEFAULT_ENGINE, explain
+from inkloop.core.presets import LOCAL, explain
 from inkloop.rpc.address import DEFAULT_PORTS
+
+BOUNDS_THE_COST = {
+    "max_tokens",
+    "max_completion_tokens",
+    "n",
+    "n_predict",
+    "model",
+    "messages",
+    "max_retries",
+    "service_tier",
+}
 
 
 class Section(BaseModel):
@@ -24,6 +36,38 @@ class S3(Section):
     secret_key: SecretStr = SecretStr("")
     public_url: str = ""  # where clients reach the store, if not at `url`
     relay: bool = False  # clients cannot reach the store at all, so the gateway passes their requests on
+
+
+class Price(Section):
+    input: Decimal = Field(ge=0)
+    output: Decimal = Field(ge=0)
+
+
+class EngineSettings(Section):
+    provider: Literal["anthropic", "openai", "gemini", "openai-compatible"]
+    model: str
+    url: str | None = Field(default=None, pattern="^https?://")
+    api_key: SecretStr | None = None
+    api_key_env: str | None = None
+    usd_per_million_tokens: Price | None = None
+    max_concurrency: int | None = Field(default=None, ge=1)
+    ca_file: Path | None = None
+    parameters: dict[str, JsonValue] = {}
+    image_pixels: int | None = Field(default=None, ge=64, le=8000)  # the long side
+    timeout_seconds: float = Field(default=300, gt=0)
+
+    @field_validator("usd_per_million_tokens", mode="before")
+    @classmethod
+    def _one_price_for_both(cls, given: Any) -> Any:
+        return {"input": given, "output": given} if isinstance(given, int | float | str) else given
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if self.provider == "openai-compatible" and not self.url:
+            raise ValueError("an openai-compatible engine needs a `url`")
+        for name in sorted(self.parameters.keys() & BOUNDS_THE_COST):
+            raise ValueError(f"`parameters` cannot set {name}, since the budget relies on it")
+        return self
 
 
 class Addresses(Section):
@@ -46,10 +90,12 @@ class Config(BaseSettings):
     admin_token: SecretStr | None = Field(default=None, min_length=16)
     service_token: SecretStr | None = Field(default=None, min_length=16)
     operator_token: SecretStr | None = Field(default=None, min_length=16)
+    engines: dict[str, EngineSettings] = {}
     allowed_hosts: list[str] = []
     presets_folder: Path | None = None
     start_seconds: float = Field(default=0, ge=0)
     slots: int | None = Field(default=None, ge=1)
+    local_slots: int | None = Field(default=None, ge=1)
     lease_seconds: float = Field(default=30, ge=1)  # long enough to ride out a database restart
     stop_seconds: float = Field(default=20, ge=0)  # under Kubernetes' default of 30
 
@@ -70,8 +116,12 @@ class Config(BaseSettings):
             raise missing(name)
         return value.get_secret_value()
 
-    def engine_names(self) -> set[str]:
-        return {DEFAULT_ENGINE}
+    @field_validator("engines")
+    @classmethod
+    def _local_is_taken(cls, engines: dict[str, EngineSettings]) -> dict[str, EngineSettings]:
+        if LOCAL in engines:
+            raise ValueError(f"`{LOCAL}` is the built-in engine's name, so choose another")
+        return engines
 
 
 def missing(name: str) -> BadInput:

@@ -37,7 +37,8 @@ def test_the_whole_loop_works_over_rest(api, rest):
 def test_openapi_describes_every_call_but_the_streams(rest):
     paths = rest.get("/openapi.json").json()["paths"]
     described = {operation["operationId"] for path in paths.values() for operation in path.values()}
-    assert described == ROUTES.keys() == {name for name, method in METHODS.items() if not method.server_streaming}
+    unary = {name for name, method in METHODS.items() if not method.server_streaming}
+    assert described == ROUTES.keys() == unary - {"GetContext"}
 
 
 @pytest.mark.parametrize(

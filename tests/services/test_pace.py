@@ -61,6 +61,11 @@ def test_demand_follows_verifiers_and_work(api, deployment, script):
     assert demand(api) - others == 10
     document.call("PauseDocument")
     assert demand(api) - others == 0
+    script.held.clear()
+    document.call("ResumeDocument")
+    document.call("SetPace")
+    document.settle()
+    assert demand(api) - others == 0  # nothing is left to keep workers warm for
 
 
 def test_no_more_readings_run_than_the_maximum(api, script):

@@ -1,5 +1,6 @@
 """Commands on whole documents."""
 
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -66,8 +67,9 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
 
     client = Client()
     document = client.watch(document_id, lambda it: not (wait and it.busy))
+    usage = client.call("GetUsage", document_id=document_id)
     if as_json:
-        return print_json(to_json(document))
+        return print_json(to_json(document) | {"usage": to_json(usage)})
     counts = ", ".join(f"{document.counts[state]} {state}" for state in PAGE_STATES if document.counts[state])
     failed = client.listed("ListPages", "pages", document_id=document_id, state="failed")
     print_table(
@@ -78,10 +80,26 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
             ("Preset", f"{document.preset}, version {document.preset_version}"),
             ("Engine", document.engine),
             ("Pace", _pace_line(document.pace)),
-            ("Spent", f"${document.spent_usd:.2f} of ${document.budget_usd:.2f}"),
+            ("Spent", f"${document.spent_usd:.4f} of ${document.budget_usd:.2f}"),
+            *_usage_rows(usage),
             *((f"Page {page.number}", page.failure) for page in islice(failed, FAILURES_SHOWN)),
         ]
     )
+
+
+def _usage_rows(usage: Any) -> Iterator[tuple[str, str]]:
+    if usage.calls or usage.cache_hits:
+        yield "Calls", f"{usage.calls}, of {usage.call_seconds:.1f} s each; {usage.cache_hits} readings from the cache"
+        yield "Tokens", f"{usage.input_tokens:,} in ({usage.cached_tokens:,} cached), {usage.output_tokens:,} out"
+    if usage.HasField("verify_seconds"):
+        yield "Verifying", f"{usage.verify_seconds:.1f} s a page"
+    estimates = {
+        "usd_to_finish": f"${usage.usd_to_finish:.2f}",
+        "read_seconds_to_finish": f"{usage.read_seconds_to_finish / 60:.1f} min of reading",
+        "verify_seconds_to_finish": f"{usage.verify_seconds_to_finish / 60:.1f} min of verifying",
+    }
+    if known := [estimate for field, estimate in estimates.items() if getattr(usage, field)]:
+        yield "To finish", f"about {', '.join(known)}"
 
 
 @click.command()

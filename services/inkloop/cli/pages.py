@@ -1,5 +1,6 @@
 """Commands on one page."""
 
+import json
 import secrets
 from pathlib import Path
 from typing import Any
@@ -43,10 +44,20 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, image: Path | N
         print_json(to_json(shown) | {"reading_id": shown.reading.id})
     elif shown.verified or shown.HasField("reading"):
         print_text(shown.text)
+        for remark in _remarks(shown):
+            note(remark)
     elif shown.state == "failed":
         raise WrongState(f"Page {shown.number} failed: {shown.failure}")
     else:
-        note(f"Page {shown.number} is {shown.state}, and has no text." + ("" if shown.settled else " Add --wait."))
+        hint = shown.failure if shown.settled else "Add --wait."
+        note(f"Page {shown.number} is {shown.state}, and has no text. {hint}")
+
+
+def _remarks(shown: Any) -> list[str]:
+    remarks = [f"Suggested: {it.right} for {it.wrong}" for it in shown.suggestions]
+    remarks += [shown.reading.warning] if not shown.verified else []
+    remarks += ["It was read with a word that has been struck from the lexicon."] if shown.outdated else []
+    return list(filter(None, dict.fromkeys(remarks)))
 
 
 @click.command(context_settings=NEGATIVE_NUMBERS)
@@ -54,15 +65,26 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, image: Path | N
 @arguments.page
 @click.option("--text-file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path), help="The right text.")
 @click.option("--reading", type=arguments.TEXT, metavar="ID", help="The reading that is right, from `page --json`.")
+@click.option("--records-file", type=arguments.FILE, help="The right records, as a JSON list.")
 @base_revision
-def confirm(text_file: Path | None, reading: str | None, **fields: Any) -> None:
+def confirm(text_file: Path | None, reading: str | None, records_file: Path | None, **fields: Any) -> None:
     """Record a page's text as verified."""
     if not text_file and not reading:
         raise click.UsageError("Give --text-file or --reading.")
     text = arguments.read_text(text_file) if text_file else None
     if text is not None and not text.strip():
         raise BadInput(f"{text_file} is empty. To set aside a page that has no text, use `inkloop skip`.")
-    _decide("ConfirmPage", text=text, reading_id=reading, **fields)
+    _decide("ConfirmPage", text=text, reading_id=reading, records=records_file and _records(records_file), **fields)
+
+
+def _records(file: Path) -> list[Any]:
+    try:
+        records = json.loads(arguments.read_text(file))
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{file} is not JSON: {error}. Correct it.") from None
+    if not isinstance(records, list):
+        raise BadInput(f"{file} must hold a list of records, like `records` in `inkloop page --json`.")
+    return records
 
 
 @click.command(context_settings=NEGATIVE_NUMBERS)
@@ -85,10 +107,17 @@ def undo(**fields: Any) -> None:
 
 @click.command(context_settings=NEGATIVE_NUMBERS)
 @arguments.document
-@arguments.page
-def reread(**fields: Any) -> None:
-    """Read a page again, even one called blank."""
-    _tell(Client().call("RereadPage", **fields))
+@click.argument("page", metavar="[N]", type=arguments.TEXT, required=False)
+@click.option("--failed", is_flag=True, help="All failed pages.")
+@click.option("--outdated", is_flag=True, help="All pages that saw a word which has been struck.")
+def reread(document_id: str, page: str | None, **which: bool) -> None:
+    """Read a page again, even one called blank. A paid engine is paid again."""
+    if (page is None) != any(which.values()):
+        raise click.UsageError("Give a page's number, or else --failed or --outdated.")
+    if page is None:
+        note(f"Pages queued: {Client().call('RereadPages', document_id=document_id, **which).queued}.")
+    else:
+        _tell(Client().call("RereadPage", document_id=document_id, page=page))
 
 
 @click.command(context_settings=NEGATIVE_NUMBERS)

@@ -1,5 +1,7 @@
 """Money is integer micro-dollars everywhere but at the edge."""
 
+from enum import Enum, auto
+
 from inkloop.core import limits
 from inkloop.core.errors import BadInput
 
@@ -15,3 +17,16 @@ def budget_micros(usd: float) -> int:
 
 def to_usd(micros: int) -> float:
     return micros / MICROS_PER_USD
+
+
+class Afford(Enum):
+    NOW = auto()
+    LATER = auto()  # only open reservations stand in the way, and they may settle for less
+    NEVER = auto()
+
+
+def afford(worst_case: int, *, budget: int, spent: int, reserved: int) -> Afford:
+    """`spent` includes `reserved`."""
+    if worst_case == 0 or spent + worst_case <= budget:
+        return Afford.NOW
+    return Afford.LATER if spent - reserved + worst_case <= budget else Afford.NEVER

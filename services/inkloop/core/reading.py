@@ -2,10 +2,13 @@
 
 from pydantic import BaseModel
 
+from inkloop.core.records import Record
+
 
 class Word(BaseModel):
     text: str
     confidence: float | None = None
+    doubtful: bool = False
 
 
 class Line(BaseModel):
@@ -14,8 +17,20 @@ class Line(BaseModel):
     words: list[Word] = []
 
 
+class Shown(BaseModel):
+    """What a language model was shown beside the page's image."""
+
+    prompt: str
+    context_hash: str
+    lexicon: list[str]
+    pages: list[int]
+
+
 class Transcript(BaseModel):
     lines: list[Line]
+    records: list[Record] | None = None
+    warning: str = ""
+    shown: Shown | None = None
 
     @property
     def text(self) -> str:

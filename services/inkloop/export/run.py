@@ -11,7 +11,7 @@ from inkloop.rpc.client import service_channel
 from inkloop.rpc.server import Services
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.store.store import Store
-from inkloop.store.worker import Handler, working
+from inkloop.store.worker import Capacity, Handler, working
 from inkloop.v1.export_pb2_grpc import add_ExportServiceServicer_to_server
 
 SLOTS = 2
@@ -25,5 +25,5 @@ async def running(store: Store, config: Config) -> AsyncIterator[Services]:
             "export": WriteExport(store, verify, config.allowed_hosts),
             "expire": ExpireExport(store),
         }
-        async with working(store, "export", handlers, SLOTS, config.lease_seconds):
+        async with working(store, "export", handlers, Capacity(SLOTS), config.lease_seconds):
             yield {"inkloop.v1.ExportService": partial(add_ExportServiceServicer_to_server, ExportService(store))}

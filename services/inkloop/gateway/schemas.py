@@ -14,6 +14,7 @@ SCALARS: dict[int, Any] = {
     FieldDescriptor.TYPE_INT32: Annotated[int, Field(ge=-(2**31), lt=2**31)],
     FieldDescriptor.TYPE_INT64: Annotated[int, Field(ge=-(2**53), le=2**53)],
 }
+WELL_KNOWN: dict[str, Any] = {"google.protobuf.Timestamp": datetime, "google.protobuf.ListValue": list[dict[str, Any]]}
 
 
 @cache
@@ -29,5 +30,5 @@ def _type(field: Any) -> Any:
     elif inner.GetOptions().map_entry:
         return dict[str, _type(inner.fields_by_name["value"])]  # type: ignore[misc]
     else:
-        one = datetime if inner.full_name == "google.protobuf.Timestamp" else model(inner)
+        one = WELL_KNOWN.get(inner.full_name) or model(inner)
     return list[one] if field.is_repeated else one  # type: ignore[valid-type]

@@ -12,7 +12,8 @@ from inkloop.core.text import short_name
 from inkloop.rpc.access import Context, caller
 from inkloop.store.accounts import digest, ensure_workspace
 from inkloop.store.database import Database
-from inkloop.store.tables import Member, Token, Workspace
+from inkloop.store.store import lock_workspace
+from inkloop.store.tables import Member, Token
 from inkloop.v1 import accounts_pb2 as pb
 from inkloop.v1.accounts_pb2_grpc import AccountServiceServicer
 
@@ -54,5 +55,5 @@ class AccountService(AccountServiceServicer):
 
 
 async def _member(session: AsyncSession, name: str) -> Member | None:
-    await session.get_one(Workspace, caller().workspace, with_for_update={"key_share": True})
+    await lock_workspace(session, caller().workspace)
     return await session.scalar(select(Member).where(Member.workspace == caller().workspace, Member.name == name))

@@ -11,7 +11,7 @@ from inkloop.ingest.service import IngestService
 from inkloop.ingest.split import Split
 from inkloop.rpc.server import Services
 from inkloop.store.store import Store
-from inkloop.store.worker import working
+from inkloop.store.worker import Capacity, working
 from inkloop.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
 from inkloop.v1.ingest_pb2_grpc import add_IngestServiceServicer_to_server
 
@@ -22,7 +22,7 @@ SLOTS = 4  # so that a few long volumes do not keep a short document waiting
 async def running(store: Store, config: Config) -> AsyncIterator[Services]:
     async with (
         aclosing(Split(store, SLOTS, config.allowed_hosts)) as split,
-        working(store, "ingest", {"split": split, "purge": Purge(store)}, SLOTS, config.lease_seconds),
+        working(store, "ingest", {"split": split, "purge": Purge(store)}, Capacity(SLOTS), config.lease_seconds),
     ):
         yield {
             "inkloop.v1.IngestService": partial(add_IngestServiceServicer_to_server, IngestService(store, config)),

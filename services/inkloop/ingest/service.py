@@ -1,22 +1,24 @@
 """IngestService."""
 
+import asyncio
 import time
 
-from sqlalchemy import select, tuple_
+from sqlalchemy import select
 
 from inkloop.config import Config
-from inkloop.core import money, window
+from inkloop.core import limits, money, steps, window
 from inkloop.core import presets as preset_rules
-from inkloop.core.errors import BadInput, NotFound, WrongState
-from inkloop.core.paging import page_size, read_token
-from inkloop.core.presets import DEFAULT_ENGINE, DEFAULT_PRESET
-from inkloop.core.states import Stop
+from inkloop.core.errors import BadInput, WrongState
+from inkloop.core.presets import DEFAULT_PRESET, LOCAL
+from inkloop.core.states import Ingest, Stop
 from inkloop.core.text import short, short_name
-from inkloop.ingest import declared, deletion, uploads
+from inkloop.ingest import declared, deletion, engines, uploads, usage
+from inkloop.providers import catalogue
 from inkloop.rpc.access import Context, caller
 from inkloop.store import presets, schedule
-from inkloop.store.store import Store, get_document
-from inkloop.store.tables import Document, PresetVersion
+from inkloop.store.lists import oldest_first
+from inkloop.store.store import Change, Store, get_document, lock_workspace
+from inkloop.store.tables import Charge, Document, PresetVersion
 from inkloop.store.views import document_message
 from inkloop.v1 import ingest_pb2 as pb
 from inkloop.v1.ingest_pb2_grpc import IngestServiceServicer
@@ -33,17 +35,21 @@ class IngestService(IngestServiceServicer):
             request_id=short(request.request_id, "request id") or None,
             title=short_name(request.title, "title"),
             catalogue={field.name: short(value, field.name) for field, value in request.catalogue.ListFields()},
-            engine=request.engine or DEFAULT_ENGINE,
+            engine=request.engine or LOCAL,
             budget=money.budget_micros(request.budget_usd) if request.HasField("budget_usd") else money.DEFAULT_BUDGET,
         )
         async with self.store.database.write() as session:
-            # This locks the workspace, so two calls with one request id take turns.
             version = await presets.named(session, document.workspace, request.preset or DEFAULT_PRESET, self.declared)
+        plan = steps.plan(presets.checked(version.canonical, version.hash), document.engine)
+        used = {step.engine or LOCAL for step in plan.values()}
+        await self._are_free({document.engine})
+        document.free, document.learns = await self._are_free(used), LOCAL in used
+        document.preset_id, document.preset_hash = version.id, version.hash
+        async with self.store.database.write() as session:
+            await lock_workspace(session, document.workspace)  # so that two calls with one request id take turns
             same_request = select(Document).filter_by(workspace=document.workspace, request_id=request.request_id)
             if earlier := await session.scalar(same_request):
                 return await document_message(session, earlier)
-            self._check_engines({document.engine} | presets.checked(version.canonical, version.hash).engines())
-            document.preset_id, document.preset_hash = version.id, version.hash
             session.add(document)
             await session.flush()
             return await document_message(session, document)
@@ -64,17 +70,11 @@ class IngestService(IngestServiceServicer):
             return await document_message(session, await get_document(session, request.document_id, caller().workspace))
 
     async def ListDocuments(self, request: pb.ListDocumentsRequest, context: Context) -> pb.ListDocumentsResponse:
-        size, order = page_size(request.page_size), (Document.created_at, Document.id)
-        query = select(Document).where(Document.workspace == caller().workspace, ~Document.deleted)
-        if request.page_token:
-            created_at, _, last_id = request.page_token.partition("_")
-            query = query.where(tuple_(*order) > (read_token(created_at), last_id))
         async with self.store.database.read() as session:
-            found = (await session.scalars(query.order_by(*order).limit(size + 1))).all()
-            return pb.ListDocumentsResponse(
-                documents=[await document_message(session, document) for document in found[:size]],
-                next_page_token=f"{found[size - 1].created_at!r}_{found[size - 1].id}" if len(found) > size else "",
-            )
+            ours = Document.workspace == caller().workspace, ~Document.deleted
+            found, token = await oldest_first(session, Document, request, *ours)
+            documents = [await document_message(session, document) for document in found]
+        return pb.ListDocumentsResponse(documents=documents, next_page_token=token)
 
     async def PauseDocument(self, request: pb.PauseDocumentRequest, context: Context) -> pb.Document:
         async with self.store.change(request.document_id, caller().workspace) as change:
@@ -83,15 +83,16 @@ class IngestService(IngestServiceServicer):
 
     async def ResumeDocument(self, request: pb.ResumeDocumentRequest, context: Context) -> pb.Document:
         async with self.store.change(request.document_id, caller().workspace) as change:
-            change.document.stop = None
-            change.queues_to_wake.add("transcribe")
+            _go_on(change)
             return await document_message(change.session, change.document)
 
     async def SetBudget(self, request: pb.SetBudgetRequest, context: Context) -> pb.Document:
         if not request.HasField("budget_usd"):
             raise BadInput("Give the new budget as `budget_usd`.")
         async with self.store.change(request.document_id, caller().workspace) as change:
-            change.document.budget = money.budget_micros(request.budget_usd)
+            earlier, change.document.budget = change.document.budget, money.budget_micros(request.budget_usd)
+            if change.document.stop == Stop.BUDGET and change.document.budget > earlier:
+                _go_on(change)
             return await document_message(change.session, change.document)
 
     async def SetPace(self, request: pb.SetPaceRequest, context: Context) -> pb.Document:
@@ -112,7 +113,7 @@ class IngestService(IngestServiceServicer):
         preset = preset_rules.parse(request.yaml)
         if preset.name in self.declared:
             raise WrongState(f"The server's configuration declares {preset.name!r}. Change it there, or rename yours.")
-        self._check_engines(preset.engines())
+        await self._are_free(preset.engines())
         async with self.store.database.write() as session:
             current = (await presets.newest(session, caller().workspace, self.declared)).get(preset.name)
             version = presets.next_version(caller().workspace, preset, current)
@@ -125,12 +126,36 @@ class IngestService(IngestServiceServicer):
             versions = await presets.newest(session, caller().workspace, self.declared)
         return pb.ListPresetsResponse(presets=[_preset_message(versions[name]) for name in sorted(versions)])
 
-    def _check_engines(self, names: set[str]) -> None:
-        known = self.config.engine_names()
-        for name in names - known:
-            raise NotFound(f"There is no engine {name[:63]!r}. Choose from: {', '.join(sorted(known))}.")
+    async def GetUsage(self, request: pb.GetUsageRequest, context: Context) -> pb.Usage:
+        async with self.store.database.read() as session:
+            return await usage.of_document(
+                session, await get_document(session, request.document_id, caller().workspace)
+            )
+
+    async def ListCharges(self, request: pb.ListChargesRequest, context: Context) -> pb.ListChargesResponse:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            found, token = await oldest_first(session, Charge, request, Charge.document_id == document.id)
+        return pb.ListChargesResponse(charges=map(usage.charge_message, found), next_page_token=token)
+
+    async def ListEngines(self, request: pb.ListEnginesRequest, context: Context) -> pb.ListEnginesResponse:
+        names = request.names[: limits.LIST_ITEMS] or [LOCAL, *sorted(self.config.engines)]
+        found = await asyncio.gather(*(engines.describe(self.config, name, check=request.check) for name in names))
+        hosted = [] if request.names else [engines.hosted(self.config, name) for name in catalogue.KEY_VARIABLES]
+        return pb.ListEnginesResponse(engines=[*found, *hosted])
+
+    async def _are_free(self, names: set[str]) -> bool:
+        """Refuses an engine that is unknown, or whose price is."""
+        return all([await asyncio.to_thread(catalogue.is_free, self.config, name) for name in sorted(names)])
 
 
 def _preset_message(version: PresetVersion) -> pb.PresetVersion:
     description = presets.checked(version.canonical, version.hash).description
     return pb.PresetVersion(name=version.name, version=version.number, hash=version.hash, description=description)
+
+
+def _go_on(change: Change) -> None:
+    change.document.stop = None
+    if change.document.ingest != Ingest.FAILED:
+        change.document.reason = ""
+    change.queues_to_wake.add("transcribe")

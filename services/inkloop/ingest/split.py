@@ -119,7 +119,8 @@ async def _why_nothing_came(change: Change) -> str:
 
 
 async def _end(change: Change, task: Task, failure: str) -> None:
-    change.document.ingest, change.document.reason = Ingest.FAILED if failure else Ingest.FINISHED, failure
+    change.document.ingest = Ingest.FAILED if failure else Ingest.FINISHED
+    change.document.reason = failure or change.document.reason
     unfetched = update(Source).where(Source.document_id == change.document.id, Source.url != "")
     await change.session.execute(unfetched.values(url="", authorization=""))
     await tasks.finish(change, task)

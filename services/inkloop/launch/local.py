@@ -1,15 +1,14 @@
 """Every service in one process, on SQLite and a folder."""
 
-import os
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
-import psutil
 from filelock import FileLock, Timeout
 from pydantic import SecretStr
 
+from inkloop.children import affordable_children
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, WrongState
 from inkloop.gateway import run as gateway
@@ -22,7 +21,7 @@ from inkloop.store.store import Store
 from inkloop.store.wakers import LocalWaker
 
 LOOPBACK = "127.0.0.1"
-BYTES_PER_SLOT = 1_500_000_000
+REMOTE_SLOTS = 32  # waiting for a language model takes no core
 
 
 @asynccontextmanager
@@ -32,7 +31,7 @@ async def running(data: Path, config: Config, port: int) -> AsyncIterator[Server
         config = config.model_copy(deep=True)
         config.admin_token = config.admin_token or _kept_secret(data / "token")
         config.service_token = config.service_token or _kept_secret(data / "service-token")
-        config.slots = config.slots or _slots()
+        config.slots = config.slots or affordable_children() + REMOTE_SLOTS
 
         database = Database.sqlite(data / "inkloop.db")
         stack.push_async_callback(database.close)
@@ -70,9 +69,3 @@ def _kept_secret(file: Path) -> SecretStr:
     if not file.exists():
         write_private(file, f"ink_{secrets.token_urlsafe(32)}")
     return SecretStr(file.read_text().strip())
-
-
-def _slots() -> int:
-    """One for each core, as far as memory goes."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, psutil.virtual_memory().total // BYTES_PER_SLOT))

@@ -56,6 +56,16 @@ ALLOWED: dict[str, set[Role]] = {
     "UndoPage": VERIFIERS,
     "RereadPage": VERIFIERS,
     "TranscribeRest": MANAGERS,
+    "RereadPages": OWNERS,
+    "GetPrompt": VIEWERS,
+    "GetUsage": VIEWERS,
+    "ListCharges": VIEWERS,
+    "ListEngines": OWNERS,
+    "ListWords": VIEWERS,
+    "ListWordPages": VIEWERS,
+    "StrikeWord": VERIFIERS,
+    "DismissSuggestion": VERIFIERS,
+    "GetContext": SERVICES,
     "StreamLessons": SERVICES,
     "CreateExport": VIEWERS | OPERATOR,
     "GetExport": VIEWERS | OPERATOR,
@@ -123,5 +133,6 @@ def _refuse_nul(value: object) -> None:
         raise BadInput("The text holds a NUL character, so it is not plain text. Save it as UTF-8.")
     if isinstance(value, Message):
         for field, content in value.ListFields():
-            for item in content if field.is_repeated else [content]:
+            is_map = field.message_type and field.message_type.GetOptions().map_entry
+            for item in [*content, *content.values()] if is_map else content if field.is_repeated else [content]:
                 _refuse_nul(item)

@@ -5,8 +5,9 @@ from typing import Any
 
 import grpc
 
+from inkloop.core.presets import Settings
 from inkloop.rpc.client import CALL_SECONDS, STREAM_SECONDS, credentials, plain_errors
-from inkloop.store.tables import Document
+from inkloop.store.tables import Document, Page
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceStub
 
@@ -19,6 +20,18 @@ class VerifyClient:
         request = pb.StreamLessonsRequest(document_id=document.id)
         with plain_errors():
             return [lesson async for lesson in self.stub.StreamLessons(request, **self._as(document, CALL_SECONDS))]
+
+    async def context(self, document: Document, page: Page, settings: Settings) -> pb.Context:
+        request = pb.GetContextRequest(
+            document_id=document.id,
+            page=page.id,
+            lexicon_words=settings.lexicon_words,
+            neighbours=settings.neighbours,
+            example=settings.example_page,
+        )
+        with plain_errors():
+            context: pb.Context = await self.stub.GetContext(request, **self._as(document, CALL_SECONDS))
+        return context
 
     async def pages(self, document: Document) -> AsyncIterator[pb.Page]:
         request = pb.StreamPagesRequest(document_id=document.id)

@@ -9,7 +9,8 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.core import presets
 from inkloop.core.errors import BadInput, NotFound
 from inkloop.core.presets import Preset
-from inkloop.store.tables import Document, PresetVersion, Workspace
+from inkloop.store.store import lock_workspace
+from inkloop.store.tables import Document, PresetVersion
 
 
 async def of_document(session: AsyncSession, document: Document) -> Preset:
@@ -26,7 +27,7 @@ def checked(canonical: str, expected_hash: str) -> Preset:
 
 async def newest(session: AsyncSession, workspace: str, declared: Mapping[str, Preset]) -> dict[str, PresetVersion]:
     """Built-in and declared presets are stored like any other, when a workspace needs them and when they change."""
-    await session.get_one(Workspace, workspace, with_for_update={"key_share": True})
+    await lock_workspace(session, workspace)
     last = select(PresetVersion.name, func.max(PresetVersion.number).label("number"))
     numbers = last.where(PresetVersion.workspace == workspace).group_by(PresetVersion.name).subquery()
     found = await session.scalars(
@@ -35,7 +36,7 @@ async def newest(session: AsyncSession, workspace: str, declared: Mapping[str, P
         .join(numbers, (PresetVersion.name == numbers.c.name) & (PresetVersion.number == numbers.c.number))
     )
     versions = {version.name: version for version in found}
-    for name, preset in {**presets.BUILT_IN, **declared}.items():
+    for name, preset in {**presets.built_in(), **declared}.items():
         if name in declared or name not in versions or versions[name].built_in:
             versions[name] = next_version(workspace, preset, versions.get(name))
             versions[name].built_in = name not in declared

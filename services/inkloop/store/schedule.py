@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import delete, select, update
 
 from inkloop.core import steps, window
+from inkloop.core.presets import LOCAL
 from inkloop.core.states import UNDER_WAY, Ingest, Progress
 from inkloop.store import presets, tasks
 from inkloop.store.store import Change
@@ -16,9 +17,11 @@ from inkloop.store.tasks import Priority
 async def advance(change: Change) -> None:
     """Ends every change that can open or close a page, so that nothing is left waiting and `done` never lags."""
     session, document = change.session, change.document
+    if not document.learns:
+        document.learned_generation = document.generation
     behind = document.generation > document.learned_generation
     if behind and not await tasks.any_task(session, document, Task.key == "refit//"):
-        tasks.add(change, "refit", Priority.AWAITED)
+        tasks.add(change, "refit", Priority.AWAITED, engine=LOCAL)
 
     any_open = False
     for start in await _window_starts(change):
@@ -51,7 +54,7 @@ async def open_pages(change: Change, start: int, limit: int) -> list[Page]:
 
 
 def needs_reading(document: Document, page: Page) -> bool:
-    stale = page.progress == Progress.TRANSCRIBED and page.generation < document.generation
+    stale = document.free and page.progress == Progress.TRANSCRIBED and page.generation < document.generation
     return page.verdict is None and (page.progress == Progress.PENDING or stale)
 
 
@@ -66,17 +69,25 @@ async def freshen(change: Change, pages: Sequence[Page], priority: Priority) -> 
     return len(wanted)
 
 
-async def start_runs(change: Change, pages: Sequence[Page], priority: Priority) -> None:
+async def start_runs(change: Change, pages: Sequence[Page], priority: Priority, *, insisted: bool = False) -> None:
     if not pages:
         return
-    first_steps = steps.due(await presets.of_document(change.session, change.document), finished=())
+    document = change.document
+    plan = steps.plan(await presets.of_document(change.session, document), document.engine)
+    only_local = all(step.engine == LOCAL for step in plan.values())
     for page in pages:
-        # A page in a window begins its costly first reading beside the refit. Any other reading waits for the refit.
-        eager = page.reading_id is None and priority != Priority.BULK
-        needs_generation = 0 if eager else change.document.generation
+        # In a window, the costly first reading begins beside the refit, since reading again is only a decode.
+        eager = only_local and page.reading_id is None and priority != Priority.BULK
         page.run, page.progress, page.priority, page.failure = page.run + 1, Progress.QUEUED, priority, ""
-        for step in first_steps:
-            tasks.add(change, "step", priority, page=page, subject=step, needs_generation=needs_generation)
+        page.queued_at, page.insisted = time.time(), insisted
+        add_steps(change, page, plan, steps.due(plan, finished={}), 0 if eager else document.generation)
+
+
+def add_steps(change: Change, page: Page, plan: steps.Plan, names: Sequence[str], needs_generation: int = 0) -> None:
+    for name in names:
+        engine = plan[name].engine
+        wait_for = needs_generation if engine == LOCAL else 0
+        tasks.add(change, "step", page.priority, page=page, subject=name, engine=engine, needs_generation=wait_for)
 
 
 async def cancel_queued(change: Change, page: Page) -> None:

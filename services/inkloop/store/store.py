@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.core.errors import NotFound, Unavailable
 from inkloop.store.blobs import Blobs
 from inkloop.store.database import Database
-from inkloop.store.tables import Document
+from inkloop.store.tables import Document, Workspace
 from inkloop.store.wakers import Waker
 
 log = logging.getLogger(__name__)
@@ -52,3 +52,8 @@ async def get_document(session: AsyncSession, document_id: str, workspace: str |
     if document is None or (workspace is not None and (document.workspace != workspace or document.deleted)):
         raise NotFound(f"There is no document {document_id[:40]!r}. `inkloop list` shows the ids.")
     return document
+
+
+async def lock_workspace(session: AsyncSession, name: str) -> None:
+    """A weak lock, which lets rows that refer to the workspace be written meanwhile."""
+    await session.get_one(Workspace, name, with_for_update={"key_share": True})

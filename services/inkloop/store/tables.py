@@ -10,10 +10,12 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from inkloop.core.roles import Role
 from inkloop.core.states import Ingest, Progress, Stop, Verdict
+from inkloop.core.steps import Status
 from inkloop.core.window import DEFAULT_MAX_CONCURRENCY
 
 # Written out, because SQLite uses a partial index only for a query that repeats its condition to the letter.
 PAGE_IS_OPEN = text("verdict IS NULL AND progress NOT IN ('blank', 'failed')")
+PAGE_IS_VERIFIED = text("verified_at IS NOT NULL")
 
 
 def new_id() -> str:
@@ -47,6 +49,7 @@ class Record(DeclarativeBase):
         dict[str, str]: JSON,
         dict[str, Any]: JSON,
         list[float]: JSON,
+        list[dict[str, Any]]: JSON(none_as_null=True),
         StrEnum: Enum(StrEnum, native_enum=False, length=20, values_callable=lambda kind: list(map(str, kind))),
     }
 
@@ -109,6 +112,9 @@ class Document(Record):
     engine: Mapped[Note]
     budget: Mapped[Big]
     spent: Mapped[Big]
+    cache_hits: Mapped[Count]
+    free: Mapped[Flag]  # none of its engines costs anything, so stale pages are read again unasked
+    learns: Mapped[Flag]  # one of its engines is the local one
 
     ingest: Mapped[Ingest] = mapped_column(default=Ingest.DRAFT)
     stop: Mapped[Stop | None]
@@ -126,6 +132,7 @@ class Document(Record):
 
     generation: Mapped[Count]  # rises whenever the verified text changes
     learned_generation: Mapped[Count]
+    retractions: Mapped[Count]  # rises whenever something is taken out of what models may be shown
     hand_key: Mapped[str | None]
 
     has_tasks: Mapped[Flag]  # keeps idle documents out of every claim
@@ -156,6 +163,13 @@ class Page(Record):
         Index(None, "document_id", "verdict", "progress"),
         Index(None, "document_id", "verified_at"),
         Index("ix_pages_open", "document_id", "number", sqlite_where=PAGE_IS_OPEN, postgresql_where=PAGE_IS_OPEN),
+        Index(
+            "ix_pages_verified",
+            "document_id",
+            "number",
+            sqlite_where=PAGE_IS_VERIFIED,
+            postgresql_where=PAGE_IS_VERIFIED,
+        ),
     )
 
     id: Mapped[Id]
@@ -171,6 +185,9 @@ class Page(Record):
     failure: Mapped[Note]
     run: Mapped[Count]  # counts the passes through the preset's steps
     priority: Mapped[Count]
+    queued_at: Mapped[float] = mapped_column(default=0.0)
+    insisted: Mapped[Flag]  # a person asked for this run, so no earlier reply will do
+    outdated: Mapped[Flag]  # its reading saw a word that has been struck
     generation: Mapped[Count]  # what the document had learned when the last run began
     reading_id: Mapped[str | None]
 
@@ -182,12 +199,17 @@ class Page(Record):
 
 class Reading(Record):
     __tablename__ = "readings"
-    __table_args__ = (UniqueConstraint("page_id", "run"),)
+    __table_args__ = (UniqueConstraint("page_id", "run", "step"),)
 
     id: Mapped[Id]
     page_id: Mapped[OfPage]
     run: Mapped[int]
+    step: Mapped[str]
     text: Mapped[str]
+    records: Mapped[list[dict[str, Any]] | None]
+    warning: Mapped[Note]
+    context_hash: Mapped[Note]
+    lexicon: Mapped[Note]  # the words that it was shown, each between line breaks
     blob_key: Mapped[str]  # its lines and words
     engine: Mapped[str]
     image_hash: Mapped[str]
@@ -206,6 +228,7 @@ class Revision(Record):
     number: Mapped[int]
     verdict: Mapped[Verdict | None]  # none for an undo
     text: Mapped[Note]
+    records: Mapped[list[dict[str, Any]] | None]  # none unless the person verified them too
     reading_id: Mapped[str | None]
     replaces_id: Mapped[str | None]  # the revision that stood before, which an undo brings back
     author: Mapped[str]
@@ -235,7 +258,9 @@ class StepResult(Record):
     run: Mapped[int] = mapped_column(primary_key=True)
     step: Mapped[str] = mapped_column(primary_key=True)
     item: Mapped[Count] = mapped_column(primary_key=True)
-    status: Mapped[str]
+    status: Mapped[Status]
+    reason: Mapped[Note]
+    seconds: Mapped[float | None]  # none when it came from the cache
     blob_key: Mapped[str | None]
 
 
@@ -246,6 +271,7 @@ class Task(Record):
         Index(None, "document_id", "queue", "priority", "position"),
         Index(None, "document_id", "claim"),
         Index(None, "page_id"),
+        Index(None, "engine", "claim"),
     )
 
     id: Mapped[Id]
@@ -257,6 +283,7 @@ class Task(Record):
     position: Mapped[Count]
     page_id: Mapped[str | None] = mapped_column(ForeignKey("pages.id", ondelete="CASCADE"))
     subject: Mapped[Note]  # a step's name, or an export's id
+    engine: Mapped[Note]
     needs_generation: Mapped[Count]  # it waits until the document has learned this much
     due_at: Mapped[float] = mapped_column(default=0.0)  # while it is claimed, the end of the lease
     claim: Mapped[str | None]
@@ -277,3 +304,80 @@ class Export(Record):
     failure: Mapped[Note]
     pages_written: Mapped[Count]
     created_at: Mapped[Now]
+
+
+class Occurrence(Record):
+    """A word on a verified page."""
+
+    __tablename__ = "occurrences"
+    __table_args__ = (Index(None, "document_id", "word"),)
+
+    page_id: Mapped[OfPage] = mapped_column(primary_key=True)
+    word: Mapped[str] = mapped_column(primary_key=True)
+    document_id: Mapped[OfDocument]
+    typed: Mapped[bool]
+
+
+class LexiconWord(Record):
+    """The sums of a word's occurrences, which change in the same transaction, so that no context has to add them up."""
+
+    __tablename__ = "lexicon_words"
+    __table_args__ = (Index(None, "document_id", "pages", "typed_pages", "word"), Index(None, "document_id", "struck"))
+
+    document_id: Mapped[OfDocument] = mapped_column(primary_key=True)
+    word: Mapped[str] = mapped_column(primary_key=True)
+    pages: Mapped[Count]
+    typed_pages: Mapped[Count]
+    struck: Mapped[Flag]
+
+
+class Correction(Record):
+    __tablename__ = "corrections"
+    __table_args__ = (Index(None, "document_id", "wrong"),)
+
+    page_id: Mapped[OfPage] = mapped_column(primary_key=True)
+    wrong: Mapped[str] = mapped_column(primary_key=True)
+    right: Mapped[str] = mapped_column(primary_key=True)
+    document_id: Mapped[OfDocument]
+    dismissed: Mapped[Flag]
+
+
+class Charge(Record):
+    __tablename__ = "charges"
+    __table_args__ = (Index(None, "document_id", "created_at"), Index(None, "document_id", "open_until"))
+
+    id: Mapped[Id]
+    document_id: Mapped[OfDocument]
+    page_id: Mapped[str]
+    engine: Mapped[str]
+    micros: Mapped[Big]
+    estimated: Mapped[bool]
+    outcome: Mapped[str]
+    open_until: Mapped[float]
+    input_tokens: Mapped[Count]
+    output_tokens: Mapped[Count]
+    cached_tokens: Mapped[Count]
+    seconds: Mapped[float] = mapped_column(default=0.0)
+    created_at: Mapped[Now]
+
+
+class CachedReply(Record):
+    """Any document of the workspace may use it. It goes with the one that paid for it."""
+
+    __tablename__ = "cached_replies"
+
+    id: Mapped[Id]
+    document_id: Mapped[OfDocument] = mapped_column(index=True)
+    key: Mapped[str] = mapped_column(index=True)
+    text: Mapped[str]  # as JSON, since a model can write what a database cannot hold
+    finish: Mapped[str]
+    created_at: Mapped[Now]
+
+
+class EngineState(Record):
+    __tablename__ = "engine_states"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    held_until: Mapped[float] = mapped_column(default=0.0)
+    held_seconds: Mapped[float] = mapped_column(default=0.0)
+    reason: Mapped[Note]

@@ -1,8 +1,8 @@
 """Tasks: queueing, claims and leases. Every function that writes does so under the document's lock."""
 
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Collection, Mapping
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -13,8 +13,9 @@ from sqlalchemy.orm import aliased
 
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Progress
+from inkloop.store import engines
 from inkloop.store.store import Change, Store
-from inkloop.store.tables import Document, Page, Task, new_id
+from inkloop.store.tables import Document, EngineState, Page, Task, new_id
 
 QUEUES = {
     "split": "ingest",
@@ -75,28 +76,41 @@ async def is_busy(session: AsyncSession, document: Document) -> bool:
     return document.has_tasks and await any_task(session, document, *conditions)
 
 
-async def claim(store: Store, queue: str, lease_seconds: float) -> Claim | None:
-    """Looks without a lock, then takes the lock of the best document and looks again."""
+async def claim(
+    store: Store, queue: str, lease_seconds: float, caps: Mapping[str, int] = {}, full: Collection[str] = ()
+) -> Claim | None:
+    """Looks without a lock, then takes the lock of the best document and looks again.
+
+    `caps` are engines' limits across all replicas, and `full` the engines that this replica has no room for.
+    """
     while True:
         async with store.database.read() as session:
-            candidate = await _best_task(session, queue)
+            barred = {*full, *await engines.at_cap(session, caps)}
+            candidate = await _best_task(session, queue, barred)
         if candidate is None:
             return None
-        try:
+        with suppress(NotFound):
             async with store.change(candidate.document_id, None) as change:
-                if task := await _best_task(change.session, queue, Document.id == candidate.document_id):
+                task = await _best_task(change.session, queue, barred, Document.id == candidate.document_id)
+                if task and (
+                    task.engine not in caps or await engines.has_room(change.session, task.engine, caps[task.engine])
+                ):
                     return await _take(change, task, lease_seconds)
-        except NotFound:
-            continue
 
 
-async def _best_task(session: AsyncSession, queue: str, *conditions: ColumnElement[bool]) -> Task | None:
+async def _best_task(
+    session: AsyncSession, queue: str, barred: Collection[str], *conditions: ColumnElement[bool]
+) -> Task | None:
     """Each document offers its best task from an index, so a long backlog costs a claim nothing."""
     now, offered = time.time(), aliased(Task)
     best_of_document = (
         select(offered.id)
         .where(offered.document_id == Document.id, offered.queue == queue, offered.due_at <= now)
         .where(offered.needs_generation <= Document.learned_generation)
+        .where(
+            offered.engine.not_in(barred),
+            offered.engine.not_in(select(EngineState.name).where(EngineState.held_until > now)),
+        )
         .order_by(offered.priority, offered.position)
         .limit(1)
         .correlate(Document)

@@ -5,8 +5,8 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import money, states
-from inkloop.store import schedule, tasks
-from inkloop.store.tables import Document, Page, PresetVersion
+from inkloop.store import engines, schedule, tasks
+from inkloop.store.tables import Document, Page, PresetVersion, Task
 from inkloop.v1 import ingest_pb2
 
 
@@ -27,7 +27,7 @@ async def document_message(session: AsyncSession, document: Document) -> ingest_
         title=document.title,
         catalogue=ingest_pb2.Catalogue(**document.catalogue),
         state=states.document_state(document.ingest, document.stop, done=document.done, begun=begun),
-        reason=document.reason,
+        reason=document.reason or await _why_held(session, document),
         pages=document.pages,
         counts=counts,
         expected_pages=document.expected_pages,
@@ -43,3 +43,10 @@ async def document_message(session: AsyncSession, document: Document) -> ingest_
         spent_usd=money.to_usd(document.spent),
         create_time=moment(document.created_at),
     )
+
+
+async def _why_held(session: AsyncSession, document: Document) -> str:
+    for engine, reason in (await engines.held(session) if document.has_tasks else {}).items():
+        if await tasks.any_task(session, document, Task.engine == engine):
+            return f"{reason} The work goes on by itself."
+    return ""

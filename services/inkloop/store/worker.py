@@ -7,8 +7,10 @@ its lease; if the claim is lost, the work is cancelled. Handlers commit their ow
 import asyncio
 import logging
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from inkloop.core.errors import BadInput, InkloopError, TimedOut, TooLarge, Unavailable
@@ -33,6 +35,15 @@ class Handler(Protocol):
         """Records the last failure where users see it, and finishes the task."""
 
 
+@dataclass(frozen=True)
+class Capacity:
+    """How many tasks run at once: in all, and for each engine in this replica and across all."""
+
+    slots: int
+    here: Mapping[str, int] = field(default_factory=dict)
+    everywhere: Mapping[str, int] = field(default_factory=dict)
+
+
 class Postponed(Exception):
     """The task cannot go on now, through no fault of its own, so it uses no attempt."""
 
@@ -42,9 +53,14 @@ class Postponed(Exception):
 
 @asynccontextmanager
 async def working(
-    store: Store, queue: str, handlers: Mapping[str, Handler], slots: int, lease_seconds: float, stop_seconds: float = 0
+    store: Store,
+    queue: str,
+    handlers: Mapping[str, Handler],
+    capacity: Capacity,
+    lease_seconds: float,
+    stop_seconds: float = 0,
 ) -> AsyncIterator[None]:
-    worker = Worker(store, queue, handlers, slots, lease_seconds)
+    worker = Worker(store, queue, handlers, capacity, lease_seconds)
     try:
         yield
     finally:
@@ -53,11 +69,11 @@ async def working(
 
 class Worker:
     def __init__(
-        self, store: Store, queue: str, handlers: Mapping[str, Handler], slots: int, lease_seconds: float
+        self, store: Store, queue: str, handlers: Mapping[str, Handler], capacity: Capacity, lease_seconds: float
     ) -> None:
         self.store, self.queue, self.handlers = store, queue, handlers
-        self.slots, self.lease_seconds = slots, lease_seconds
-        self.running: set[asyncio.Task[None]] = set()
+        self.capacity, self.lease_seconds = capacity, lease_seconds
+        self.running: dict[asyncio.Task[None], str] = {}  # with their engines
         self.stopping = asyncio.Event()
         self.claiming = asyncio.create_task(self._claim_until_stopped())
 
@@ -74,21 +90,25 @@ class Worker:
     async def _claim_until_stopped(self) -> None:
         stopped = asyncio.create_task(self.stopping.wait())
         while not self.stopping.is_set():
-            if len(self.running) >= self.slots:
+            if len(self.running) >= self.capacity.slots:
                 await asyncio.wait([stopped, *self.running], return_when=asyncio.FIRST_COMPLETED)
-            elif claim := await self._claim():
+                continue
+            busy = len(self.running)
+            if claim := await self._claim():
                 attempt = asyncio.create_task(self._attempt(claim))
-                self.running.add(attempt)
-                attempt.add_done_callback(self.running.discard)
-            else:
+                self.running[attempt] = claim.task.engine
+                attempt.add_done_callback(self.running.pop)
+            elif len(self.running) == busy:  # otherwise a task ended meanwhile, and may have made room
                 woken = asyncio.create_task(self.store.waker.wait(self.queue, IDLE_SECONDS))
-                await asyncio.wait([stopped, woken], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait([stopped, woken, *self.running], return_when=asyncio.FIRST_COMPLETED)
                 woken.cancel()
         stopped.cancel()
 
     async def _claim(self) -> Claim | None:
+        in_use = Counter(self.running.values())
+        full = [engine for engine, most in self.capacity.here.items() if in_use[engine] >= most]
         try:
-            return await tasks.claim(self.store, self.queue, self.lease_seconds)
+            return await tasks.claim(self.store, self.queue, self.lease_seconds, self.capacity.everywhere, full)
         except Exception as error:
             log.warning("Cannot claim a task: %s", error, exc_info=not isinstance(error, InkloopError))
             return None

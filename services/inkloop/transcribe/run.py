@@ -3,15 +3,17 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from inkloop.children import Children
+from inkloop.children import Children, affordable_children
 from inkloop.config import Config
-from inkloop.core.presets import DEFAULT_ENGINE
+from inkloop.core.presets import LOCAL
 from inkloop.rpc.client import service_channel
 from inkloop.rpc.server import Services
 from inkloop.rpc.verify_client import VerifyClient
+from inkloop.store import engines as engine_states
 from inkloop.store.store import Store
-from inkloop.store.worker import Handler, working
+from inkloop.store.worker import Capacity, Handler, working
 from inkloop.transcribe.engines.local.engine import LocalEngine
+from inkloop.transcribe.engines.registry import Engines
 from inkloop.transcribe.refit import Refit
 from inkloop.transcribe.steps import RunStep
 
@@ -19,14 +21,17 @@ from inkloop.transcribe.steps import RunStep
 @asynccontextmanager
 async def running(store: Store, config: Config) -> AsyncIterator[Services]:
     slots = config.slots or 1
+    local_slots = min(slots, config.local_slots or affordable_children())
+    caps = {name: engine.max_concurrency for name, engine in config.engines.items() if engine.max_concurrency}
+    for name in caps:
+        await engine_states.register(store.database, name)
     async with AsyncExitStack() as stack:
-        children = Children(slots)
+        children = Children(local_slots)
         stack.push_async_callback(children.close)
         channel = await stack.enter_async_context(service_channel(config.addresses.verify))
-        local = LocalEngine(store.blobs, children)
-        handlers: dict[str, Handler] = {
-            "step": RunStep(store, {DEFAULT_ENGINE: local}),
-            "refit": Refit(store, VerifyClient(channel, config.secret("service_token")), local),
-        }
-        async with working(store, "transcribe", handlers, slots, config.lease_seconds, config.stop_seconds):
+        verify, local = VerifyClient(channel, config.secret("service_token")), LocalEngine(store.blobs, children)
+        engines = await stack.enter_async_context(Engines(store, config, verify, local))
+        handlers: dict[str, Handler] = {"step": RunStep(store, engines), "refit": Refit(store, verify, local)}
+        capacity = Capacity(slots, here={LOCAL: local_slots}, everywhere=caps)
+        async with working(store, "transcribe", handlers, capacity, config.lease_seconds, config.stop_seconds):
             yield {}

@@ -69,7 +69,7 @@ class Document(_message.Message):
     state: _builtins.str
     """draft, ingesting, ready, processing, done, paused, budget_stop or failed."""
     reason: _builtins.str
-    """Why the document failed or stopped."""
+    """Why the document failed or stopped, or why its engine is holding its work."""
     pages: _builtins.int
     """Pages split so far."""
     expected_pages: _builtins.int
@@ -703,3 +703,307 @@ class ListPresetsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListPresetsResponse: _TypeAlias = ListPresetsResponse  # noqa: Y015
+
+@_typing.final
+class GetUsageRequest(_message.Message):
+    """Names a document."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetUsageRequest: _TypeAlias = GetUsageRequest  # noqa: Y015
+
+@_typing.final
+class Usage(_message.Message):
+    """A document's cost and speed. An optional figure is absent until something has been measured."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPENT_USD_FIELD_NUMBER: _builtins.int
+    ESTIMATED_USD_FIELD_NUMBER: _builtins.int
+    CALLS_FIELD_NUMBER: _builtins.int
+    CACHE_HITS_FIELD_NUMBER: _builtins.int
+    INPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    OUTPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    CACHED_TOKENS_FIELD_NUMBER: _builtins.int
+    CALL_SECONDS_FIELD_NUMBER: _builtins.int
+    VERIFY_SECONDS_FIELD_NUMBER: _builtins.int
+    USD_TO_FINISH_FIELD_NUMBER: _builtins.int
+    READ_SECONDS_TO_FINISH_FIELD_NUMBER: _builtins.int
+    VERIFY_SECONDS_TO_FINISH_FIELD_NUMBER: _builtins.int
+    spent_usd: _builtins.float
+    estimated_usd: _builtins.float
+    """The part of that which stands at a worst case, for calls under way or of unknown outcome."""
+    calls: _builtins.int
+    cache_hits: _builtins.int
+    """Readings that cost nothing, because the same request had been answered before."""
+    input_tokens: _builtins.int
+    output_tokens: _builtins.int
+    cached_tokens: _builtins.int
+    """The input tokens that the provider's prompt cache served."""
+    call_seconds: _builtins.float
+    """The mean time of a call that was answered."""
+    verify_seconds: _builtins.float
+    """A person's mean time for a recent page."""
+    usd_to_finish: _builtins.float
+    read_seconds_to_finish: _builtins.float
+    """At the document's concurrency."""
+    verify_seconds_to_finish: _builtins.float
+    """For one person."""
+    def __init__(
+        self,
+        *,
+        spent_usd: _builtins.float = ...,
+        estimated_usd: _builtins.float = ...,
+        calls: _builtins.int = ...,
+        cache_hits: _builtins.int = ...,
+        input_tokens: _builtins.int = ...,
+        output_tokens: _builtins.int = ...,
+        cached_tokens: _builtins.int = ...,
+        call_seconds: _builtins.float | None = ...,
+        verify_seconds: _builtins.float | None = ...,
+        usd_to_finish: _builtins.float | None = ...,
+        read_seconds_to_finish: _builtins.float | None = ...,
+        verify_seconds_to_finish: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_call_seconds", b"_call_seconds", "_read_seconds_to_finish", b"_read_seconds_to_finish", "_usd_to_finish", b"_usd_to_finish", "_verify_seconds", b"_verify_seconds", "_verify_seconds_to_finish", b"_verify_seconds_to_finish", "call_seconds", b"call_seconds", "read_seconds_to_finish", b"read_seconds_to_finish", "usd_to_finish", b"usd_to_finish", "verify_seconds", b"verify_seconds", "verify_seconds_to_finish", b"verify_seconds_to_finish"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_call_seconds", b"_call_seconds", "_read_seconds_to_finish", b"_read_seconds_to_finish", "_usd_to_finish", b"_usd_to_finish", "_verify_seconds", b"_verify_seconds", "_verify_seconds_to_finish", b"_verify_seconds_to_finish", "cache_hits", b"cache_hits", "cached_tokens", b"cached_tokens", "call_seconds", b"call_seconds", "calls", b"calls", "estimated_usd", b"estimated_usd", "input_tokens", b"input_tokens", "output_tokens", b"output_tokens", "read_seconds_to_finish", b"read_seconds_to_finish", "spent_usd", b"spent_usd", "usd_to_finish", b"usd_to_finish", "verify_seconds", b"verify_seconds", "verify_seconds_to_finish", b"verify_seconds_to_finish"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__call_seconds: _TypeAlias = _typing.Literal["call_seconds"]  # noqa: Y015
+    _WhichOneofArgType__call_seconds: _TypeAlias = _typing.Literal["_call_seconds", b"_call_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__read_seconds_to_finish: _TypeAlias = _typing.Literal["read_seconds_to_finish"]  # noqa: Y015
+    _WhichOneofArgType__read_seconds_to_finish: _TypeAlias = _typing.Literal["_read_seconds_to_finish", b"_read_seconds_to_finish"]  # noqa: Y015
+    _WhichOneofReturnType__usd_to_finish: _TypeAlias = _typing.Literal["usd_to_finish"]  # noqa: Y015
+    _WhichOneofArgType__usd_to_finish: _TypeAlias = _typing.Literal["_usd_to_finish", b"_usd_to_finish"]  # noqa: Y015
+    _WhichOneofReturnType__verify_seconds: _TypeAlias = _typing.Literal["verify_seconds"]  # noqa: Y015
+    _WhichOneofArgType__verify_seconds: _TypeAlias = _typing.Literal["_verify_seconds", b"_verify_seconds"]  # noqa: Y015
+    _WhichOneofReturnType__verify_seconds_to_finish: _TypeAlias = _typing.Literal["verify_seconds_to_finish"]  # noqa: Y015
+    _WhichOneofArgType__verify_seconds_to_finish: _TypeAlias = _typing.Literal["_verify_seconds_to_finish", b"_verify_seconds_to_finish"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__call_seconds) -> _WhichOneofReturnType__call_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__read_seconds_to_finish) -> _WhichOneofReturnType__read_seconds_to_finish | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__usd_to_finish) -> _WhichOneofReturnType__usd_to_finish | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__verify_seconds) -> _WhichOneofReturnType__verify_seconds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__verify_seconds_to_finish) -> _WhichOneofReturnType__verify_seconds_to_finish | None: ...
+
+Global___Usage: _TypeAlias = Usage  # noqa: Y015
+
+@_typing.final
+class ListChargesRequest(_message.Message):
+    """Asks for part of the list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page_size: _builtins.int
+    """Default and most: 200."""
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page_size: _builtins.int = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListChargesRequest: _TypeAlias = ListChargesRequest  # noqa: Y015
+
+@_typing.final
+class ListChargesResponse(_message.Message):
+    """Part of the list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHARGES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty at the end."""
+    @_builtins.property
+    def charges(self) -> _containers.RepeatedCompositeFieldContainer[Global___Charge]: ...
+    def __init__(
+        self,
+        *,
+        charges: _abc.Iterable[Global___Charge] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["charges", b"charges", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListChargesResponse: _TypeAlias = ListChargesResponse  # noqa: Y015
+
+@_typing.final
+class Charge(_message.Message):
+    """One call to a language model."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_ID_FIELD_NUMBER: _builtins.int
+    ENGINE_FIELD_NUMBER: _builtins.int
+    USD_FIELD_NUMBER: _builtins.int
+    ESTIMATED_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    INPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    OUTPUT_TOKENS_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
+    page_id: _builtins.str
+    engine: _builtins.str
+    usd: _builtins.float
+    estimated: _builtins.bool
+    """The cost is not known, so `usd` is the worst case."""
+    outcome: _builtins.str
+    """With a reply: read, blank, refused, looping, truncated, empty, invalid, repeated or invented.
+    Without: open, unknown, rate_limited, down, server_error, timed_out, unusable or rejected.
+    """
+    input_tokens: _builtins.int
+    output_tokens: _builtins.int
+    seconds: _builtins.float
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    def __init__(
+        self,
+        *,
+        page_id: _builtins.str = ...,
+        engine: _builtins.str = ...,
+        usd: _builtins.float = ...,
+        estimated: _builtins.bool = ...,
+        outcome: _builtins.str = ...,
+        input_tokens: _builtins.int = ...,
+        output_tokens: _builtins.int = ...,
+        seconds: _builtins.float = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "engine", b"engine", "estimated", b"estimated", "input_tokens", b"input_tokens", "outcome", b"outcome", "output_tokens", b"output_tokens", "page_id", b"page_id", "seconds", b"seconds", "usd", b"usd"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Charge: _TypeAlias = Charge  # noqa: Y015
+
+@_typing.final
+class ListEnginesRequest(_message.Message):
+    """Asks for engines."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMES_FIELD_NUMBER: _builtins.int
+    CHECK_FIELD_NUMBER: _builtins.int
+    check: _builtins.bool
+    """Also ask each one's server whether it knows the key and the model. That costs nothing."""
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Default: all that are configured, and the hosted providers."""
+
+    def __init__(
+        self,
+        *,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        check: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["check", b"check", "names", b"names"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEnginesRequest: _TypeAlias = ListEnginesRequest  # noqa: Y015
+
+@_typing.final
+class ListEnginesResponse(_message.Message):
+    """The engines."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ENGINES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def engines(self) -> _containers.RepeatedCompositeFieldContainer[Global___Engine]: ...
+    def __init__(
+        self,
+        *,
+        engines: _abc.Iterable[Global___Engine] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["engines", b"engines"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListEnginesResponse: _TypeAlias = ListEnginesResponse  # noqa: Y015
+
+@_typing.final
+class Engine(_message.Message):
+    """What reads pages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    PROVIDER_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    INPUT_USD_FIELD_NUMBER: _builtins.int
+    OUTPUT_USD_FIELD_NUMBER: _builtins.int
+    MAX_CONCURRENCY_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    provider: _builtins.str
+    model: _builtins.str
+    input_usd: _builtins.float
+    """For a million tokens."""
+    output_usd: _builtins.float
+    max_concurrency: _builtins.int
+    """Across all replicas. 0 means no cap."""
+    problem: _builtins.str
+    """Why it cannot be used."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        provider: _builtins.str = ...,
+        model: _builtins.str = ...,
+        input_usd: _builtins.float | None = ...,
+        output_usd: _builtins.float | None = ...,
+        max_concurrency: _builtins.int = ...,
+        problem: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_input_usd", b"_input_usd", "_output_usd", b"_output_usd", "input_usd", b"input_usd", "output_usd", b"output_usd"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_input_usd", b"_input_usd", "_output_usd", b"_output_usd", "input_usd", b"input_usd", "max_concurrency", b"max_concurrency", "model", b"model", "name", b"name", "output_usd", b"output_usd", "problem", b"problem", "provider", b"provider"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__input_usd: _TypeAlias = _typing.Literal["input_usd"]  # noqa: Y015
+    _WhichOneofArgType__input_usd: _TypeAlias = _typing.Literal["_input_usd", b"_input_usd"]  # noqa: Y015
+    _WhichOneofReturnType__output_usd: _TypeAlias = _typing.Literal["output_usd"]  # noqa: Y015
+    _WhichOneofArgType__output_usd: _TypeAlias = _typing.Literal["_output_usd", b"_output_usd"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__input_usd) -> _WhichOneofReturnType__input_usd | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__output_usd) -> _WhichOneofReturnType__output_usd | None: ...
+
+Global___Engine: _TypeAlias = Engine  # noqa: Y015

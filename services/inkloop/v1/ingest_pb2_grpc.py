@@ -85,6 +85,21 @@ class IngestServiceStub:
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentResponse.FromString,
                 _registered_method=True)
+        self.GetUsage = channel.unary_unary(
+                '/inkloop.v1.IngestService/GetUsage',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.GetUsageRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Usage.FromString,
+                _registered_method=True)
+        self.ListCharges = channel.unary_unary(
+                '/inkloop.v1.IngestService/ListCharges',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.ListChargesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListChargesResponse.FromString,
+                _registered_method=True)
+        self.ListEngines = channel.unary_unary(
+                '/inkloop.v1.IngestService/ListEngines',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.ListEnginesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListEnginesResponse.FromString,
+                _registered_method=True)
         self.ApplyPreset = channel.unary_unary(
                 '/inkloop.v1.IngestService/ApplyPreset',
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.ApplyPresetRequest.SerializeToString,
@@ -151,7 +166,7 @@ class IngestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetBudget(self, request, context):
-        """Sets the most that a document may spend on paid engines.
+        """Sets the most that a document may spend on paid engines. One that its budget had stopped goes on.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -166,6 +181,27 @@ class IngestServiceServicer:
 
     def DeleteDocument(self, request, context):
         """Removes a document for good, with its pages, texts, files and all that it taught.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetUsage(self, request, context):
+        """Gives what a document has cost and how fast it goes, with an estimate to finish.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListCharges(self, request, context):
+        """Lists a document's paid calls, failed ones included, oldest first. They sum to its `spent_usd`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListEngines(self, request, context):
+        """Lists the engines that documents can name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -237,6 +273,21 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.DeleteDocument,
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentResponse.SerializeToString,
+            ),
+            'GetUsage': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetUsage,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.GetUsageRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Usage.SerializeToString,
+            ),
+            'ListCharges': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListCharges,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListChargesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.ListChargesResponse.SerializeToString,
+            ),
+            'ListEngines': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListEngines,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListEnginesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.ListEnginesResponse.SerializeToString,
             ),
             'ApplyPreset': grpc.unary_unary_rpc_method_handler(
                     servicer.ApplyPreset,
@@ -520,6 +571,87 @@ class IngestService:
             '/inkloop.v1.IngestService/DeleteDocument',
             inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentRequest.SerializeToString,
             inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetUsage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/GetUsage',
+            inkloop_dot_v1_dot_ingest__pb2.GetUsageRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Usage.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListCharges(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/ListCharges',
+            inkloop_dot_v1_dot_ingest__pb2.ListChargesRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.ListChargesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListEngines(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/ListEngines',
+            inkloop_dot_v1_dot_ingest__pb2.ListEnginesRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.ListEnginesResponse.FromString,
             options,
             channel_credentials,
             insecure,

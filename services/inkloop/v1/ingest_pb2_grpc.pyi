@@ -48,11 +48,17 @@ class IngestServiceStub:
     ResumeDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ResumeDocumentRequest, _ingest_pb2.Document]
     """Goes on after a pause."""
     SetBudget: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.SetBudgetRequest, _ingest_pb2.Document]
-    """Sets the most that a document may spend on paid engines."""
+    """Sets the most that a document may spend on paid engines. One that its budget had stopped goes on."""
     SetPace: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.SetPaceRequest, _ingest_pb2.Document]
     """Replaces what is pinned of a document's pace. For five minutes it then counts as having a verifier."""
     DeleteDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.DeleteDocumentRequest, _ingest_pb2.DeleteDocumentResponse]
     """Removes a document for good, with its pages, texts, files and all that it taught."""
+    GetUsage: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.GetUsageRequest, _ingest_pb2.Usage]
+    """Gives what a document has cost and how fast it goes, with an estimate to finish."""
+    ListCharges: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListChargesRequest, _ingest_pb2.ListChargesResponse]
+    """Lists a document's paid calls, failed ones included, oldest first. They sum to its `spent_usd`."""
+    ListEngines: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListEnginesRequest, _ingest_pb2.ListEnginesResponse]
+    """Lists the engines that documents can name."""
     ApplyPreset: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ApplyPresetRequest, _ingest_pb2.PresetVersion]
     """Publishes a preset as a new version, unless the newest one is the same. Documents keep the version they have."""
     ListPresets: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListPresetsRequest, _ingest_pb2.ListPresetsResponse]
@@ -78,11 +84,17 @@ class IngestServiceAsyncStub(IngestServiceStub):
     ResumeDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ResumeDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Goes on after a pause."""
     SetBudget: _aio.UnaryUnaryMultiCallable[_ingest_pb2.SetBudgetRequest, _ingest_pb2.Document]  # type: ignore[assignment]
-    """Sets the most that a document may spend on paid engines."""
+    """Sets the most that a document may spend on paid engines. One that its budget had stopped goes on."""
     SetPace: _aio.UnaryUnaryMultiCallable[_ingest_pb2.SetPaceRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Replaces what is pinned of a document's pace. For five minutes it then counts as having a verifier."""
     DeleteDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.DeleteDocumentRequest, _ingest_pb2.DeleteDocumentResponse]  # type: ignore[assignment]
     """Removes a document for good, with its pages, texts, files and all that it taught."""
+    GetUsage: _aio.UnaryUnaryMultiCallable[_ingest_pb2.GetUsageRequest, _ingest_pb2.Usage]  # type: ignore[assignment]
+    """Gives what a document has cost and how fast it goes, with an estimate to finish."""
+    ListCharges: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListChargesRequest, _ingest_pb2.ListChargesResponse]  # type: ignore[assignment]
+    """Lists a document's paid calls, failed ones included, oldest first. They sum to its `spent_usd`."""
+    ListEngines: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListEnginesRequest, _ingest_pb2.ListEnginesResponse]  # type: ignore[assignment]
+    """Lists the engines that documents can name."""
     ApplyPreset: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ApplyPresetRequest, _ingest_pb2.PresetVersion]  # type: ignore[assignment]
     """Publishes a preset as a new version, unless the newest one is the same. Documents keep the version they have."""
     ListPresets: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListPresetsRequest, _ingest_pb2.ListPresetsResponse]  # type: ignore[assignment]
@@ -153,7 +165,7 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.SetBudgetRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
-        """Sets the most that a document may spend on paid engines."""
+        """Sets the most that a document may spend on paid engines. One that its budget had stopped goes on."""
 
     @_abc_1.abstractmethod
     def SetPace(
@@ -170,6 +182,30 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.DeleteDocumentResponse, _abc.Awaitable[_ingest_pb2.DeleteDocumentResponse]]:
         """Removes a document for good, with its pages, texts, files and all that it taught."""
+
+    @_abc_1.abstractmethod
+    def GetUsage(
+        self,
+        request: _ingest_pb2.GetUsageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Usage, _abc.Awaitable[_ingest_pb2.Usage]]:
+        """Gives what a document has cost and how fast it goes, with an estimate to finish."""
+
+    @_abc_1.abstractmethod
+    def ListCharges(
+        self,
+        request: _ingest_pb2.ListChargesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.ListChargesResponse, _abc.Awaitable[_ingest_pb2.ListChargesResponse]]:
+        """Lists a document's paid calls, failed ones included, oldest first. They sum to its `spent_usd`."""
+
+    @_abc_1.abstractmethod
+    def ListEngines(
+        self,
+        request: _ingest_pb2.ListEnginesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.ListEnginesResponse, _abc.Awaitable[_ingest_pb2.ListEnginesResponse]]:
+        """Lists the engines that documents can name."""
 
     @_abc_1.abstractmethod
     def ApplyPreset(

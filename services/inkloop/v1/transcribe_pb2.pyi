@@ -35,6 +35,8 @@ class Reading(_message.Message):
     IMAGE_HASH_FIELD_NUMBER: _builtins.int
     PRESET_HASH_FIELD_NUMBER: _builtins.int
     GENERATION_FIELD_NUMBER: _builtins.int
+    CONTEXT_HASH_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     text: _builtins.str
     engine: _builtins.str
@@ -42,6 +44,10 @@ class Reading(_message.Message):
     preset_hash: _builtins.str
     generation: _builtins.int
     """The document's learning generation that the engine had learned."""
+    context_hash: _builtins.str
+    """Identifies what a language model was shown beside the image. GetPrompt gives it in full."""
+    warning: _builtins.str
+    """Why it deserves more care than most."""
     @_builtins.property
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___Line]:
         """Given for a single page, and left out of lists."""
@@ -56,10 +62,12 @@ class Reading(_message.Message):
         image_hash: _builtins.str = ...,
         preset_hash: _builtins.str = ...,
         generation: _builtins.int = ...,
+        context_hash: _builtins.str = ...,
+        warning: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["engine", b"engine", "generation", b"generation", "id", b"id", "image_hash", b"image_hash", "lines", b"lines", "preset_hash", b"preset_hash", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context_hash", b"context_hash", "engine", b"engine", "generation", b"generation", "id", b"id", "image_hash", b"image_hash", "lines", b"lines", "preset_hash", b"preset_hash", "text", b"text", "warning", b"warning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -128,18 +136,26 @@ class Word(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
+    DOUBTFUL_FIELD_NUMBER: _builtins.int
+    FROM_LEXICON_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     confidence: _builtins.float
     """From 0 to 1, where known."""
+    doubtful: _builtins.bool
+    """The engine is not sure of it."""
+    from_lexicon: _builtins.bool
+    """The model was shown it in the lexicon."""
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         confidence: _builtins.float | None = ...,
+        doubtful: _builtins.bool = ...,
+        from_lexicon: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence", "doubtful", b"doubtful", "from_lexicon", b"from_lexicon", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015

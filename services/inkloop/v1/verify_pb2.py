@@ -22,55 +22,70 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from inkloop.v1 import transcribe_pb2 as inkloop_dot_v1_dot_transcribe__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17inkloop/v1/verify.proto\x12\ninkloop.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binkloop/v1/transcribe.proto\"\xee\x02\n\x04Page\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\x05\x12\r\n\x05label\x18\x04 \x01(\t\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x0c\n\x04text\x18\x07 \x01(\t\x12\x10\n\x08verified\x18\x08 \x01(\x08\x12\x13\n\x0bverified_by\x18\t \x01(\t\x12/\n\x0bverify_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08revision\x18\x0b \x01(\x05\x12$\n\x07reading\x18\x0c \x01(\x0b\x32\x13.inkloop.v1.Reading\x12\x0f\n\x07\x66\x61ilure\x18\r \x01(\t\x12\x11\n\timage_url\x18\x0e \x01(\t\x12\x15\n\rthumbnail_url\x18\x0f \x01(\t\x12\r\n\x05width\x18\x10 \x01(\x05\x12\x0e\n\x06height\x18\x11 \x01(\x05\x12\x0f\n\x07settled\x18\x12 \x01(\x08\"A\n\x0eGetPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x0c\n\x04wait\x18\x03 \x01(\x08\"4\n\x0fOpenPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"]\n\x10ListPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\"M\n\x11ListPagesResponse\x12\x1f\n\x05pages\x18\x01 \x03(\x0b\x32\x10.inkloop.v1.Page\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\")\n\x12StreamPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"\xcb\x01\n\x12\x43onfirmPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x11\n\x04text\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\nreading_id\x18\x04 \x01(\t\x12\x1a\n\rbase_revision\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x14\n\x07seconds\x18\x07 \x01(\x01H\x02\x88\x01\x01\x42\x07\n\x05_textB\x10\n\x0e_base_revisionB\n\n\x08_seconds\"v\n\x0fSkipPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x1a\n\rbase_revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x10\n\x0e_base_revision\"v\n\x0fUndoPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x1a\n\rbase_revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x10\n\x0e_base_revision\"6\n\x11RereadPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\",\n\x15TranscribeRestRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"(\n\x16TranscribeRestResponse\x12\x0e\n\x06queued\x18\x01 \x01(\x05\"9\n\x14ListRevisionsRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"@\n\x15ListRevisionsResponse\x12\'\n\trevisions\x18\x01 \x03(\x0b\x32\x14.inkloop.v1.Revision\"y\n\x08Revision\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x12\n\x10GetDemandRequest\"\x17\n\x06\x44\x65mand\x12\r\n\x05slots\x18\x01 \x01(\x05\":\n\x14StreamLessonsRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\x05\"K\n\x06Lesson\x12\x0f\n\x07page_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x12\n\nimage_hash\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t2\xbd\x06\n\rVerifyService\x12\x37\n\x07GetPage\x12\x1a.inkloop.v1.GetPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08OpenPage\x12\x1b.inkloop.v1.OpenPageRequest\x1a\x10.inkloop.v1.Page\x12H\n\tListPages\x12\x1c.inkloop.v1.ListPagesRequest\x1a\x1d.inkloop.v1.ListPagesResponse\x12\x41\n\x0bStreamPages\x12\x1e.inkloop.v1.StreamPagesRequest\x1a\x10.inkloop.v1.Page0\x01\x12?\n\x0b\x43onfirmPage\x12\x1e.inkloop.v1.ConfirmPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08SkipPage\x12\x1b.inkloop.v1.SkipPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08UndoPage\x12\x1b.inkloop.v1.UndoPageRequest\x1a\x10.inkloop.v1.Page\x12=\n\nRereadPage\x12\x1d.inkloop.v1.RereadPageRequest\x1a\x10.inkloop.v1.Page\x12W\n\x0eTranscribeRest\x12!.inkloop.v1.TranscribeRestRequest\x1a\".inkloop.v1.TranscribeRestResponse\x12T\n\rListRevisions\x12 .inkloop.v1.ListRevisionsRequest\x1a!.inkloop.v1.ListRevisionsResponse\x12=\n\tGetDemand\x12\x1c.inkloop.v1.GetDemandRequest\x1a\x12.inkloop.v1.Demand\x12G\n\rStreamLessons\x12 .inkloop.v1.StreamLessonsRequest\x1a\x12.inkloop.v1.Lesson0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17inkloop/v1/verify.proto\x12\ninkloop.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binkloop/v1/transcribe.proto\"\xf4\x03\n\x04Page\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\x05\x12\r\n\x05label\x18\x04 \x01(\t\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x0c\n\x04text\x18\x07 \x01(\t\x12\x10\n\x08verified\x18\x08 \x01(\x08\x12\x13\n\x0bverified_by\x18\t \x01(\t\x12/\n\x0bverify_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08revision\x18\x0b \x01(\x05\x12$\n\x07reading\x18\x0c \x01(\x0b\x32\x13.inkloop.v1.Reading\x12\x0f\n\x07\x66\x61ilure\x18\r \x01(\t\x12\x11\n\timage_url\x18\x0e \x01(\t\x12\x15\n\rthumbnail_url\x18\x0f \x01(\t\x12\r\n\x05width\x18\x10 \x01(\x05\x12\x0e\n\x06height\x18\x11 \x01(\x05\x12\x0f\n\x07settled\x18\x12 \x01(\x08\x12+\n\x07records\x18\x13 \x01(\x0b\x32\x1a.google.protobuf.ListValue\x12\x18\n\x10records_verified\x18\x14 \x01(\x08\x12+\n\x0bsuggestions\x18\x15 \x03(\x0b\x32\x16.inkloop.v1.Suggestion\x12\x10\n\x08outdated\x18\x16 \x01(\x08\"F\n\nSuggestion\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\r\n\x05wrong\x18\x03 \x01(\t\x12\r\n\x05right\x18\x04 \x01(\t\"A\n\x0eGetPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x0c\n\x04wait\x18\x03 \x01(\x08\"4\n\x0fOpenPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"]\n\x10ListPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\"M\n\x11ListPagesResponse\x12\x1f\n\x05pages\x18\x01 \x03(\x0b\x32\x10.inkloop.v1.Page\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\")\n\x12StreamPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"\xf8\x01\n\x12\x43onfirmPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x11\n\x04text\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\nreading_id\x18\x04 \x01(\t\x12\x1a\n\rbase_revision\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x14\n\x07seconds\x18\x07 \x01(\x01H\x02\x88\x01\x01\x12+\n\x07records\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.ListValueB\x07\n\x05_textB\x10\n\x0e_base_revisionB\n\n\x08_seconds\"v\n\x0fSkipPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x1a\n\rbase_revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x10\n\x0e_base_revision\"v\n\x0fUndoPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x1a\n\rbase_revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x10\n\x0e_base_revision\"6\n\x11RereadPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"K\n\x12RereadPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x02 \x01(\x08\x12\x10\n\x08outdated\x18\x03 \x01(\x08\"%\n\x13RereadPagesResponse\x12\x0e\n\x06queued\x18\x01 \x01(\x05\"I\n\x10GetPromptRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x12\n\nreading_id\x18\x03 \x01(\t\"6\n\x06Prompt\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07lexicon\x18\x02 \x03(\t\x12\r\n\x05pages\x18\x03 \x03(\x05\",\n\x15TranscribeRestRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"(\n\x16TranscribeRestResponse\x12\x0e\n\x06queued\x18\x01 \x01(\x05\"9\n\x14ListRevisionsRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"@\n\x15ListRevisionsResponse\x12\'\n\trevisions\x18\x01 \x03(\x0b\x32\x14.inkloop.v1.Revision\"y\n\x08Revision\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x12\n\x10GetDemandRequest\"\x17\n\x06\x44\x65mand\x12\r\n\x05slots\x18\x01 \x01(\x05\":\n\x14StreamLessonsRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\x05\"K\n\x06Lesson\x12\x0f\n\x07page_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x12\n\nimage_hash\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\"r\n\x11GetContextRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x15\n\rlexicon_words\x18\x03 \x01(\x05\x12\x12\n\nneighbours\x18\x04 \x01(\x05\x12\x0f\n\x07\x65xample\x18\x05 \x01(\x08\"g\n\x07\x43ontext\x12\x0f\n\x07lexicon\x18\x01 \x03(\t\x12&\n\nneighbours\x18\x02 \x03(\x0b\x32\x12.inkloop.v1.Lesson\x12#\n\x07\x65xample\x18\x03 \x01(\x0b\x32\x12.inkloop.v1.Lesson2\x8e\x08\n\rVerifyService\x12\x37\n\x07GetPage\x12\x1a.inkloop.v1.GetPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08OpenPage\x12\x1b.inkloop.v1.OpenPageRequest\x1a\x10.inkloop.v1.Page\x12H\n\tListPages\x12\x1c.inkloop.v1.ListPagesRequest\x1a\x1d.inkloop.v1.ListPagesResponse\x12\x41\n\x0bStreamPages\x12\x1e.inkloop.v1.StreamPagesRequest\x1a\x10.inkloop.v1.Page0\x01\x12?\n\x0b\x43onfirmPage\x12\x1e.inkloop.v1.ConfirmPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08SkipPage\x12\x1b.inkloop.v1.SkipPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08UndoPage\x12\x1b.inkloop.v1.UndoPageRequest\x1a\x10.inkloop.v1.Page\x12=\n\nRereadPage\x12\x1d.inkloop.v1.RereadPageRequest\x1a\x10.inkloop.v1.Page\x12N\n\x0bRereadPages\x12\x1e.inkloop.v1.RereadPagesRequest\x1a\x1f.inkloop.v1.RereadPagesResponse\x12=\n\tGetPrompt\x12\x1c.inkloop.v1.GetPromptRequest\x1a\x12.inkloop.v1.Prompt\x12W\n\x0eTranscribeRest\x12!.inkloop.v1.TranscribeRestRequest\x1a\".inkloop.v1.TranscribeRestResponse\x12T\n\rListRevisions\x12 .inkloop.v1.ListRevisionsRequest\x1a!.inkloop.v1.ListRevisionsResponse\x12=\n\tGetDemand\x12\x1c.inkloop.v1.GetDemandRequest\x1a\x12.inkloop.v1.Demand\x12G\n\rStreamLessons\x12 .inkloop.v1.StreamLessonsRequest\x1a\x12.inkloop.v1.Lesson0\x01\x12@\n\nGetContext\x12\x1d.inkloop.v1.GetContextRequest\x1a\x13.inkloop.v1.Contextb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'inkloop.v1.verify_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PAGE']._serialized_start=102
-  _globals['_PAGE']._serialized_end=468
-  _globals['_GETPAGEREQUEST']._serialized_start=470
-  _globals['_GETPAGEREQUEST']._serialized_end=535
-  _globals['_OPENPAGEREQUEST']._serialized_start=537
-  _globals['_OPENPAGEREQUEST']._serialized_end=589
-  _globals['_LISTPAGESREQUEST']._serialized_start=591
-  _globals['_LISTPAGESREQUEST']._serialized_end=684
-  _globals['_LISTPAGESRESPONSE']._serialized_start=686
-  _globals['_LISTPAGESRESPONSE']._serialized_end=763
-  _globals['_STREAMPAGESREQUEST']._serialized_start=765
-  _globals['_STREAMPAGESREQUEST']._serialized_end=806
-  _globals['_CONFIRMPAGEREQUEST']._serialized_start=809
-  _globals['_CONFIRMPAGEREQUEST']._serialized_end=1012
-  _globals['_SKIPPAGEREQUEST']._serialized_start=1014
-  _globals['_SKIPPAGEREQUEST']._serialized_end=1132
-  _globals['_UNDOPAGEREQUEST']._serialized_start=1134
-  _globals['_UNDOPAGEREQUEST']._serialized_end=1252
-  _globals['_REREADPAGEREQUEST']._serialized_start=1254
-  _globals['_REREADPAGEREQUEST']._serialized_end=1308
-  _globals['_TRANSCRIBERESTREQUEST']._serialized_start=1310
-  _globals['_TRANSCRIBERESTREQUEST']._serialized_end=1354
-  _globals['_TRANSCRIBERESTRESPONSE']._serialized_start=1356
-  _globals['_TRANSCRIBERESTRESPONSE']._serialized_end=1396
-  _globals['_LISTREVISIONSREQUEST']._serialized_start=1398
-  _globals['_LISTREVISIONSREQUEST']._serialized_end=1455
-  _globals['_LISTREVISIONSRESPONSE']._serialized_start=1457
-  _globals['_LISTREVISIONSRESPONSE']._serialized_end=1521
-  _globals['_REVISION']._serialized_start=1523
-  _globals['_REVISION']._serialized_end=1644
-  _globals['_GETDEMANDREQUEST']._serialized_start=1646
-  _globals['_GETDEMANDREQUEST']._serialized_end=1664
-  _globals['_DEMAND']._serialized_start=1666
-  _globals['_DEMAND']._serialized_end=1689
-  _globals['_STREAMLESSONSREQUEST']._serialized_start=1691
-  _globals['_STREAMLESSONSREQUEST']._serialized_end=1749
-  _globals['_LESSON']._serialized_start=1751
-  _globals['_LESSON']._serialized_end=1826
-  _globals['_VERIFYSERVICE']._serialized_start=1829
-  _globals['_VERIFYSERVICE']._serialized_end=2658
+  _globals['_PAGE']._serialized_start=132
+  _globals['_PAGE']._serialized_end=632
+  _globals['_SUGGESTION']._serialized_start=634
+  _globals['_SUGGESTION']._serialized_end=704
+  _globals['_GETPAGEREQUEST']._serialized_start=706
+  _globals['_GETPAGEREQUEST']._serialized_end=771
+  _globals['_OPENPAGEREQUEST']._serialized_start=773
+  _globals['_OPENPAGEREQUEST']._serialized_end=825
+  _globals['_LISTPAGESREQUEST']._serialized_start=827
+  _globals['_LISTPAGESREQUEST']._serialized_end=920
+  _globals['_LISTPAGESRESPONSE']._serialized_start=922
+  _globals['_LISTPAGESRESPONSE']._serialized_end=999
+  _globals['_STREAMPAGESREQUEST']._serialized_start=1001
+  _globals['_STREAMPAGESREQUEST']._serialized_end=1042
+  _globals['_CONFIRMPAGEREQUEST']._serialized_start=1045
+  _globals['_CONFIRMPAGEREQUEST']._serialized_end=1293
+  _globals['_SKIPPAGEREQUEST']._serialized_start=1295
+  _globals['_SKIPPAGEREQUEST']._serialized_end=1413
+  _globals['_UNDOPAGEREQUEST']._serialized_start=1415
+  _globals['_UNDOPAGEREQUEST']._serialized_end=1533
+  _globals['_REREADPAGEREQUEST']._serialized_start=1535
+  _globals['_REREADPAGEREQUEST']._serialized_end=1589
+  _globals['_REREADPAGESREQUEST']._serialized_start=1591
+  _globals['_REREADPAGESREQUEST']._serialized_end=1666
+  _globals['_REREADPAGESRESPONSE']._serialized_start=1668
+  _globals['_REREADPAGESRESPONSE']._serialized_end=1705
+  _globals['_GETPROMPTREQUEST']._serialized_start=1707
+  _globals['_GETPROMPTREQUEST']._serialized_end=1780
+  _globals['_PROMPT']._serialized_start=1782
+  _globals['_PROMPT']._serialized_end=1836
+  _globals['_TRANSCRIBERESTREQUEST']._serialized_start=1838
+  _globals['_TRANSCRIBERESTREQUEST']._serialized_end=1882
+  _globals['_TRANSCRIBERESTRESPONSE']._serialized_start=1884
+  _globals['_TRANSCRIBERESTRESPONSE']._serialized_end=1924
+  _globals['_LISTREVISIONSREQUEST']._serialized_start=1926
+  _globals['_LISTREVISIONSREQUEST']._serialized_end=1983
+  _globals['_LISTREVISIONSRESPONSE']._serialized_start=1985
+  _globals['_LISTREVISIONSRESPONSE']._serialized_end=2049
+  _globals['_REVISION']._serialized_start=2051
+  _globals['_REVISION']._serialized_end=2172
+  _globals['_GETDEMANDREQUEST']._serialized_start=2174
+  _globals['_GETDEMANDREQUEST']._serialized_end=2192
+  _globals['_DEMAND']._serialized_start=2194
+  _globals['_DEMAND']._serialized_end=2217
+  _globals['_STREAMLESSONSREQUEST']._serialized_start=2219
+  _globals['_STREAMLESSONSREQUEST']._serialized_end=2277
+  _globals['_LESSON']._serialized_start=2279
+  _globals['_LESSON']._serialized_end=2354
+  _globals['_GETCONTEXTREQUEST']._serialized_start=2356
+  _globals['_GETCONTEXTREQUEST']._serialized_end=2470
+  _globals['_CONTEXT']._serialized_start=2472
+  _globals['_CONTEXT']._serialized_end=2575
+  _globals['_VERIFYSERVICE']._serialized_start=2578
+  _globals['_VERIFYSERVICE']._serialized_end=3616
 # @@protoc_insertion_point(module_scope)

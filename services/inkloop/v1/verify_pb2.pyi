@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from inkloop.v1 import transcribe_pb2 as _transcribe_pb2
@@ -44,6 +45,10 @@ class Page(_message.Message):
     WIDTH_FIELD_NUMBER: _builtins.int
     HEIGHT_FIELD_NUMBER: _builtins.int
     SETTLED_FIELD_NUMBER: _builtins.int
+    RECORDS_FIELD_NUMBER: _builtins.int
+    RECORDS_VERIFIED_FIELD_NUMBER: _builtins.int
+    SUGGESTIONS_FIELD_NUMBER: _builtins.int
+    OUTDATED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     number: _builtins.int
@@ -69,10 +74,21 @@ class Page(_message.Message):
     height: _builtins.int
     settled: _builtins.bool
     """No reading is on its way, and none is needed to take in what the document has learned."""
+    records_verified: _builtins.bool
+    outdated: _builtins.bool
+    """Its reading saw a word that has since been struck from the lexicon."""
     @_builtins.property
     def verify_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def reading(self) -> _transcribe_pb2.Reading: ...
+    @_builtins.property
+    def records(self) -> _struct_pb2.ListValue:
+        """The verified records, or else the reading's. Absent when the preset has none."""
+
+    @_builtins.property
+    def suggestions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
+        """Corrections that people made on other pages, for an unverified single page. `text` is without them."""
+
     def __init__(
         self,
         *,
@@ -94,14 +110,49 @@ class Page(_message.Message):
         width: _builtins.int = ...,
         height: _builtins.int = ...,
         settled: _builtins.bool = ...,
+        records: _struct_pb2.ListValue | None = ...,
+        records_verified: _builtins.bool = ...,
+        suggestions: _abc.Iterable[Global___Suggestion] | None = ...,
+        outdated: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["reading", b"reading", "verify_time", b"verify_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["reading", b"reading", "records", b"records", "verify_time", b"verify_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failure", b"failure", "height", b"height", "id", b"id", "image_url", b"image_url", "label", b"label", "number", b"number", "reading", b"reading", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failure", b"failure", "height", b"height", "id", b"id", "image_url", b"image_url", "label", b"label", "number", b"number", "outdated", b"outdated", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Page: _TypeAlias = Page  # noqa: Y015
+
+@_typing.final
+class Suggestion(_message.Message):
+    """A word of the text that people have corrected elsewhere."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    WRONG_FIELD_NUMBER: _builtins.int
+    RIGHT_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    """In code points of the page's text."""
+    end: _builtins.int
+    wrong: _builtins.str
+    right: _builtins.str
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+        wrong: _builtins.str = ...,
+        right: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "right", b"right", "start", b"start", "wrong", b"wrong"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Suggestion: _TypeAlias = Suggestion  # noqa: Y015
 
 @_typing.final
 class GetPageRequest(_message.Message):
@@ -248,6 +299,7 @@ class ConfirmPageRequest(_message.Message):
     BASE_REVISION_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
+    RECORDS_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     page: _builtins.str
     text: _builtins.str
@@ -262,6 +314,10 @@ class ConfirmPageRequest(_message.Message):
     """A repeat with the same id changes nothing."""
     seconds: _builtins.float
     """How long the person worked on the page, without waiting and breaks."""
+    @_builtins.property
+    def records(self) -> _struct_pb2.ListValue:
+        """The records, which must follow the preset's schema. Confirming a reading without `text` confirms its records too."""
+
     def __init__(
         self,
         *,
@@ -272,10 +328,11 @@ class ConfirmPageRequest(_message.Message):
         base_revision: _builtins.int | None = ...,
         request_id: _builtins.str = ...,
         seconds: _builtins.float | None = ...,
+        records: _struct_pb2.ListValue | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "_seconds", b"_seconds", "_text", b"_text", "base_revision", b"base_revision", "seconds", b"seconds", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "_seconds", b"_seconds", "_text", b"_text", "base_revision", b"base_revision", "records", b"records", "seconds", b"seconds", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "_seconds", b"_seconds", "_text", b"_text", "base_revision", b"base_revision", "document_id", b"document_id", "page", b"page", "reading_id", b"reading_id", "request_id", b"request_id", "seconds", b"seconds", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "_seconds", b"_seconds", "_text", b"_text", "base_revision", b"base_revision", "document_id", b"document_id", "page", b"page", "reading_id", b"reading_id", "records", b"records", "request_id", b"request_id", "seconds", b"seconds", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__base_revision: _TypeAlias = _typing.Literal["base_revision"]  # noqa: Y015
     _WhichOneofArgType__base_revision: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision"]  # noqa: Y015
@@ -379,6 +436,114 @@ class RereadPageRequest(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___RereadPageRequest: _TypeAlias = RereadPageRequest  # noqa: Y015
+
+@_typing.final
+class RereadPagesRequest(_message.Message):
+    """Says which pages to read again."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
+    OUTDATED_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    failed: _builtins.bool
+    outdated: _builtins.bool
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        failed: _builtins.bool = ...,
+        outdated: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failed", b"failed", "outdated", b"outdated"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RereadPagesRequest: _TypeAlias = RereadPagesRequest  # noqa: Y015
+
+@_typing.final
+class RereadPagesResponse(_message.Message):
+    """What RereadPages started."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUEUED_FIELD_NUMBER: _builtins.int
+    queued: _builtins.int
+    def __init__(
+        self,
+        *,
+        queued: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["queued", b"queued"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RereadPagesResponse: _TypeAlias = RereadPagesResponse  # noqa: Y015
+
+@_typing.final
+class GetPromptRequest(_message.Message):
+    """Names a page."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    READING_ID_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    reading_id: _builtins.str
+    """Default: its newest reading."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        reading_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page", b"page", "reading_id", b"reading_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetPromptRequest: _TypeAlias = GetPromptRequest  # noqa: Y015
+
+@_typing.final
+class Prompt(_message.Message):
+    """All that a model was shown."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    LEXICON_FIELD_NUMBER: _builtins.int
+    PAGES_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The whole request, with each image as its hash."""
+    @_builtins.property
+    def lexicon(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def pages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """The verified pages that it held, by their numbers then."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        lexicon: _abc.Iterable[_builtins.str] | None = ...,
+        pages: _abc.Iterable[_builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lexicon", b"lexicon", "pages", b"pages", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Prompt: _TypeAlias = Prompt  # noqa: Y015
 
 @_typing.final
 class TranscribeRestRequest(_message.Message):
@@ -598,3 +763,70 @@ class Lesson(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Lesson: _TypeAlias = Lesson  # noqa: Y015
+
+@_typing.final
+class GetContextRequest(_message.Message):
+    """Says how much context a page is to have."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    LEXICON_WORDS_FIELD_NUMBER: _builtins.int
+    NEIGHBOURS_FIELD_NUMBER: _builtins.int
+    EXAMPLE_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    lexicon_words: _builtins.int
+    neighbours: _builtins.int
+    example: _builtins.bool
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        lexicon_words: _builtins.int = ...,
+        neighbours: _builtins.int = ...,
+        example: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "example", b"example", "lexicon_words", b"lexicon_words", "neighbours", b"neighbours", "page", b"page"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetContextRequest: _TypeAlias = GetContextRequest  # noqa: Y015
+
+@_typing.final
+class Context(_message.Message):
+    """What a document's verified pages offer for one of the others."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEXICON_FIELD_NUMBER: _builtins.int
+    NEIGHBOURS_FIELD_NUMBER: _builtins.int
+    EXAMPLE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def lexicon(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those on most pages first."""
+
+    @_builtins.property
+    def neighbours(self) -> _containers.RepeatedCompositeFieldContainer[Global___Lesson]:
+        """The nearest first."""
+
+    @_builtins.property
+    def example(self) -> Global___Lesson: ...
+    def __init__(
+        self,
+        *,
+        lexicon: _abc.Iterable[_builtins.str] | None = ...,
+        neighbours: _abc.Iterable[Global___Lesson] | None = ...,
+        example: Global___Lesson | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["example", b"example"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["example", b"example", "lexicon", b"lexicon", "neighbours", b"neighbours"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Context: _TypeAlias = Context  # noqa: Y015

@@ -75,6 +75,16 @@ class VerifyServiceStub:
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.RereadPageRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_verify__pb2.Page.FromString,
                 _registered_method=True)
+        self.RereadPages = channel.unary_unary(
+                '/inkloop.v1.VerifyService/RereadPages',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.RereadPagesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.RereadPagesResponse.FromString,
+                _registered_method=True)
+        self.GetPrompt = channel.unary_unary(
+                '/inkloop.v1.VerifyService/GetPrompt',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.GetPromptRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Prompt.FromString,
+                _registered_method=True)
         self.TranscribeRest = channel.unary_unary(
                 '/inkloop.v1.VerifyService/TranscribeRest',
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.TranscribeRestRequest.SerializeToString,
@@ -94,6 +104,11 @@ class VerifyServiceStub:
                 '/inkloop.v1.VerifyService/StreamLessons',
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.StreamLessonsRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_verify__pb2.Lesson.FromString,
+                _registered_method=True)
+        self.GetContext = channel.unary_unary(
+                '/inkloop.v1.VerifyService/GetContext',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.GetContextRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Context.FromString,
                 _registered_method=True)
 
 
@@ -158,6 +173,20 @@ class VerifyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RereadPages(self, request, context):
+        """Reads all failed or outdated pages again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetPrompt(self, request, context):
+        """Gives what a language model was shown for a page's reading.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def TranscribeRest(self, request, context):
         """Reads every open page, whatever the window. It confirms none.
         """
@@ -181,6 +210,13 @@ class VerifyServiceServicer:
 
     def StreamLessons(self, request, context):
         """Streams the verified pages, the most recently verified first. Engines learn from nothing else.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetContext(self, request, context):
+        """Gives the verified text that a language model is to be shown beside a page.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -229,6 +265,16 @@ def add_VerifyServiceServicer_to_server(servicer, server):
                     request_deserializer=inkloop_dot_v1_dot_verify__pb2.RereadPageRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_verify__pb2.Page.SerializeToString,
             ),
+            'RereadPages': grpc.unary_unary_rpc_method_handler(
+                    servicer.RereadPages,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.RereadPagesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.RereadPagesResponse.SerializeToString,
+            ),
+            'GetPrompt': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPrompt,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.GetPromptRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Prompt.SerializeToString,
+            ),
             'TranscribeRest': grpc.unary_unary_rpc_method_handler(
                     servicer.TranscribeRest,
                     request_deserializer=inkloop_dot_v1_dot_verify__pb2.TranscribeRestRequest.FromString,
@@ -248,6 +294,11 @@ def add_VerifyServiceServicer_to_server(servicer, server):
                     servicer.StreamLessons,
                     request_deserializer=inkloop_dot_v1_dot_verify__pb2.StreamLessonsRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_verify__pb2.Lesson.SerializeToString,
+            ),
+            'GetContext': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetContext,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.GetContextRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Context.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -478,6 +529,60 @@ class VerifyService:
             _registered_method=True)
 
     @staticmethod
+    def RereadPages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/RereadPages',
+            inkloop_dot_v1_dot_verify__pb2.RereadPagesRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.RereadPagesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetPrompt(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/GetPrompt',
+            inkloop_dot_v1_dot_verify__pb2.GetPromptRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Prompt.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def TranscribeRest(request,
             target,
             options=(),
@@ -575,6 +680,33 @@ class VerifyService:
             '/inkloop.v1.VerifyService/StreamLessons',
             inkloop_dot_v1_dot_verify__pb2.StreamLessonsRequest.SerializeToString,
             inkloop_dot_v1_dot_verify__pb2.Lesson.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetContext(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/GetContext',
+            inkloop_dot_v1_dot_verify__pb2.GetContextRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Context.FromString,
             options,
             channel_credentials,
             insecure,

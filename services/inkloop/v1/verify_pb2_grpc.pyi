@@ -51,6 +51,10 @@ class VerifyServiceStub:
     """Takes back the page's last confirmation or skip, and whatever it taught."""
     RereadPage: _grpc.UnaryUnaryMultiCallable[_verify_pb2.RereadPageRequest, _verify_pb2.Page]
     """Reads a page again, blank and failed ones too."""
+    RereadPages: _grpc.UnaryUnaryMultiCallable[_verify_pb2.RereadPagesRequest, _verify_pb2.RereadPagesResponse]
+    """Reads all failed or outdated pages again."""
+    GetPrompt: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetPromptRequest, _verify_pb2.Prompt]
+    """Gives what a language model was shown for a page's reading."""
     TranscribeRest: _grpc.UnaryUnaryMultiCallable[_verify_pb2.TranscribeRestRequest, _verify_pb2.TranscribeRestResponse]
     """Reads every open page, whatever the window. It confirms none."""
     ListRevisions: _grpc.UnaryUnaryMultiCallable[_verify_pb2.ListRevisionsRequest, _verify_pb2.ListRevisionsResponse]
@@ -59,6 +63,8 @@ class VerifyServiceStub:
     """Gives the readings at once that all documents of all workspaces need. For the operator and the administrator."""
     StreamLessons: _grpc.UnaryStreamMultiCallable[_verify_pb2.StreamLessonsRequest, _verify_pb2.Lesson]
     """Streams the verified pages, the most recently verified first. Engines learn from nothing else."""
+    GetContext: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetContextRequest, _verify_pb2.Context]
+    """Gives the verified text that a language model is to be shown beside a page."""
 
 @_typing.type_check_only
 class VerifyServiceAsyncStub(VerifyServiceStub):
@@ -83,6 +89,10 @@ class VerifyServiceAsyncStub(VerifyServiceStub):
     """Takes back the page's last confirmation or skip, and whatever it taught."""
     RereadPage: _aio.UnaryUnaryMultiCallable[_verify_pb2.RereadPageRequest, _verify_pb2.Page]  # type: ignore[assignment]
     """Reads a page again, blank and failed ones too."""
+    RereadPages: _aio.UnaryUnaryMultiCallable[_verify_pb2.RereadPagesRequest, _verify_pb2.RereadPagesResponse]  # type: ignore[assignment]
+    """Reads all failed or outdated pages again."""
+    GetPrompt: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetPromptRequest, _verify_pb2.Prompt]  # type: ignore[assignment]
+    """Gives what a language model was shown for a page's reading."""
     TranscribeRest: _aio.UnaryUnaryMultiCallable[_verify_pb2.TranscribeRestRequest, _verify_pb2.TranscribeRestResponse]  # type: ignore[assignment]
     """Reads every open page, whatever the window. It confirms none."""
     ListRevisions: _aio.UnaryUnaryMultiCallable[_verify_pb2.ListRevisionsRequest, _verify_pb2.ListRevisionsResponse]  # type: ignore[assignment]
@@ -91,6 +101,8 @@ class VerifyServiceAsyncStub(VerifyServiceStub):
     """Gives the readings at once that all documents of all workspaces need. For the operator and the administrator."""
     StreamLessons: _aio.UnaryStreamMultiCallable[_verify_pb2.StreamLessonsRequest, _verify_pb2.Lesson]  # type: ignore[assignment]
     """Streams the verified pages, the most recently verified first. Engines learn from nothing else."""
+    GetContext: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetContextRequest, _verify_pb2.Context]  # type: ignore[assignment]
+    """Gives the verified text that a language model is to be shown beside a page."""
 
 class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
     """Pages, and what people decide about them. A request's `page` is a page's permanent id, or its number from 1."""
@@ -162,6 +174,22 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         """Reads a page again, blank and failed ones too."""
 
     @_abc_1.abstractmethod
+    def RereadPages(
+        self,
+        request: _verify_pb2.RereadPagesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.RereadPagesResponse, _abc.Awaitable[_verify_pb2.RereadPagesResponse]]:
+        """Reads all failed or outdated pages again."""
+
+    @_abc_1.abstractmethod
+    def GetPrompt(
+        self,
+        request: _verify_pb2.GetPromptRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Prompt, _abc.Awaitable[_verify_pb2.Prompt]]:
+        """Gives what a language model was shown for a page's reading."""
+
+    @_abc_1.abstractmethod
     def TranscribeRest(
         self,
         request: _verify_pb2.TranscribeRestRequest,
@@ -192,5 +220,13 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_abc.Iterator[_verify_pb2.Lesson], _abc.AsyncIterator[_verify_pb2.Lesson]]:
         """Streams the verified pages, the most recently verified first. Engines learn from nothing else."""
+
+    @_abc_1.abstractmethod
+    def GetContext(
+        self,
+        request: _verify_pb2.GetContextRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Context, _abc.Awaitable[_verify_pb2.Context]]:
+        """Gives the verified text that a language model is to be shown beside a page."""
 
 def add_VerifyServiceServicer_to_server(servicer: VerifyServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

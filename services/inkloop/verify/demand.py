@@ -24,9 +24,10 @@ async def total(session: AsyncSession) -> int:
     slots = 0
     found = await session.execute(select(Document, verifiers, tasks).where(in_use, Document.stop.is_(None)))
     for document, people, waiting in found:
+        all_read = document.read_all and document.ingest == Ingest.FINISHED and not waiting
         if document.done or document.ingest == Ingest.FAILED:
             people = 0
-        elif document.warm_until > now:
+        elif document.warm_until > now and not all_read:
             people = max(people, 1)
         slots += window.demand(schedule.pace_of(document), verifiers=people, tasks=waiting, read_all=document.read_all)
     return slots

@@ -2,13 +2,16 @@
 
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import Select, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import states
 from inkloop.core.errors import NotFound
+from inkloop.core.lexicon import Suggestion, words
 from inkloop.core.reading import Transcript
 from inkloop.core.states import UNDER_WAY, VERIFIED, Ingest
 from inkloop.store import keys, schedule
@@ -16,6 +19,7 @@ from inkloop.store.blobs import Blobs, get_model
 from inkloop.store.tables import Document, Page, Reading, Revision
 from inkloop.store.views import moment
 from inkloop.v1 import transcribe_pb2, verify_pb2
+from inkloop.verify import lexicon
 
 
 class NotSplitYet(NotFound):
@@ -49,6 +53,7 @@ class Shown:
     page: Page
     reading: Reading | None
     standing: Revision | None
+    suggestions: Sequence[Suggestion] = ()
 
     def message(self, blobs: Blobs | None) -> verify_pb2.Page:
         """Without `blobs`, it has no links to the images."""
@@ -67,10 +72,18 @@ class Shown:
             width=page.width,
             height=page.height,
             settled=is_settled(self.document, page),
+            suggestions=[verify_pb2.Suggestion(**vars(suggestion)) for suggestion in self.suggestions],
+            outdated=page.outdated and page.verdict not in VERIFIED,
         )
+        records: Any = reading.records if reading else None
         if self.standing and page.verdict in VERIFIED:
             message.text, message.verified, message.verified_by = self.standing.text, True, self.standing.author
             message.verify_time.CopyFrom(moment(self.standing.created_at))
+            if self.standing.records is not None:
+                records, message.records_verified = self.standing.records, True
+        if records is not None:
+            message.records.SetInParent()
+            message.records.extend(records)
         if blobs and page.image_hash:
             message.image_url = blobs.signed_url("GET", keys.image(self.document, page.image_hash))
             message.thumbnail_url = blobs.signed_url("GET", keys.thumbnail(self.document, page.image_hash))
@@ -79,11 +92,15 @@ class Shown:
     async def message_with_lines(self, blobs: Blobs) -> verify_pb2.Page:
         message = self.message(blobs)
         if self.reading:
+            shown = set(self.reading.lexicon.split())
             for line in (await get_model(blobs, self.reading.blob_key, Transcript)).lines:
                 message.reading.lines.add(
                     text=line.text,
                     polygon=[transcribe_pb2.Point(x=x, y=y) for x, y in line.polygon],
-                    words=[transcribe_pb2.Word(text=word.text, confidence=word.confidence) for word in line.words],
+                    words=[
+                        transcribe_pb2.Word(**vars(word), from_lexicon=bool(shown and shown & set(words(word.text))))
+                        for word in line.words
+                    ],
                 )
         return message
 
@@ -95,6 +112,8 @@ async def show(session: AsyncSession, document: Document, page: Page, reading_id
     if reading and reading.seen_at is None:
         reading.seen_at = time.time()
     standing = await session.get_one(Revision, page.standing_revision_id) if page.standing_revision_id else None
+    if reading and page.verdict not in VERIFIED and document.generation:
+        return Shown(document, page, reading, standing, await lexicon.suggestions(session, document, reading.text))
     return Shown(document, page, reading, standing)
 
 
@@ -116,4 +135,6 @@ def _reading_message(reading: Reading) -> transcribe_pb2.Reading:
         image_hash=reading.image_hash,
         preset_hash=reading.preset_hash,
         generation=reading.generation,
+        context_hash=reading.context_hash,
+        warning=reading.warning,
     )

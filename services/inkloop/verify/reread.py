@@ -2,8 +2,8 @@
 
 from sqlalchemy import select
 
-from inkloop.core.errors import WrongState
-from inkloop.core.states import UNDER_WAY, VERIFIED
+from inkloop.core.errors import BadInput, WrongState
+from inkloop.core.states import UNDER_WAY, VERIFIED, Progress
 from inkloop.store import schedule
 from inkloop.store.store import Change
 from inkloop.store.tables import PAGE_IS_OPEN, Page
@@ -18,8 +18,19 @@ async def reread(change: Change, page: Page) -> None:
     if page.progress in UNDER_WAY:
         await schedule.freshen(change, [page], Priority.AWAITED)
     else:
-        await schedule.start_runs(change, [page], Priority.AWAITED)
+        await schedule.start_runs(change, [page], Priority.AWAITED, insisted=True)
     await schedule.advance(change)
+
+
+async def reread_all(change: Change, *, failed: bool, outdated: bool) -> int:
+    if not failed and not outdated:
+        raise BadInput("Say which pages to read again: the failed ones, the outdated ones, or both.")
+    unverified = select(Page).where(Page.document_id == change.document.id, Page.verdict.is_(None))
+    idle = await change.session.scalars(unverified.where(Page.image_hash != "", Page.progress.not_in(UNDER_WAY)))
+    pages = [page for page in idle if (failed and page.progress == Progress.FAILED) or (outdated and page.outdated)]
+    await schedule.start_runs(change, pages, Priority.BULK, insisted=True)
+    await schedule.advance(change)
+    return len(pages)
 
 
 async def transcribe_rest(change: Change) -> int:

@@ -8,18 +8,21 @@ from contextlib import suppress
 from sqlalchemy import func, select
 
 from inkloop.core import limits
-from inkloop.core.errors import BadInput, WrongState
+from inkloop.core.errors import BadInput, NotFound, WrongState
 from inkloop.core.paging import page_size, read_token
+from inkloop.core.reading import Transcript
 from inkloop.core.states import PAGE_STATES, UNDER_WAY
 from inkloop.rpc.access import Context, caller
+from inkloop.rpc.messages import to_records
 from inkloop.store import schedule
+from inkloop.store.blobs import get_model
 from inkloop.store.store import Store, get_document
-from inkloop.store.tables import Page, Revision
+from inkloop.store.tables import Page, Reading, Revision
 from inkloop.store.tasks import Priority
 from inkloop.store.views import moment
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
-from inkloop.verify import confirm, cursors, demand, reread
+from inkloop.verify import confirm, cursors, demand, lessons, reread
 from inkloop.verify.confirm import Decision
 from inkloop.verify.pages import NotSplitYet, Shown, find_page, is_settled, pages_after, show
 
@@ -41,7 +44,8 @@ class VerifyService(VerifyServiceServicer):
             if page.reading_id is None:
                 await schedule.freshen(change, [page], Priority.AWAITED)
             if request.wait and change.document.stop and not is_settled(change.document, page):
-                raise WrongState(f"Page {page.number} is unread, and the document is stopped. Resume it first.")
+                why = change.document.reason or "Resume it first."
+                raise WrongState(f"Page {page.number} is unread, and the document is stopped. {why}")
             held = None if request.wait else await cursors.held_reading(change, caller().name, page)
             shown = await show(change.session, change.document, page, held)
         return await shown.message_with_lines(self.store.blobs)
@@ -105,7 +109,8 @@ class VerifyService(VerifyServiceServicer):
     async def ConfirmPage(self, request: pb.ConfirmPageRequest, context: Context) -> pb.Page:
         typed = request.text if request.HasField("text") else None
         seconds = request.seconds if request.HasField("seconds") else None
-        return await self._decide(request, lambda it: confirm.confirm(it, typed, request.reading_id, seconds))
+        records = to_records(request.records) if request.HasField("records") else None
+        return await self._decide(request, lambda it: confirm.confirm(it, typed, records, request.reading_id, seconds))
 
     async def SkipPage(self, request: pb.SkipPageRequest, context: Context) -> pb.Page:
         return await self._decide(request, confirm.skip)
@@ -129,6 +134,11 @@ class VerifyService(VerifyServiceServicer):
             await reread.reread(change, page)
             return (await show(change.session, change.document, page)).message(self.store.blobs)
 
+    async def RereadPages(self, request: pb.RereadPagesRequest, context: Context) -> pb.RereadPagesResponse:
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            queued = await reread.reread_all(change, failed=request.failed, outdated=request.outdated)
+        return pb.RereadPagesResponse(queued=queued)
+
     async def TranscribeRest(self, request: pb.TranscribeRestRequest, context: Context) -> pb.TranscribeRestResponse:
         async with self.store.change(request.document_id, caller().workspace) as change:
             return pb.TranscribeRestResponse(queued=await reread.transcribe_rest(change))
@@ -147,15 +157,25 @@ class VerifyService(VerifyServiceServicer):
     async def StreamLessons(self, request: pb.StreamLessonsRequest, context: Context) -> AsyncIterator[pb.Lesson]:
         async with self.store.database.read() as session:
             document = await get_document(session, request.document_id, caller().workspace)
-            lessons = await session.execute(
-                select(Page, Revision.text)
-                .join(Revision, Revision.id == Page.standing_revision_id)
-                .where(Page.document_id == document.id, Page.verified_at.is_not(None))
-                .order_by(Page.verified_at.desc())
-                .limit(page_size(request.limit))
-            )
-        for page, text in lessons:
-            yield pb.Lesson(page_id=page.id, number=page.number, image_hash=page.image_hash, text=text)
+            found = await lessons.newest(session, document, page_size(request.limit))
+        for lesson in found:
+            yield lesson
+
+    async def GetContext(self, request: pb.GetContextRequest, context: Context) -> pb.Context:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            return await lessons.context(session, document, await find_page(session, document, request.page), request)
+
+    async def GetPrompt(self, request: pb.GetPromptRequest, context: Context) -> pb.Prompt:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            page = await find_page(session, document, request.page)
+            named = select(Reading).filter_by(page_id=page.id, id=request.reading_id or page.reading_id)
+            reading = await session.scalar(named)
+        shown = (await get_model(self.store.blobs, reading.blob_key, Transcript)).shown if reading else None
+        if not shown:
+            raise NotFound(f"Page {page.number} has no such reading by a language model, so there is no prompt.")
+        return pb.Prompt(text=shown.prompt, lexicon=shown.lexicon, pages=shown.pages)
 
 
 def _revision_message(revision: Revision) -> pb.Revision:

@@ -10,7 +10,20 @@ from inkloop.v1.ingest_pb2 import Document
 from inkloop.v1.verify_pb2 import Page
 
 DOCUMENT_FIELDS = ("id", "title", "catalogue", "preset", "preset_version", "preset_hash")
-PAGE_FIELDS = ("id", "number", "label", "source", "state", "verified", "verified_by", "verify_time", "failure", "text")
+PAGE_FIELDS = (
+    "id",
+    "number",
+    "label",
+    "source",
+    "state",
+    "verified",
+    "verified_by",
+    "verify_time",
+    "failure",
+    "text",
+    "records",
+    "records_verified",
+)
 
 
 async def write(path: Path, document: Document, pages: AsyncIterator[Page]) -> None:

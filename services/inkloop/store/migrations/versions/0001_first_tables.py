@@ -9,6 +9,14 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "engine_states",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("held_until", sa.Double(), nullable=False),
+        sa.Column("held_seconds", sa.Double(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_engine_states")),
+    )
+    op.create_table(
         "workspaces",
         sa.Column("name", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_workspaces")),
@@ -50,6 +58,9 @@ def upgrade() -> None:
         sa.Column("engine", sa.Text(), nullable=False),
         sa.Column("budget", sa.BigInteger(), nullable=False),
         sa.Column("spent", sa.BigInteger(), nullable=False),
+        sa.Column("cache_hits", sa.Integer(), nullable=False),
+        sa.Column("free", sa.Boolean(), nullable=False),
+        sa.Column("learns", sa.Boolean(), nullable=False),
         sa.Column("ingest", sa.String(20), nullable=False),
         sa.Column("stop", sa.String(20), nullable=True),
         sa.Column("reason", sa.Text(), nullable=False),
@@ -64,6 +75,7 @@ def upgrade() -> None:
         sa.Column("warm_until", sa.Double(), nullable=False),
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("learned_generation", sa.Integer(), nullable=False),
+        sa.Column("retractions", sa.Integer(), nullable=False),
         sa.Column("hand_key", sa.Text(), nullable=True),
         sa.Column("has_tasks", sa.Boolean(), nullable=False),
         sa.Column("served_at", sa.Double(), nullable=False),
@@ -84,6 +96,43 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_tokens")),
     )
     op.create_index(op.f("ix_tokens_member_id"), "tokens", ["member_id"], unique=False)
+    op.create_table(
+        "cached_replies",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("finish", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_cached_replies_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_cached_replies")),
+    )
+    op.create_index(op.f("ix_cached_replies_document_id"), "cached_replies", ["document_id"], unique=False)
+    op.create_index(op.f("ix_cached_replies_key"), "cached_replies", ["key"], unique=False)
+    op.create_table(
+        "charges",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("engine", sa.Text(), nullable=False),
+        sa.Column("micros", sa.BigInteger(), nullable=False),
+        sa.Column("estimated", sa.Boolean(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("open_until", sa.Double(), nullable=False),
+        sa.Column("input_tokens", sa.Integer(), nullable=False),
+        sa.Column("output_tokens", sa.Integer(), nullable=False),
+        sa.Column("cached_tokens", sa.Integer(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_charges_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_charges")),
+    )
+    op.create_index(op.f("ix_charges_document_id_created_at"), "charges", ["document_id", "created_at"], unique=False)
+    op.create_index(op.f("ix_charges_document_id_open_until"), "charges", ["document_id", "open_until"], unique=False)
     op.create_table(
         "cursors",
         sa.Column("document_id", sa.Text(), nullable=False),
@@ -118,6 +167,27 @@ def upgrade() -> None:
         sa.UniqueConstraint("document_id", "request_id", name=op.f("uq_exports_document_id_request_id")),
     )
     op.create_table(
+        "lexicon_words",
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("word", sa.Text(), nullable=False),
+        sa.Column("pages", sa.Integer(), nullable=False),
+        sa.Column("typed_pages", sa.Integer(), nullable=False),
+        sa.Column("struck", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_lexicon_words_document_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("document_id", "word", name=op.f("pk_lexicon_words")),
+    )
+    op.create_index(
+        op.f("ix_lexicon_words_document_id_pages_typed_pages_word"),
+        "lexicon_words",
+        ["document_id", "pages", "typed_pages", "word"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_lexicon_words_document_id_struck"), "lexicon_words", ["document_id", "struck"], unique=False
+    )
+    op.create_table(
         "pages",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("document_id", sa.Text(), nullable=False),
@@ -131,6 +201,9 @@ def upgrade() -> None:
         sa.Column("failure", sa.Text(), nullable=False),
         sa.Column("run", sa.Integer(), nullable=False),
         sa.Column("priority", sa.Integer(), nullable=False),
+        sa.Column("queued_at", sa.Double(), nullable=False),
+        sa.Column("insisted", sa.Boolean(), nullable=False),
+        sa.Column("outdated", sa.Boolean(), nullable=False),
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("reading_id", sa.Text(), nullable=True),
         sa.Column("verdict", sa.String(20), nullable=True),
@@ -155,6 +228,14 @@ def upgrade() -> None:
         sqlite_where=sa.text("verdict IS NULL AND progress NOT IN ('blank', 'failed')"),
         postgresql_where=sa.text("verdict IS NULL AND progress NOT IN ('blank', 'failed')"),
     )
+    op.create_index(
+        "ix_pages_verified",
+        "pages",
+        ["document_id", "number"],
+        unique=False,
+        sqlite_where=sa.text("verified_at IS NOT NULL"),
+        postgresql_where=sa.text("verified_at IS NOT NULL"),
+    )
     op.create_table(
         "sources",
         sa.Column("id", sa.Text(), nullable=False),
@@ -173,11 +254,43 @@ def upgrade() -> None:
         sa.UniqueConstraint("document_id", "name", name=op.f("uq_sources_document_id_name")),
     )
     op.create_table(
+        "corrections",
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("wrong", sa.Text(), nullable=False),
+        sa.Column("right", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("dismissed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_corrections_document_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_corrections_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", "wrong", "right", name=op.f("pk_corrections")),
+    )
+    op.create_index(op.f("ix_corrections_document_id_wrong"), "corrections", ["document_id", "wrong"], unique=False)
+    op.create_table(
+        "occurrences",
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("word", sa.Text(), nullable=False),
+        sa.Column("document_id", sa.Text(), nullable=False),
+        sa.Column("typed", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_occurrences_document_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_occurrences_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", "word", name=op.f("pk_occurrences")),
+    )
+    op.create_index(op.f("ix_occurrences_document_id_word"), "occurrences", ["document_id", "word"], unique=False)
+    op.create_table(
         "readings",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("page_id", sa.Text(), nullable=False),
         sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("records", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("warning", sa.Text(), nullable=False),
+        sa.Column("context_hash", sa.Text(), nullable=False),
+        sa.Column("lexicon", sa.Text(), nullable=False),
         sa.Column("blob_key", sa.Text(), nullable=False),
         sa.Column("engine", sa.Text(), nullable=False),
         sa.Column("image_hash", sa.Text(), nullable=False),
@@ -187,7 +300,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_readings_page_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_readings")),
-        sa.UniqueConstraint("page_id", "run", name=op.f("uq_readings_page_id_run")),
+        sa.UniqueConstraint("page_id", "run", "step", name=op.f("uq_readings_page_id_run_step")),
     )
     op.create_table(
         "revisions",
@@ -196,6 +309,7 @@ def upgrade() -> None:
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("verdict", sa.String(20), nullable=True),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("records", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("reading_id", sa.Text(), nullable=True),
         sa.Column("replaces_id", sa.Text(), nullable=True),
         sa.Column("author", sa.Text(), nullable=False),
@@ -213,7 +327,9 @@ def upgrade() -> None:
         sa.Column("run", sa.Integer(), nullable=False),
         sa.Column("step", sa.Text(), nullable=False),
         sa.Column("item", sa.Integer(), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("status", sa.String(20), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=True),
         sa.Column("blob_key", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_step_results_page_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("page_id", "run", "step", "item", name=op.f("pk_step_results")),
@@ -229,6 +345,7 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("page_id", sa.Text(), nullable=True),
         sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("engine", sa.Text(), nullable=False),
         sa.Column("needs_generation", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=False),
         sa.Column("claim", sa.Text(), nullable=True),
@@ -247,4 +364,5 @@ def upgrade() -> None:
         ["document_id", "queue", "priority", "position"],
         unique=False,
     )
+    op.create_index(op.f("ix_tasks_engine_claim"), "tasks", ["engine", "claim"], unique=False)
     op.create_index(op.f("ix_tasks_page_id"), "tasks", ["page_id"], unique=False)

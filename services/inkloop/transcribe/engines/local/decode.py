@@ -9,6 +9,7 @@ from itertools import groupby
 import numpy as np
 from scipy.special import softmax
 
+from inkloop.core.marks import DOUBTFUL_BELOW
 from inkloop.core.reading import Line, Transcript, Word
 from inkloop.transcribe.engines.local.arrays import Floats
 from inkloop.transcribe.engines.local.features import Features
@@ -32,6 +33,8 @@ def read_page(page: Features, hand: Hand) -> Transcript:
             Word(text=found[0], confidence=round(min(certainties[found.start() : found.end()]), 3))
             for found in re.finditer(r"\S+", text)
         ]
+        for word in words:
+            word.doubtful = (word.confidence or 0) < DOUBTFUL_BELOW
         if words and not _is_speck(text, certainties):
             lines.append(Line(text=" ".join(word.text for word in words), polygon=polygon.tolist(), words=words))
     return Transcript(lines=lines)

@@ -6,9 +6,11 @@ from typing import Any
 
 from inkloop.children import ChildFailed, Children
 from inkloop.core.reading import Transcript
+from inkloop.core.steps import Status
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs, MissingBlob
-from inkloop.store.tables import Document, Page
+from inkloop.store.tables import Document
+from inkloop.transcribe.engines.engine import Job, Result
 from inkloop.transcribe.engines.local.version import FEATURES_VERSION, TRAINING_PAGES
 from inkloop.v1.verify_pb2 import Lesson
 
@@ -20,10 +22,11 @@ class LocalEngine:
     def __init__(self, blobs: Blobs, children: Children) -> None:
         self.blobs, self.children = blobs, children
 
-    async def read(self, document: Document, page: Page) -> Transcript:
+    async def read(self, job: Job) -> Result:
+        document, page = job.document, job.page
         hand = await self.blobs.get(document.hand_key) if document.hand_key else None
         transcript: Transcript = await self._call("decode", await self._features(document, page.image_hash), hand)
-        return transcript
+        return Result(Status.DONE, transcript)
 
     async def learn(self, document: Document, lessons: Sequence[Lesson]) -> bytes:
         """`lessons` come newest first."""

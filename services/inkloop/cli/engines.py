@@ -1,0 +1,63 @@
+"""Commands about engines: which there are, what they cost, and what they are shown."""
+
+from typing import Any
+
+import click
+
+from inkloop.cli import arguments
+from inkloop.cli.output import json_option, print_json, print_table, print_text
+from inkloop.core.errors import WrongState
+from inkloop.rpc.api_client import Client
+
+
+@click.command()
+@click.argument("names", metavar="[ENGINE]...", nargs=-1, type=arguments.TEXT)
+@json_option
+def engines(names: tuple[str, ...], as_json: bool) -> None:
+    """List the engines and check them, at no cost. A named one that does not work is an error."""
+    from inkloop.rpc.messages import to_json
+
+    found = Client().call("ListEngines", names=names, check=True).engines
+    if as_json:
+        print_json([to_json(engine) for engine in found])
+    else:
+        rows = [(it.name, it.model, _price(it), it.max_concurrency or "", it.problem or _verdict(it)) for it in found]
+        print_table([("ENGINE", "MODEL", "USD/M TOKENS", "CAP", "CHECK"), *rows])
+    if broken := [engine.name for engine in found if names and engine.problem]:
+        raise WrongState(f"These engines cannot be used: {', '.join(broken)}.")
+
+
+def _price(engine: Any) -> str:
+    return f"{engine.input_usd:g} in, {engine.output_usd:g} out" if engine.HasField("input_usd") else ""
+
+
+def _verdict(engine: Any) -> str:
+    return "has a key" if engine.name.endswith(":MODEL") else "ok"
+
+
+@click.command()
+@arguments.document
+@json_option
+def charges(document_id: str, as_json: bool) -> None:
+    """List a document's paid calls, failed ones included."""
+    from inkloop.rpc.messages import to_json
+
+    found = list(Client().listed("ListCharges", "charges", document_id=document_id))
+    if as_json:
+        return print_json([to_json(charge) for charge in found])
+    rows = [
+        (it.page_id, it.engine, it.outcome, it.input_tokens, it.output_tokens, f"{it.usd:.6f}", "yes" * it.estimated)
+        for it in found
+    ]
+    print_table([("PAGE", "ENGINE", "OUTCOME", "IN", "OUT", "USD", "ESTIMATE"), *rows])
+
+
+@click.command()
+@arguments.document
+@arguments.page
+def prompt(**fields: Any) -> None:
+    """Print what a language model was shown for a page."""
+    print_text(Client().call("GetPrompt", **fields).text)
+
+
+COMMANDS = [engines, charges, prompt]

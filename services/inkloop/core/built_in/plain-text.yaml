@@ -1,0 +1,2 @@
+name: plain-text
+description: Each written line as a line of text

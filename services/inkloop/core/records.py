@@ -1,0 +1,55 @@
+"""Records: the entries of a page as data, in the shape that a preset's JSON Schema gives."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError
+from jsonschema.exceptions import best_match
+from referencing import Registry
+from referencing.exceptions import Unresolvable
+
+Record = dict[str, Any]
+Schema = Mapping[str, Any]
+
+
+def check_schema(schema: Schema) -> None:
+    try:
+        Draft202012Validator.check_schema(dict(schema))
+    except SchemaError as error:
+        raise ValueError(f"record_schema: {error.json_path}: {error.message[:200]}") from None
+    if schema.get("type", "object") != "object":
+        raise ValueError("record_schema describes one record, so its type is `object`")
+
+
+def fault(records: object, schema: Schema) -> str | None:
+    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+        return "`records` is not a list of objects"
+    validator = Draft202012Validator(schema, registry=Registry())  # an empty registry fetches no reference
+    for number, record in enumerate(records, 1):
+        try:
+            if error := best_match(validator.iter_errors(record)):
+                return f"record {number}, {error.json_path}: {error.message[:200]}"
+        except (Unresolvable, RecursionError):
+            return "the preset's schema has a `$ref` that leads nowhere"
+    return None
+
+
+def strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from strings(inner)
+
+
+def with_strings(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: with_strings(inner, change) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [with_strings(inner, change) for inner in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def without_nulls(records: Sequence[Record]) -> list[Record]:
+    """Models write null for what a page does not say, whatever the schema."""
+    return [{key: value for key, value in record.items() if value is not None} for record in records]

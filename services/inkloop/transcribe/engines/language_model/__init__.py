@@ -1,0 +1,1 @@
+"""Engines that are shown the verified text in their prompt."""

@@ -1,0 +1,40 @@
+"""The only way by which a page's text reaches an engine: the standing revisions of verified pages."""
+
+from sqlalchemy import Select, select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from inkloop.store.tables import PAGE_IS_VERIFIED, Document, Page, Revision
+from inkloop.v1 import verify_pb2 as pb
+from inkloop.verify import lexicon
+
+
+async def newest(session: AsyncSession, document: Document, limit: int) -> list[pb.Lesson]:
+    return await _fetch(session, _verified(document).order_by(Page.verified_at.desc()).limit(limit))
+
+
+async def context(session: AsyncSession, document: Document, page: Page, asked: pb.GetContextRequest) -> pb.Context:
+    others = _verified(document).where(Revision.text != "")
+    before = others.where(Page.number < page.number).order_by(Page.number.desc()).limit(asked.neighbours)
+    after = others.where(Page.number > page.number).order_by(Page.number).limit(asked.neighbours)
+    near = [*await _fetch(session, before), *await _fetch(session, after)]
+    near.sort(key=lambda lesson: (abs(lesson.number - page.number), lesson.number))
+    # The first to be verified, so that it stays the same from page to page.
+    first = others.where(Page.image_hash != "", Page.id != page.id).order_by(Page.verified_at).limit(1)
+    examples = await _fetch(session, first) if asked.example else []
+    return pb.Context(
+        lexicon=await lexicon.for_context(session, document, asked.lexicon_words),
+        neighbours=near[: asked.neighbours],
+        example=examples[0] if examples else None,
+    )
+
+
+def _verified(document: Document) -> Select[Page, str]:
+    standing = select(Page, Revision.text).join(Revision, Revision.id == Page.standing_revision_id)
+    return standing.where(Page.document_id == document.id, PAGE_IS_VERIFIED)
+
+
+async def _fetch(session: AsyncSession, query: Select[Page, str]) -> list[pb.Lesson]:
+    return [
+        pb.Lesson(page_id=page.id, number=page.number, image_hash=page.image_hash, text=text)
+        for page, text in await session.execute(query)
+    ]

@@ -1,0 +1,114 @@
+import itertools
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inkloop.core import lexicon, marks, presets, replies, steps
+from inkloop.core.context import Context, VerifiedPage, fit
+from inkloop.core.errors import BadInput
+from inkloop.core.reading import Line, Transcript, Word
+from inkloop.core.replies import Reply
+from inkloop.core.steps import Status
+
+texts = st.text(min_size=1, max_size=30)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("O'Brien's mill-race, in 1742", ["O'Brien's", "mill-race"]),
+        ("uncertain-\nties Cafe\u0301 [illegible]", ["uncertainties", "Café"]),
+        ("Іваненко της שלום عَلِيّ हिन्दी 서울", ["Іваненко", "της", "שלום", "عَلِيّ", "हिन्दी", "서울"]),
+        ("北京市", ["北京", "京市"]),
+    ],
+)
+def test_words_in_any_script(text, words):
+    assert lexicon.words(text) == words
+
+
+def test_only_mended_words_are_corrections():
+    assert lexicon.corrections("Ivanchenko had corn", "Ivanenko had barley") == {("Ivanchenko", "Ivanenko")}
+
+
+@given(st.lists(texts, unique=True), st.lists(texts, max_size=3), texts, st.integers(0, 120))
+def test_the_lexicon_goes_first_then_far_neighbours_and_never_the_glossary(words, pages, draft, budget):
+    neighbours = tuple(VerifiedPage(9 - index, text) for index, text in enumerate(pages))
+    whole = Context({"term": "note"}, tuple(words), neighbours, draft=draft)
+    fitted = fit(whole, budget)
+    assert fitted.glossary == whole.glossary
+    assert fitted.tokens <= max(budget, Context(whole.glossary).tokens)
+    assert fitted.lexicon == tuple(sorted(words[: len(fitted.lexicon)]))
+    assert fitted.neighbours == neighbours[: len(fitted.neighbours)][::-1]
+    assert len(fitted.neighbours) == len(neighbours) or not fitted.lexicon
+    assert (fitted.hash == fit(whole, 10**6).hash) == (whole.tokens <= budget)
+
+
+@given(st.text(st.characters(exclude_characters="<[")))
+def test_text_without_tags_stays_verbatim(text):
+    assert Transcript(lines=marks.lines_of(text)).text == text
+
+
+@given(st.text(), st.sampled_from([None, {"type": "object"}]))
+def test_any_reply_is_judged(text, schema):
+    judgement = replies.judge(Reply(text, "stop"), schema, Context({}), None)
+    assert judgement.outcome in ("read", "blank", *replies.Fault)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\n".join(f"{day}\tdo.\tdo.\t{day * 7 % 13}" for day in range(1, 90)),
+        "Contents " + "." * 300 + " 5",
+        "I am sorry to hear of your loss, and cannot say more.",
+        "<illegible/>\n" * 40 + "the end",
+    ],
+)
+def test_what_real_pages_say_is_no_fault(text):
+    assert replies.judge(Reply(text, "stop"), None, Context({}), None).fault is None
+
+
+def test_a_duplicate_scan_is_no_repeated_page_and_a_written_page_is_not_blank():
+    text = "On the first of May the wind stood in the north, and no boat left."
+    draft = Transcript(lines=[Line(text=text, words=[Word(text=word) for word in text.split()])])
+    context = Context({}, neighbours=(VerifiedPage(1, text),))
+    assert replies.judge(Reply(text, "stop"), None, context, draft).fault is None
+    assert replies.judge(Reply("<blank/>", "stop"), None, context, draft).fault == "empty"
+
+
+@pytest.mark.parametrize("statuses", list(itertools.product(Status, repeat=3)))
+def test_fallbacks_run_in_turn_until_one_succeeds(statuses):
+    preset = presets.parse("name: a\nsteps: {c: {fallback_for: b}, a: {}, b: {fallback_for: a}}")
+    plan, results, finished = steps.plan(preset, "lab"), dict(zip("abc", statuses, strict=True)), {}
+    while due := steps.due(plan, finished):
+        finished |= {name: results[name] for name in due}
+    good = [name for name in "abc" if results[name] != Status.FAILED]
+    assert "".join(finished) == "abc"[: "abc".index(good[0]) + 1 if good else 3]
+    assert not good or steps.outcome(plan, finished) == good[0]
+
+
+def test_the_local_engine_makes_no_draft_for_itself():
+    assert presets.built_in().keys() == {"plain-text", "letters", "diary", "parish-register", "ledger"}
+    preset = presets.built_in()["letters"]
+    assert (list(steps.plan(preset, "local")), list(steps.plan(preset, "lab"))) == (["read"], ["draft", "read"])
+
+
+def test_a_glossary_keeps_what_yaml_might_take_for_other_things():
+    preset = presets.parse("name: a\nglossary: [No, 1742, 1742-01-05, Ivanenko: a surname]")
+    assert preset.glossary == {"1742": "", "1742-01-05": "", "Ivanenko": "a surname", "No": ""}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("steps: {a: {needs: [b]}, b: {draft: a}}", "wait for one another"),
+        ("steps: {a: {fallback_for: c}}", "a step c"),
+        ("record_schema: {type: array}", "one record"),
+        ("record_schema: {required: 5}", "record_schema"),
+        ("name: b", "duplicate key"),
+        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "too large"),
+    ],
+)
+def test_a_preset_that_cannot_run_is_refused(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        presets.parse(f"name: a\n{text}")
