@@ -74,6 +74,7 @@ def test_a_duplicate_scan_is_no_repeated_page_and_a_written_page_is_not_blank():
     context = Context({}, neighbours=(VerifiedPage(1, text),))
     assert replies.judge(Reply(text, "stop"), None, context, draft).fault is None
     assert replies.judge(Reply("<blank/>", "stop"), None, context, draft).fault == "empty"
+    assert "far less text" in replies.judge(Reply("On the", "stop"), None, context, draft).transcript.warning
 
 
 @pytest.mark.parametrize("statuses", list(itertools.product(Status, repeat=3)))

@@ -83,7 +83,7 @@ def judge(reply: Reply, schema: records.Schema | None, context: Context, draft: 
         return Judgement(fault=Fault.INVALID, detail=str(error))
 
     if _says_blank(text):
-        return Judgement(fault=Fault.EMPTY if _has_plenty(draft) else None)
+        return Judgement(fault=Fault.EMPTY if _sure_characters(draft) >= PLENTY else None)
     if not marks.plain(text).strip():
         return Judgement(fault=Fault.EMPTY)
     if len(text) > limits.PAGE_TEXT_CHARACTERS or (_is_looping(text) and not _agrees(text, draft)):
@@ -91,6 +91,8 @@ def judge(reply: Reply, schema: records.Schema | None, context: Context, draft: 
     transcript = Transcript(lines=marks.lines_of(text), records=found)
     if _repeats_another_page(transcript.text, context, draft):
         return Judgement(fault=Fault.REPEATED)
+    if _sure_characters(draft) >= max(PLENTY, 2 * len(transcript.text)):
+        transcript.warning = "The model gave far less text than the local engine sees on the page."
     return Judgement(transcript, Fault.INVENTED if draft is not None and not draft.lines else None)
 
 
@@ -152,9 +154,9 @@ def _agrees(text: str, draft: Transcript | None) -> bool:
     return draft is not None and _likeness(text, draft.text) > 0.75
 
 
-def _has_plenty(draft: Transcript | None) -> bool:
+def _sure_characters(draft: Transcript | None) -> int:
     sure = (word.text for line in (draft.lines if draft else ()) for word in line.words if not word.doubtful)
-    return sum(map(len, sure)) >= PLENTY
+    return sum(map(len, sure))
 
 
 def _repeats_another_page(text: str, context: Context, draft: Transcript | None) -> bool:

@@ -60,5 +60,5 @@ def _result(job: Job, judgement: Judgement, prompt: Prompt, context: Context) ->
     transcript.shown = Shown(
         prompt=prompt.as_text, context_hash=context.hash, lexicon=list(context.lexicon), pages=pages
     )
-    transcript.warning = judgement.explanation
+    transcript.warning = judgement.explanation or transcript.warning
     return Result(Status.DONE, transcript)
