@@ -1,0 +1,65 @@
+// The REST API. A call that finds the sign-in expired asks for it again and is then repeated, so no work is lost.
+
+import { ApiError, send } from "./http.js";
+import { askToSignIn } from "./sign-in.js";
+
+/** @import { Caller } from "./types.js" */
+
+export { ApiError };
+
+/** @type {Caller | undefined} */
+let caller;
+/** @type {Promise<void> | undefined} */
+let signingIn;
+
+/** Who is signed in, or undefined for nobody. */
+export async function whoAmI() {
+  caller ??= await send("GET", "/me").catch((error) => {
+    if (error.status !== 401) throw error;
+  });
+  return caller;
+}
+
+/**
+ * @param {string} path
+ * @param {Record<string, string | number | boolean | undefined>} [query]
+ */
+export function get(path, query = {}) {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
+  const search = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+  return call("GET", given.length ? `${path}?${search}` : path);
+}
+
+/**
+ * @param {string} path
+ * @param {object} [body]
+ */
+export function post(path, body = {}) {
+  return call("POST", path, body);
+}
+
+/** @param {string} path */
+export function remove(path) {
+  return call("DELETE", path);
+}
+
+/** @type {typeof send} */
+async function call(method, path, body) {
+  for (;;) {
+    try {
+      return await send(method, path, body);
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.status !== 401) throw error;
+    }
+    await (signingIn ??= signInAgain().finally(() => (signingIn = undefined)));
+  }
+}
+
+async function signInAgain() {
+  /** @type {Caller} */
+  const now = await askToSignIn(caller);
+  if (now.name === caller?.name && now.workspace === caller.workspace) return;
+  // The waiting calls are one person's work, and must never be sent under another's name.
+  location.reload();
+  await new Promise(() => {});
+}
