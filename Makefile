@@ -1,4 +1,4 @@
-# Every target installs what it needs, into .venv and .tools. PYTHON must be 3.11 or later.
+# Every target installs what it needs, into .venv, .tools and node_modules. PYTHON must be 3.11 or later.
 PYTHON ?= python3
 UV_VERSION := 0.14.0
 IMAGE ?= inkloop:0.1.0
@@ -9,31 +9,38 @@ VENV := .venv/.uv-$(UV_VERSION)
 RUNTIME := .venv/.runtime-installed
 DEV := .venv/.dev-installed
 WHEELS := .venv/.wheels-checked
+NODE_MODULES := node_modules/.installed
 
 # Where Python may not cache bytecode itself, every start would compile every library again.
 INSTALL := .venv/bin/uv pip install --quiet --python .venv --constraint requirements.lock \
 	$(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 
+WITH_NODE := PATH="$(CURDIR)/.tools/bin:$$PATH"
+
 # $(call protoc,FOLDER) writes the stubs under FOLDER.
 protoc = PATH=".venv/bin:$$PATH" .venv/bin/python -m grpc_tools.protoc -Iproto \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) proto/inkloop/v1/*.proto
 
-.PHONY: run test lint check-stubs stubs lock bench image e2e tools
+.PHONY: run test lint lint-web check-stubs stubs lock bench image e2e tools chromium
 
 # Starts inkloop with a sample document. ARGS go to `inkloop up`.
 run: $(RUNTIME)
 	.venv/bin/inkloop up --sample $(ARGS)
 
 # The checks and all tests, or with TESTS=path only those tests.
-test: tools $(if $(TESTS),,lint)
+test: tools chromium $(NODE_MODULES) $(if $(TESTS),,lint)
 	.venv/bin/pytest --numprocesses 2 $(TESTS)
 
-lint: tools check-stubs $(WHEELS)
+lint: tools lint-web check-stubs $(WHEELS)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 	.tools/bin/buf lint
+
+lint-web: $(NODE_MODULES)
+	$(WITH_NODE) node_modules/.bin/eslint --max-warnings 0 services/inkloop/gateway/static
+	$(WITH_NODE) node_modules/.bin/tsc
 
 check-stubs: $(DEV)
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(call protoc,"$$fresh") && \
@@ -65,6 +72,13 @@ e2e: tools
 
 tools: $(DEV)
 	@.venv/bin/python scripts/install_tools.py
+
+chromium: $(DEV)
+	@.venv/bin/python scripts/install_chromium.py
+
+$(NODE_MODULES): package.json package-lock.json | tools
+	$(WITH_NODE) npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel error
+	@touch $@
 
 $(VENV):
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("inkloop needs Python 3.11 or later. Name one: make PYTHON=python3.11")'

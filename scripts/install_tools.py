@@ -25,6 +25,7 @@ CONDA_PACKAGES = {
     ("kubernetes-helm", "4.2.0"): ["helm"],
     ("kubernetes-server", "1.34.3"): ["kube-apiserver"],
     ("grpcurl", "1.9.3"): ["grpcurl"],
+    ("nodejs", "24.16.0"): ["node", "npm"],
     ("postgresql", "18.6"): ["initdb", "postgres", "pg_isready", "psql"],
     ("seaweedfs", "4.18"): ["weed"],
 }
