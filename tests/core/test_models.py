@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkloop.core import lexicon, marks, presets, replies, steps
+from inkloop.core import alignment, lexicon, marks, presets, replies, steps
 from inkloop.core.context import Context, VerifiedPage, fit
 from inkloop.core.errors import BadInput
 from inkloop.core.reading import Line, Transcript, Word
@@ -113,3 +113,12 @@ def test_a_glossary_keeps_what_yaml_might_take_for_other_things():
 def test_a_preset_that_cannot_run_is_refused(text, cause):
     with pytest.raises(BadInput, match=cause):
         presets.parse(f"name: a\n{text}")
+
+
+def test_lines_are_placed_by_order_or_by_plain_likeness():
+    texts = ["xx yy zz", "the wind stood north", "no boat left today", "a note in the margin"]
+    draft = [Line(text=text, polygon=[(0, row)]) for row, text in enumerate(texts)]
+    read = marks.lines_of("My dear sir\nthe wind stood forth\n\na note in the margin\nno boat left today")
+    lines = alignment.place(read, draft)
+    assert [line.polygon for line in lines] == [[(0, 0)], [(0, 1)], [], [(0, 3)], [(0, 2)]]
+    assert lines[1].words[3].alternatives == ["north"]

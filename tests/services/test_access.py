@@ -7,12 +7,14 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from inkloop.core.errors import NotAllowed, NotFound, NotSignedIn
 from inkloop.core.roles import Role
-from inkloop.rpc.access import ALLOWED
+from inkloop.rpc.access import ALLOWED, WITHOUT_TOKEN
 from inkloop.rpc.client import credentials, plain_errors
-from inkloop.rpc.methods import METHODS, path_of, request_type
+from inkloop.rpc.methods import METHODS as ALL_METHODS
+from inkloop.rpc.methods import path_of, request_type
 from tests.api import Api
 from tests.servers import program
 
+METHODS = {name: method for name, method in ALL_METHODS.items() if name not in WITHOUT_TOKEN}
 ENOUGH = {"page": "1", "text": "x", "format": "txt", "budget_usd": 1, "export_id": "x"}
 
 
@@ -41,8 +43,8 @@ def test_no_call_works_without_a_good_token(api):
 @pytest.mark.parametrize(
     ("role", "refused"),
     [
-        ("viewer", {"ConfirmPage", "UndoPage", "OpenPage", "RereadPage", "DeleteDocument", "CreateToken"}),
-        ("verifier", {"DeleteDocument", "SetBudget", "TranscribeRest", "ApplyPreset", "CreateToken"}),
+        ("viewer", {"ConfirmPage", "UndoPage", "OpenPage", "RereadPage", "DeleteDocument", "CreateInvitation"}),
+        ("verifier", {"DeleteDocument", "SetBudget", "TranscribeRest", "ApplyPreset", "CreateInvitation"}),
         ("owner", {"CreateWorkspace", "StreamLessons"}),
     ],
 )

@@ -63,17 +63,6 @@ def test_errors_keep_their_meaning(api, rest):
     assert api.http("GET", "/api/v1/documents").status_code == 401
 
 
-def test_a_signed_in_browser_verifies_a_page(api):
-    document, origin = api.add(2, title="<script>"), {"origin": api.server.url}
-    with httpx2.Client(base_url=api.server.url, follow_redirects=True, trust_env=False) as browser:
-        assert browser.get("/").status_code == 401
-        assert "&lt;script&gt;" in browser.get("/signin", params={"token": api.member("first").server.token}).text
-        form = {"page": "1", "revision": 0, "action": "confirm", "text": "a\r\nb"}
-        assert browser.post(f"/documents/{document.id}", data=form).status_code == 403
-        assert "page 2 of 2" in browser.post(f"/documents/{document.id}", data=form, headers=origin).text
-    assert document.text(1) == "a\nb"
-
-
 def test_a_folders_signed_url_expires(small, monkeypatch):
     monkeypatch.setattr(limits, "LINK_SECONDS", -1)
     assert Api(small.server).http("PUT", small.store.blobs.signed_url("PUT", "a"), content=b"x").status_code == 403

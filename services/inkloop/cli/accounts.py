@@ -1,9 +1,11 @@
-"""`inkloop token` and `inkloop workspace`."""
+"""`inkloop invite`, `inkloop token` and `inkloop workspace`."""
 
 import click
 
 from inkloop.cli.arguments import TEXT
 from inkloop.rpc.api_client import Client
+
+ROLES = click.Choice(["owner", "verifier", "viewer"])
 
 
 @click.group()
@@ -13,7 +15,7 @@ def token() -> None:
 
 @token.command("create")
 @click.argument("member", type=TEXT)
-@click.option("--role", type=click.Choice(["owner", "verifier", "viewer"]), default="verifier", show_default=True)
+@click.option("--role", type=ROLES, default="verifier", show_default=True)
 def create_token(member: str, role: str) -> None:
     """Print a new token for a member of the workspace."""
     click.echo(Client().call("CreateToken", member=member, role=role).token)
@@ -38,4 +40,15 @@ def create_workspace(name: str) -> None:
     Client().call("CreateWorkspace", name=name)
 
 
-COMMANDS = [token, workspace]
+@click.command()
+@click.option("--role", type=ROLES, default="verifier", show_default=True)
+@click.option("--reset", "reset_account", metavar="NAME", type=TEXT, help="Let this account choose a new password.")
+def invite(role: str, reset_account: str | None) -> None:
+    """Print a link with which one person can join the workspace, within a week."""
+    client = Client()
+    click.echo(
+        f"{client.server.url}/join#{client.call('CreateInvitation', role=role, reset_account=reset_account).code}"
+    )
+
+
+COMMANDS = [invite, token, workspace]

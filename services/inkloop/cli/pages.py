@@ -42,7 +42,7 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, image: Path | N
         from inkloop.rpc.messages import to_json
 
         print_json(to_json(shown) | {"reading_id": shown.reading.id})
-    elif shown.verified or shown.HasField("reading"):
+    elif shown.verified or shown.proposed_by or shown.HasField("reading"):
         print_text(shown.text)
         for remark in _remarks(shown):
             note(remark)
@@ -140,7 +140,7 @@ def _decide(call: str, **fields: Any) -> None:
 
 
 def _tell(shown: Any) -> None:
-    note(f"Page {shown.number} is {shown.state}.")
+    note(f"Page {shown.number} " + ("awaits another person's approval." if shown.proposed_by else f"is {shown.state}."))
 
 
 COMMANDS = [page, confirm, skip, undo, reread, history]

@@ -10,7 +10,11 @@ class BadInput(InkloopError):
 
 
 class TooLarge(InkloopError):
-    grpc_code, http_status, exit_code = "RESOURCE_EXHAUSTED", 413, 2
+    grpc_code, http_status, exit_code = "OUT_OF_RANGE", 413, 2
+
+
+class TooMany(InkloopError):
+    grpc_code, http_status, exit_code = "RESOURCE_EXHAUSTED", 429, 5
 
 
 class NotFound(InkloopError):

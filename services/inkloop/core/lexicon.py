@@ -31,7 +31,7 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def words(text: str) -> list[str]:
-    text = _BROKEN.sub("", marks.without_gaps(normal(text)))
+    text = _BROKEN.sub("", marks.as_written(normal(text)))
     return [text[start:end] for start, end in spans(text)]
 
 

@@ -1,6 +1,7 @@
 """How doubtful, illegible and lost passages are marked, whichever engine read them.
 
 A doubtful word stays plain in the text, and has `doubtful` set. A gap is written into the text.
+People also write `[word?]`, `[del: word]` and `[ins: word]`.
 """
 
 import re
@@ -14,6 +15,7 @@ _GAPS = {
     ILLEGIBLE: re.compile(r"<illegible\s*/?>(?:</illegible>)?|\[(?:illegible|unreadable)\]", re.IGNORECASE),
     LOST: re.compile(r"<lost\s*/?>(?:</lost>)?|\[lost\]", re.IGNORECASE),
 }
+_EDITORIAL = re.compile(r"\[(?:del|ins): ([^][]+)\]|\[([^][]+)\?\]")
 _UNCLEAR = re.compile(r"(</?unclear>)", re.IGNORECASE)
 
 
@@ -41,6 +43,11 @@ def lines_of(tagged: str) -> list[Line]:
 
 def without_gaps(text: str) -> str:
     return text.replace(ILLEGIBLE, " ").replace(LOST, " ")
+
+
+def as_written(text: str) -> str:
+    """A verified text without its editorial marks, which are not on the page."""
+    return _EDITORIAL.sub(lambda mark: mark[1] or mark[2], without_gaps(text))
 
 
 def _with_gaps(tagged: str) -> str:

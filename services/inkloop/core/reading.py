@@ -9,6 +9,7 @@ class Word(BaseModel):
     text: str
     confidence: float | None = None
     doubtful: bool = False
+    alternatives: list[str] = []
 
 
 class Line(BaseModel):

@@ -16,6 +16,7 @@ class Role(StrEnum):
 
 
 MEMBER_ROLES = (Role.OWNER, Role.VERIFIER, Role.VIEWER)
+RESERVED_NAMES = set(Role) - set(MEMBER_ROLES)
 
 
 @dataclass(frozen=True)
@@ -23,3 +24,6 @@ class Caller:
     name: str
     role: Role
     workspace: str
+    member_id: str | None = None
+    session: str = ""  # its hash, if the token is a session's
+    account: str = ""  # if that session began with a password

@@ -22,6 +22,34 @@ class Verdict(StrEnum):
     SKIPPED = "skipped"
 
 
+class Action(StrEnum):
+    """What a revision did."""
+
+    CONFIRMED = "confirmed"
+    CORRECTED = "corrected"
+    SKIPPED = "skipped"
+    LINES = "lines"
+    PROPOSED = "proposed"
+    REOPENED = "reopened"
+    UNDONE = "undone"
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return Verdict(self) if self.name in Verdict.__members__ else None
+
+    @property
+    def awaits_approval(self) -> bool:
+        return self in (Action.PROPOSED, Action.REOPENED)
+
+    @property
+    def has_page_text(self) -> bool:
+        return self.verdict in VERIFIED or self.awaits_approval
+
+    @property
+    def teaches(self) -> bool:
+        return self.verdict in VERIFIED or self == Action.LINES
+
+
 class Ingest(StrEnum):
     DRAFT = "draft"
     RUNNING = "running"

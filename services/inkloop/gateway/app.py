@@ -4,7 +4,8 @@ from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
@@ -15,14 +16,9 @@ from inkloop.gateway import rest, web
 from inkloop.gateway.upstream import Upstream
 
 BODY_BYTES = 3_000_000  # the longest page text, escaped
-HEADERS = {
-    "x-content-type-options": "nosniff",
-    "referrer-policy": "same-origin",
-    "content-security-policy": "default-src 'none'; img-src *; style-src 'unsafe-inline'; frame-ancestors 'none'",
-}
 
 
-def build(upstream: Upstream, blobs: APIRouter) -> ASGIApp:
+def build(upstream: Upstream, blobs: APIRouter, storage_origin: str) -> ASGIApp:
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(
         title="inkloop", version=version("inkloop"), openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
@@ -32,7 +28,17 @@ def build(upstream: Upstream, blobs: APIRouter) -> ASGIApp:
     for kind in (InkloopError, RequestValidationError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _report)
     app.add_api_route("/healthz", _healthy, include_in_schema=False)
-    return _guarded(app)
+    app.mount("/static", StaticFiles(directory=web.STATIC, check_dir=False))
+    return _guarded(app, _headers(storage_origin))
+
+
+def _headers(storage_origin: str) -> dict[str, str]:
+    """Only page images and uploads may involve another host: the S3 store, where browsers reach it directly."""
+    policy = (
+        "default-src 'none'; script-src 'self'; style-src 'self'; base-uri 'none'; form-action 'self'; "
+        f"frame-ancestors 'none'; img-src 'self' blob: {storage_origin}; connect-src 'self' {storage_origin}"
+    )
+    return {"content-security-policy": policy, "x-content-type-options": "nosniff", "referrer-policy": "same-origin"}
 
 
 async def _healthy() -> str:
@@ -49,10 +55,10 @@ async def _report(request: Request, error: Exception) -> Response:
         message = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
     if request.url.path.startswith(("/api/", "/blobs/")):
         return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)
-    return web.error_page(request, error, status)
+    return PlainTextResponse(message, status, headers)
 
 
-def _guarded(app: ASGIApp) -> ASGIApp:
+def _guarded(app: ASGIApp, headers: dict[str, str]) -> ASGIApp:
     """Bounds every body but an upload's, and sets the security headers."""
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
@@ -68,7 +74,9 @@ def _guarded(app: ASGIApp) -> ASGIApp:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                sent = MutableHeaders(scope=message)
+                sent.update(headers)
+                sent.setdefault("cache-control", "no-store" if scope["path"].startswith("/api/") else "no-cache")
             await send(message)
 
         await app(scope, bounded_receive, send_with_headers)

@@ -4,15 +4,16 @@ import re
 from inspect import Parameter, Signature
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, Query
+from fastapi import APIRouter, Body, Depends, Query, Request
 from fastapi.responses import JSONResponse
 from google.protobuf.json_format import ParseDict, ParseError
 from pydantic import BaseModel
 
 from inkloop.core.errors import BadInput
+from inkloop.gateway import sign_in
 from inkloop.gateway.schemas import model
-from inkloop.gateway.sign_in import signed_in
 from inkloop.gateway.upstream import Upstream
+from inkloop.rpc.access import WITHOUT_TOKEN
 from inkloop.rpc.client import Metadata
 from inkloop.rpc.messages import to_json
 from inkloop.rpc.methods import METHODS, request_type
@@ -24,6 +25,18 @@ ROUTES = {
     "GetCaller": ("GET", "/me"),
     "GetDemand": ("GET", "/demand"),
     "CreateWorkspace": ("POST", "/workspaces"),
+    "SignIn": ("POST", "/session"),
+    "SignOut": ("DELETE", "/session"),
+    "SwitchWorkspace": ("POST", "/session/workspace"),
+    "ChangePassword": ("POST", "/me/password"),
+    "CreateInvitation": ("POST", "/invitations"),
+    "AcceptInvitation": ("POST", "/invitations/accept"),
+    "ListMembers": ("GET", "/members"),
+    "SetRole": ("POST", "/members/role"),
+    "RemoveMember": ("POST", "/members/remove"),
+    "GetProgress": ("GET", "/progress"),
+    "Search": ("GET", "/search"),
+    "ListTokens": ("GET", "/tokens"),
     "CreateToken": ("POST", "/tokens"),
     "RevokeTokens": ("POST", "/tokens/revoke"),
     "ListPresets": ("GET", "/presets"),
@@ -56,6 +69,12 @@ ROUTES = {
     "ListWordPages": ("GET", DOCUMENT + "/lexicon/pages"),
     "StrikeWord": ("POST", DOCUMENT + "/lexicon/strike"),
     "DismissSuggestion": ("POST", DOCUMENT + "/lexicon/dismiss"),
+    "UpdateDocument": ("POST", DOCUMENT),
+    "UpdatePage": ("POST", PAGE),
+    "ConfirmLines": ("POST", PAGE + "/lines"),
+    "GetGuide": ("GET", DOCUMENT + "/guide"),
+    "GetLearningCurve": ("GET", DOCUMENT + "/learning"),
+    "ReopenPages": ("POST", DOCUMENT + "/reopen"),
     "CreateExport": ("POST", DOCUMENT + "/exports"),
     "GetExport": ("GET", DOCUMENT + "/exports/{export_id}"),
 }
@@ -83,17 +102,26 @@ def router(upstream: Upstream) -> APIRouter:
 def _endpoint(upstream: Upstream, name: str, verb: str, path: str) -> Any:
     message = METHODS[name].input_type
 
-    async def endpoint(metadata: Metadata, fields: BaseModel | None = None, **in_path: str) -> JSONResponse:
+    async def endpoint(
+        http: Request, metadata: Metadata, fields: BaseModel | None = None, **in_path: str
+    ) -> JSONResponse:
         values = fields.model_dump(exclude_unset=True, exclude_none=True) if fields else {}
         try:
             request = ParseDict(values | in_path, request_type(METHODS[name])())
         except ParseError as error:
             raise BadInput(str(error)) from None
-        return JSONResponse(to_json(await upstream.call(request, metadata)))
+        reply = await upstream.call(request, metadata)
+        if reply.DESCRIPTOR.name not in ("Session", "SignOutResponse"):
+            return JSONResponse(to_json(reply))
+        # Only the cookie gets the session's token, so no script can read it.
+        sign_in.set_session(http, response := JSONResponse({}), getattr(reply, "token", ""))
+        return response
 
     in_path = re.findall(r"{(\w+)}", path)
     parameters = [Parameter(field, Parameter.KEYWORD_ONLY, annotation=str) for field in in_path]
-    parameters.append(Parameter("metadata", Parameter.KEYWORD_ONLY, annotation=Annotated[Metadata, Depends(signed_in)]))
+    identity = Depends(sign_in.anonymous if name in WITHOUT_TOKEN else sign_in.signed_in)
+    parameters.append(Parameter("metadata", Parameter.KEYWORD_ONLY, annotation=Annotated[Metadata, identity]))
+    parameters.append(Parameter("http", Parameter.KEYWORD_ONLY, annotation=Request))
     others: Any = model(message, frozenset(in_path))
     if others.model_fields:
         annotation: Any = Annotated[others | None, Body()] if verb == "POST" else Annotated[others, Query()]

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from urllib.parse import urlsplit
 
 import httpx2
 import uvicorn
@@ -35,17 +36,21 @@ async def running(config: Config, host: str, port: int, folder: FolderBlobs | No
                 for name in set(SERVED_BY.values())
             }
         )
-        blob_routes = APIRouter()
+        blob_routes, storage_origin = APIRouter(), ""
         if folder:
             blob_routes = blobs.folder_router(folder)
         elif config.s3 and config.s3.relay:
             client = await stack.enter_async_context(httpx2.AsyncClient(timeout=120, trust_env=False))
             blob_routes = blobs.s3_router(config.s3, client)
+        elif config.s3:
+            store = urlsplit(config.s3.public_url or config.s3.url)
+            on_aws = store.netloc.endswith(".amazonaws.com")  # its signed URLs name the bucket in the host
+            storage_origin = "https://*.amazonaws.com" if on_aws else f"{store.scheme}://{store.netloc}"
 
         relayed = grpc_relay.services(upstream)
         async with serving("127.0.0.1", 0, relayed, AccessInterceptor(upstream.identify, relayed)) as address:
             settings = uvicorn.Config(
-                app.build(upstream, blob_routes),
+                app.build(upstream, blob_routes, storage_origin),
                 http=one_port.protocol(int(address.rpartition(":")[2])),
                 ws="none",
                 lifespan="off",

@@ -5,11 +5,12 @@ from contextlib import aclosing, asynccontextmanager
 from functools import partial
 
 from inkloop.config import Config
-from inkloop.ingest.accounts import AccountService
+from inkloop.ingest.accounts.service import AccountService
 from inkloop.ingest.deletion import Purge
 from inkloop.ingest.service import IngestService
 from inkloop.ingest.split import Split
 from inkloop.rpc.server import Services
+from inkloop.store.accounts import Accounts
 from inkloop.store.store import Store
 from inkloop.store.worker import Capacity, working
 from inkloop.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
@@ -26,5 +27,7 @@ async def running(store: Store, config: Config) -> AsyncIterator[Services]:
     ):
         yield {
             "inkloop.v1.IngestService": partial(add_IngestServiceServicer_to_server, IngestService(store, config)),
-            "inkloop.v1.AccountService": partial(add_AccountServiceServicer_to_server, AccountService(store.database)),
+            "inkloop.v1.AccountService": partial(
+                add_AccountServiceServicer_to_server, AccountService(Accounts(store.database, config))
+            ),
         }

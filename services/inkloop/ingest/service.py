@@ -34,7 +34,7 @@ class IngestService(IngestServiceServicer):
             workspace=caller().workspace,
             request_id=short(request.request_id, "request id") or None,
             title=short_name(request.title, "title"),
-            catalogue={field.name: short(value, field.name) for field, value in request.catalogue.ListFields()},
+            catalogue=_catalogue(request.catalogue),
             engine=request.engine or LOCAL,
             budget=money.budget_micros(request.budget_usd) if request.HasField("budget_usd") else money.DEFAULT_BUDGET,
         )
@@ -75,6 +75,16 @@ class IngestService(IngestServiceServicer):
             found, token = await oldest_first(session, Document, request, *ours)
             documents = [await document_message(session, document) for document in found]
         return pb.ListDocumentsResponse(documents=documents, next_page_token=token)
+
+    async def UpdateDocument(self, request: pb.UpdateDocumentRequest, context: Context) -> pb.Document:
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            if request.HasField("title"):
+                change.document.title = short_name(request.title, "title")
+            if request.HasField("catalogue"):
+                change.document.catalogue = _catalogue(request.catalogue)
+            if request.HasField("require_approval"):
+                change.document.require_approval = request.require_approval
+            return await document_message(change.session, change.document)
 
     async def PauseDocument(self, request: pb.PauseDocumentRequest, context: Context) -> pb.Document:
         async with self.store.change(request.document_id, caller().workspace) as change:
@@ -147,6 +157,10 @@ class IngestService(IngestServiceServicer):
     async def _are_free(self, names: set[str]) -> bool:
         """Refuses an engine that is unknown, or whose price is."""
         return all([await asyncio.to_thread(catalogue.is_free, self.config, name) for name in sorted(names)])
+
+
+def _catalogue(given: pb.Catalogue) -> dict[str, str]:
+    return {field.name: short(value, field.name) for field, value in given.ListFields()}
 
 
 def _preset_message(version: PresetVersion) -> pb.PresetVersion:

@@ -32,8 +32,24 @@ ALLOWED: dict[str, set[Role]] = {
     "GetCaller": set(Role),
     "CreateWorkspace": ADMIN | OPERATOR,
     "GetDemand": ADMIN | OPERATOR,
-    "CreateToken": OWNERS,
-    "RevokeTokens": OWNERS,
+    "SignOut": VIEWERS,
+    "SwitchWorkspace": VIEWERS,
+    "ChangePassword": VIEWERS,
+    "CreateInvitation": OWNERS,
+    "ListMembers": OWNERS,
+    "SetRole": OWNERS,
+    "RemoveMember": OWNERS,
+    "CreateToken": VIEWERS,
+    "ListTokens": VIEWERS,
+    "RevokeTokens": VIEWERS,
+    "UpdateDocument": OWNERS,
+    "ConfirmLines": VERIFIERS,
+    "UpdatePage": VERIFIERS,
+    "Search": VIEWERS,
+    "GetGuide": VIEWERS,
+    "GetLearningCurve": VIEWERS,
+    "GetProgress": OWNERS,
+    "ReopenPages": OWNERS,
     "CreateDocument": MANAGERS,
     "AddFiles": MANAGERS,
     "StartIngest": MANAGERS,
@@ -70,6 +86,7 @@ ALLOWED: dict[str, set[Role]] = {
     "CreateExport": VIEWERS | OPERATOR,
     "GetExport": VIEWERS | OPERATOR,
 }
+WITHOUT_TOKEN = {"SignIn", "AcceptInvitation"}  # each checks a secret in its request
 CALL_SECONDS = 120  # for callers who set no deadline
 
 _caller: ContextVar[Caller] = ContextVar("caller")
@@ -106,13 +123,9 @@ class AccessInterceptor(grpc.aio.ServerInterceptor):
     @asynccontextmanager
     async def _guard(self, name: str, request: object, context: Context) -> AsyncIterator[None]:
         try:
-            metadata: dict[str, Any] = dict(tuple(context.invocation_metadata() or ()))
-            token = metadata.get("authorization", "").rpartition(" ")[2]
-            who = await self.identify(token, metadata.get("inkloop-workspace", ""))
-            if who.role not in ALLOWED.get(name, ()):
-                raise NotAllowed(f"The role {who.role} may not call {name}. Ask an owner of the workspace.")
+            if name not in WITHOUT_TOKEN:
+                _caller.set(await self._admit(name, context))
             _refuse_nul(request)
-            _caller.set(who)
             yield
         except InkloopError as error:
             await abort(context, error)
@@ -121,6 +134,14 @@ class AccessInterceptor(grpc.aio.ServerInterceptor):
         except Exception:
             log.exception("%s failed", name)
             await abort(context, InkloopError("The server failed. Its log has the cause."))
+
+    async def _admit(self, name: str, context: Context) -> Caller:
+        metadata: dict[str, Any] = dict(tuple(context.invocation_metadata() or ()))
+        token = metadata.get("authorization", "").rpartition(" ")[2]
+        who = await self.identify(token, metadata.get("inkloop-workspace", ""))
+        if who.role not in ALLOWED.get(name, ()):
+            raise NotAllowed(f"The role {who.role} may not call {name}. Ask an owner of the workspace.")
+        return who
 
 
 async def abort(context: Context, error: InkloopError) -> None:

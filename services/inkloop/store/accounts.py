@@ -1,6 +1,8 @@
 """Whose token is this?"""
 
 import hashlib
+import math
+import time
 
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
@@ -10,6 +12,8 @@ from inkloop.core.errors import NotAllowed, NotFound, NotSignedIn
 from inkloop.core.roles import DEFAULT_WORKSPACE, Caller, Role
 from inkloop.store.database import Database
 from inkloop.store.tables import Member, Token, Workspace
+
+WRONG_TOKEN = "The token is missing, wrong or revoked. Sign in again, or set INKLOOP_TOKEN to one from this server."
 
 
 def digest(token: str) -> str:
@@ -29,12 +33,20 @@ class Accounts:
         if role := self.configured.get(digest(token)):
             return Caller(role, role, await self._existing(workspace or DEFAULT_WORKSPACE))
         async with self.database.read() as session:
-            member = await session.scalar(select(Member).join(Token).where(Token.digest == digest(token)))
+            found = select(Token, Member).outerjoin(Member).where(Token.digest == digest(token))
+            stored, member = (await session.execute(found)).first() or (None, None)
+        if stored is None or (stored.expires_at or math.inf) < time.time():
+            raise NotSignedIn(WRONG_TOKEN)
+        session_digest = stored.digest if stored.expires_at else ""
         if member is None:
-            raise NotSignedIn("The token is missing, wrong or revoked. Set INKLOOP_TOKEN to one from this server.")
+            if self.configured.get(stored.parent) != Role.ADMIN:  # the administrator's token has been replaced
+                raise NotSignedIn(WRONG_TOKEN)
+            return Caller(
+                Role.ADMIN, Role.ADMIN, await self._existing(workspace or stored.workspace), None, session_digest
+            )
         if workspace not in ("", member.workspace):
             raise NotAllowed(f"This token belongs to the workspace {member.workspace!r}. Use one of the other's.")
-        return Caller(member.name, member.role, member.workspace)
+        return Caller(member.name, member.role, member.workspace, member.id, session_digest, stored.account)
 
     async def _existing(self, workspace: str) -> str:
         if workspace not in self.known_workspaces:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import ColumnElement, delete, select, update
 
 from inkloop.core import steps, window
 from inkloop.core.presets import LOCAL
@@ -44,9 +44,11 @@ async def _window_starts(change: Change) -> set[int]:
     return active or {found[0].number if found else 1}
 
 
-async def open_pages(change: Change, start: int, limit: int) -> list[Page]:
+async def open_pages(change: Change, start: int, limit: int, *conditions: ColumnElement[bool]) -> list[Page]:
     """The next open pages from `start`, going round to those left open before it."""
-    in_order = select(Page).where(Page.document_id == change.document.id, PAGE_IS_OPEN).order_by(Page.number)
+    in_order = (
+        select(Page).where(Page.document_id == change.document.id, PAGE_IS_OPEN, *conditions).order_by(Page.number)
+    )
     pages = list(await change.session.scalars(in_order.where(Page.number >= start).limit(limit)))
     if len(pages) < limit and start > 1:
         pages += await change.session.scalars(in_order.where(Page.number < start).limit(limit - len(pages)))

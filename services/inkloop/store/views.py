@@ -32,6 +32,7 @@ async def document_message(session: AsyncSession, document: Document) -> ingest_
         counts=counts,
         expected_pages=document.expected_pages,
         busy=busy,
+        require_approval=document.require_approval,
         pace=ingest_pb2.Pace(**vars(schedule.pace_of(document))),
         generation=document.generation,
         splitting=document.ingest == states.Ingest.RUNNING,

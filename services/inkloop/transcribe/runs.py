@@ -9,7 +9,7 @@ from inkloop.core.reading import Transcript
 from inkloop.core.states import Progress
 from inkloop.core.steps import Plan, Status
 from inkloop.core.text import page_text
-from inkloop.store import presets, schedule, tasks
+from inkloop.store import presets, schedule, search_index, tasks
 from inkloop.store.store import Change
 from inkloop.store.tables import LexiconWord, Page, Reading, Revision, StepResult, Task, new_id
 
@@ -65,6 +65,7 @@ async def _end(change: Change, page: Page, plan: Plan, results: Mapping[str, Ste
         document.read_times = window.with_measurement(document.read_times, sum(filter(None, times)))
     if reading:
         page.reading_id, page.outdated = reading.id, await _saw_a_struck_word(change, reading)
+        await search_index.update(change, page)
     page.failure = result.reason
     without_reading = Progress.BLANK if result.status == Status.BLANK else Progress.FAILED
     page.progress = Progress.TRANSCRIBED if page.reading_id else without_reading

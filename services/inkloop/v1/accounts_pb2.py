@@ -22,31 +22,70 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19inkloop/v1/accounts.proto\x12\ninkloop.v1\"\x12\n\x10GetCallerRequest\"7\n\x06\x43\x61ller\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x11\n\tworkspace\x18\x03 \x01(\t\"&\n\x16\x43reateWorkspaceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x19\n\tWorkspace\x12\x0c\n\x04name\x18\x01 \x01(\t\"2\n\x12\x43reateTokenRequest\x12\x0e\n\x06member\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\"\x16\n\x05Token\x12\r\n\x05token\x18\x01 \x01(\t\"%\n\x13RevokeTokensRequest\x12\x0e\n\x06member\x18\x01 \x01(\t\"\x16\n\x14RevokeTokensResponse2\xb2\x02\n\x0e\x41\x63\x63ountService\x12=\n\tGetCaller\x12\x1c.inkloop.v1.GetCallerRequest\x1a\x12.inkloop.v1.Caller\x12L\n\x0f\x43reateWorkspace\x12\".inkloop.v1.CreateWorkspaceRequest\x1a\x15.inkloop.v1.Workspace\x12@\n\x0b\x43reateToken\x12\x1e.inkloop.v1.CreateTokenRequest\x1a\x11.inkloop.v1.Token\x12Q\n\x0cRevokeTokens\x12\x1f.inkloop.v1.RevokeTokensRequest\x1a .inkloop.v1.RevokeTokensResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19inkloop/v1/accounts.proto\x12\ninkloop.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x12\n\x10GetCallerRequest\"a\n\x06\x43\x61ller\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x11\n\tworkspace\x18\x03 \x01(\t\x12\x12\n\nworkspaces\x18\x04 \x03(\t\x12\x14\n\x0chas_password\x18\x05 \x01(\x08\">\n\rSignInRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08password\x18\x02 \x01(\t\x12\r\n\x05token\x18\x03 \x01(\t\"\x18\n\x07Session\x12\r\n\x05token\x18\x01 \x01(\t\"\x10\n\x0eSignOutRequest\"\x11\n\x0fSignOutResponse\"+\n\x16SwitchWorkspaceRequest\x12\x11\n\tworkspace\x18\x01 \x01(\t\"?\n\x15\x43hangePasswordRequest\x12\x10\n\x08password\x18\x01 \x01(\t\x12\x14\n\x0cnew_password\x18\x02 \x01(\t\"\x18\n\x16\x43hangePasswordResponse\"&\n\x16\x43reateWorkspaceRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x19\n\tWorkspace\x12\x0c\n\x04name\x18\x01 \x01(\t\">\n\x17\x43reateInvitationRequest\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x15\n\rreset_account\x18\x02 \x01(\t\"\x1a\n\nInvitation\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\"G\n\x17\x41\x63\x63\x65ptInvitationRequest\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08password\x18\x03 \x01(\t\"\x14\n\x12ListMembersRequest\":\n\x13ListMembersResponse\x12#\n\x07members\x18\x01 \x03(\x0b\x32\x12.inkloop.v1.Member\"9\n\x06Member\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\x13\n\x0bhas_account\x18\x03 \x01(\x08\".\n\x0eSetRoleRequest\x12\x0e\n\x06member\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\"\x11\n\x0fSetRoleResponse\"%\n\x13RemoveMemberRequest\x12\x0e\n\x06member\x18\x01 \x01(\t\"\x16\n\x14RemoveMemberResponse\"A\n\x12\x43reateTokenRequest\x12\x0e\n\x06member\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\x12\r\n\x05label\x18\x03 \x01(\t\"r\n\x05Token\x12\r\n\x05token\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0e\n\x06member\x18\x03 \x01(\t\x12\r\n\x05label\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x13\n\x11ListTokensRequest\"7\n\x12ListTokensResponse\x12!\n\x06tokens\x18\x01 \x03(\x0b\x32\x11.inkloop.v1.Token\"7\n\x13RevokeTokensRequest\x12\x0e\n\x06member\x18\x01 \x01(\t\x12\x10\n\x08token_id\x18\x02 \x01(\t\"\x16\n\x14RevokeTokensResponse2\xa8\x08\n\x0e\x41\x63\x63ountService\x12=\n\tGetCaller\x12\x1c.inkloop.v1.GetCallerRequest\x1a\x12.inkloop.v1.Caller\x12\x38\n\x06SignIn\x12\x19.inkloop.v1.SignInRequest\x1a\x13.inkloop.v1.Session\x12\x42\n\x07SignOut\x12\x1a.inkloop.v1.SignOutRequest\x1a\x1b.inkloop.v1.SignOutResponse\x12J\n\x0fSwitchWorkspace\x12\".inkloop.v1.SwitchWorkspaceRequest\x1a\x13.inkloop.v1.Session\x12W\n\x0e\x43hangePassword\x12!.inkloop.v1.ChangePasswordRequest\x1a\".inkloop.v1.ChangePasswordResponse\x12L\n\x0f\x43reateWorkspace\x12\".inkloop.v1.CreateWorkspaceRequest\x1a\x15.inkloop.v1.Workspace\x12O\n\x10\x43reateInvitation\x12#.inkloop.v1.CreateInvitationRequest\x1a\x16.inkloop.v1.Invitation\x12L\n\x10\x41\x63\x63\x65ptInvitation\x12#.inkloop.v1.AcceptInvitationRequest\x1a\x13.inkloop.v1.Session\x12N\n\x0bListMembers\x12\x1e.inkloop.v1.ListMembersRequest\x1a\x1f.inkloop.v1.ListMembersResponse\x12\x42\n\x07SetRole\x12\x1a.inkloop.v1.SetRoleRequest\x1a\x1b.inkloop.v1.SetRoleResponse\x12Q\n\x0cRemoveMember\x12\x1f.inkloop.v1.RemoveMemberRequest\x1a .inkloop.v1.RemoveMemberResponse\x12@\n\x0b\x43reateToken\x12\x1e.inkloop.v1.CreateTokenRequest\x1a\x11.inkloop.v1.Token\x12K\n\nListTokens\x12\x1d.inkloop.v1.ListTokensRequest\x1a\x1e.inkloop.v1.ListTokensResponse\x12Q\n\x0cRevokeTokens\x12\x1f.inkloop.v1.RevokeTokensRequest\x1a .inkloop.v1.RevokeTokensResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'inkloop.v1.accounts_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GETCALLERREQUEST']._serialized_start=41
-  _globals['_GETCALLERREQUEST']._serialized_end=59
-  _globals['_CALLER']._serialized_start=61
-  _globals['_CALLER']._serialized_end=116
-  _globals['_CREATEWORKSPACEREQUEST']._serialized_start=118
-  _globals['_CREATEWORKSPACEREQUEST']._serialized_end=156
-  _globals['_WORKSPACE']._serialized_start=158
-  _globals['_WORKSPACE']._serialized_end=183
-  _globals['_CREATETOKENREQUEST']._serialized_start=185
-  _globals['_CREATETOKENREQUEST']._serialized_end=235
-  _globals['_TOKEN']._serialized_start=237
-  _globals['_TOKEN']._serialized_end=259
-  _globals['_REVOKETOKENSREQUEST']._serialized_start=261
-  _globals['_REVOKETOKENSREQUEST']._serialized_end=298
-  _globals['_REVOKETOKENSRESPONSE']._serialized_start=300
-  _globals['_REVOKETOKENSRESPONSE']._serialized_end=322
-  _globals['_ACCOUNTSERVICE']._serialized_start=325
-  _globals['_ACCOUNTSERVICE']._serialized_end=631
+  _globals['_GETCALLERREQUEST']._serialized_start=74
+  _globals['_GETCALLERREQUEST']._serialized_end=92
+  _globals['_CALLER']._serialized_start=94
+  _globals['_CALLER']._serialized_end=191
+  _globals['_SIGNINREQUEST']._serialized_start=193
+  _globals['_SIGNINREQUEST']._serialized_end=255
+  _globals['_SESSION']._serialized_start=257
+  _globals['_SESSION']._serialized_end=281
+  _globals['_SIGNOUTREQUEST']._serialized_start=283
+  _globals['_SIGNOUTREQUEST']._serialized_end=299
+  _globals['_SIGNOUTRESPONSE']._serialized_start=301
+  _globals['_SIGNOUTRESPONSE']._serialized_end=318
+  _globals['_SWITCHWORKSPACEREQUEST']._serialized_start=320
+  _globals['_SWITCHWORKSPACEREQUEST']._serialized_end=363
+  _globals['_CHANGEPASSWORDREQUEST']._serialized_start=365
+  _globals['_CHANGEPASSWORDREQUEST']._serialized_end=428
+  _globals['_CHANGEPASSWORDRESPONSE']._serialized_start=430
+  _globals['_CHANGEPASSWORDRESPONSE']._serialized_end=454
+  _globals['_CREATEWORKSPACEREQUEST']._serialized_start=456
+  _globals['_CREATEWORKSPACEREQUEST']._serialized_end=494
+  _globals['_WORKSPACE']._serialized_start=496
+  _globals['_WORKSPACE']._serialized_end=521
+  _globals['_CREATEINVITATIONREQUEST']._serialized_start=523
+  _globals['_CREATEINVITATIONREQUEST']._serialized_end=585
+  _globals['_INVITATION']._serialized_start=587
+  _globals['_INVITATION']._serialized_end=613
+  _globals['_ACCEPTINVITATIONREQUEST']._serialized_start=615
+  _globals['_ACCEPTINVITATIONREQUEST']._serialized_end=686
+  _globals['_LISTMEMBERSREQUEST']._serialized_start=688
+  _globals['_LISTMEMBERSREQUEST']._serialized_end=708
+  _globals['_LISTMEMBERSRESPONSE']._serialized_start=710
+  _globals['_LISTMEMBERSRESPONSE']._serialized_end=768
+  _globals['_MEMBER']._serialized_start=770
+  _globals['_MEMBER']._serialized_end=827
+  _globals['_SETROLEREQUEST']._serialized_start=829
+  _globals['_SETROLEREQUEST']._serialized_end=875
+  _globals['_SETROLERESPONSE']._serialized_start=877
+  _globals['_SETROLERESPONSE']._serialized_end=894
+  _globals['_REMOVEMEMBERREQUEST']._serialized_start=896
+  _globals['_REMOVEMEMBERREQUEST']._serialized_end=933
+  _globals['_REMOVEMEMBERRESPONSE']._serialized_start=935
+  _globals['_REMOVEMEMBERRESPONSE']._serialized_end=957
+  _globals['_CREATETOKENREQUEST']._serialized_start=959
+  _globals['_CREATETOKENREQUEST']._serialized_end=1024
+  _globals['_TOKEN']._serialized_start=1026
+  _globals['_TOKEN']._serialized_end=1140
+  _globals['_LISTTOKENSREQUEST']._serialized_start=1142
+  _globals['_LISTTOKENSREQUEST']._serialized_end=1161
+  _globals['_LISTTOKENSRESPONSE']._serialized_start=1163
+  _globals['_LISTTOKENSRESPONSE']._serialized_end=1218
+  _globals['_REVOKETOKENSREQUEST']._serialized_start=1220
+  _globals['_REVOKETOKENSREQUEST']._serialized_end=1275
+  _globals['_REVOKETOKENSRESPONSE']._serialized_start=1277
+  _globals['_REVOKETOKENSRESPONSE']._serialized_end=1299
+  _globals['_ACCOUNTSERVICE']._serialized_start=1302
+  _globals['_ACCOUNTSERVICE']._serialized_end=2366
 # @@protoc_insertion_point(module_scope)

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class AccountServiceStub:
-    """Workspaces and tokens, served by ingest. Every call but a health check carries `authorization: Bearer TOKEN`.
+    """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
+    checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
     """
 
@@ -41,15 +42,65 @@ class AccountServiceStub:
                 request_serializer=inkloop_dot_v1_dot_accounts__pb2.GetCallerRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Caller.FromString,
                 _registered_method=True)
+        self.SignIn = channel.unary_unary(
+                '/inkloop.v1.AccountService/SignIn',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.SignInRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Session.FromString,
+                _registered_method=True)
+        self.SignOut = channel.unary_unary(
+                '/inkloop.v1.AccountService/SignOut',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.SignOutRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.SignOutResponse.FromString,
+                _registered_method=True)
+        self.SwitchWorkspace = channel.unary_unary(
+                '/inkloop.v1.AccountService/SwitchWorkspace',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.SwitchWorkspaceRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Session.FromString,
+                _registered_method=True)
+        self.ChangePassword = channel.unary_unary(
+                '/inkloop.v1.AccountService/ChangePassword',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.ChangePasswordRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.ChangePasswordResponse.FromString,
+                _registered_method=True)
         self.CreateWorkspace = channel.unary_unary(
                 '/inkloop.v1.AccountService/CreateWorkspace',
                 request_serializer=inkloop_dot_v1_dot_accounts__pb2.CreateWorkspaceRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Workspace.FromString,
                 _registered_method=True)
+        self.CreateInvitation = channel.unary_unary(
+                '/inkloop.v1.AccountService/CreateInvitation',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.CreateInvitationRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Invitation.FromString,
+                _registered_method=True)
+        self.AcceptInvitation = channel.unary_unary(
+                '/inkloop.v1.AccountService/AcceptInvitation',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.AcceptInvitationRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Session.FromString,
+                _registered_method=True)
+        self.ListMembers = channel.unary_unary(
+                '/inkloop.v1.AccountService/ListMembers',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.ListMembersRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.ListMembersResponse.FromString,
+                _registered_method=True)
+        self.SetRole = channel.unary_unary(
+                '/inkloop.v1.AccountService/SetRole',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.SetRoleRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.SetRoleResponse.FromString,
+                _registered_method=True)
+        self.RemoveMember = channel.unary_unary(
+                '/inkloop.v1.AccountService/RemoveMember',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.RemoveMemberRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.RemoveMemberResponse.FromString,
+                _registered_method=True)
         self.CreateToken = channel.unary_unary(
                 '/inkloop.v1.AccountService/CreateToken',
                 request_serializer=inkloop_dot_v1_dot_accounts__pb2.CreateTokenRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Token.FromString,
+                _registered_method=True)
+        self.ListTokens = channel.unary_unary(
+                '/inkloop.v1.AccountService/ListTokens',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.ListTokensRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.ListTokensResponse.FromString,
                 _registered_method=True)
         self.RevokeTokens = channel.unary_unary(
                 '/inkloop.v1.AccountService/RevokeTokens',
@@ -59,12 +110,41 @@ class AccountServiceStub:
 
 
 class AccountServiceServicer:
-    """Workspaces and tokens, served by ingest. Every call but a health check carries `authorization: Bearer TOKEN`.
+    """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
+    checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
     """
 
     def GetCaller(self, request, context):
         """Says whose token this is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SignIn(self, request, context):
+        """Starts a session. After five wrong passwords, a name must wait longer for each further try.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SignOut(self, request, context):
+        """Ends the caller's session.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SwitchWorkspace(self, request, context):
+        """Starts a session in another of the caller's workspaces.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ChangePassword(self, request, context):
+        """Changes the caller's password, and ends their other sessions.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -77,15 +157,57 @@ class AccountServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateInvitation(self, request, context):
+        """Makes an invitation that one person can accept within a week.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AcceptInvitation(self, request, context):
+        """Joins a workspace, with a new account or an existing one, and starts a session.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListMembers(self, request, context):
+        """Lists the workspace's members.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetRole(self, request, context):
+        """Gives a member another role.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RemoveMember(self, request, context):
+        """Removes a member, with their tokens and sessions. Their work stays.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateToken(self, request, context):
-        """Makes a token for a member of the workspace, and gives the member that role.
+        """Makes an API token: one's own, or for an owner, one for a member who has no account.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTokens(self, request, context):
+        """Lists API tokens: one's own, or for an owner, all of the workspace.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RevokeTokens(self, request, context):
-        """Ends all of a member's tokens at once. Their work stays.
+        """Ends one API token, or all the tokens and sessions of a member.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -99,15 +221,65 @@ def add_AccountServiceServicer_to_server(servicer, server):
                     request_deserializer=inkloop_dot_v1_dot_accounts__pb2.GetCallerRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_accounts__pb2.Caller.SerializeToString,
             ),
+            'SignIn': grpc.unary_unary_rpc_method_handler(
+                    servicer.SignIn,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.SignInRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.Session.SerializeToString,
+            ),
+            'SignOut': grpc.unary_unary_rpc_method_handler(
+                    servicer.SignOut,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.SignOutRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.SignOutResponse.SerializeToString,
+            ),
+            'SwitchWorkspace': grpc.unary_unary_rpc_method_handler(
+                    servicer.SwitchWorkspace,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.SwitchWorkspaceRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.Session.SerializeToString,
+            ),
+            'ChangePassword': grpc.unary_unary_rpc_method_handler(
+                    servicer.ChangePassword,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.ChangePasswordRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.ChangePasswordResponse.SerializeToString,
+            ),
             'CreateWorkspace': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateWorkspace,
                     request_deserializer=inkloop_dot_v1_dot_accounts__pb2.CreateWorkspaceRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_accounts__pb2.Workspace.SerializeToString,
             ),
+            'CreateInvitation': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateInvitation,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.CreateInvitationRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.Invitation.SerializeToString,
+            ),
+            'AcceptInvitation': grpc.unary_unary_rpc_method_handler(
+                    servicer.AcceptInvitation,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.AcceptInvitationRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.Session.SerializeToString,
+            ),
+            'ListMembers': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListMembers,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.ListMembersRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.ListMembersResponse.SerializeToString,
+            ),
+            'SetRole': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetRole,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.SetRoleRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.SetRoleResponse.SerializeToString,
+            ),
+            'RemoveMember': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemoveMember,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.RemoveMemberRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.RemoveMemberResponse.SerializeToString,
+            ),
             'CreateToken': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateToken,
                     request_deserializer=inkloop_dot_v1_dot_accounts__pb2.CreateTokenRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_accounts__pb2.Token.SerializeToString,
+            ),
+            'ListTokens': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTokens,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.ListTokensRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.ListTokensResponse.SerializeToString,
             ),
             'RevokeTokens': grpc.unary_unary_rpc_method_handler(
                     servicer.RevokeTokens,
@@ -123,7 +295,8 @@ def add_AccountServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class AccountService:
-    """Workspaces and tokens, served by ingest. Every call but a health check carries `authorization: Bearer TOKEN`.
+    """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
+    checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
     """
 
@@ -144,6 +317,114 @@ class AccountService:
             '/inkloop.v1.AccountService/GetCaller',
             inkloop_dot_v1_dot_accounts__pb2.GetCallerRequest.SerializeToString,
             inkloop_dot_v1_dot_accounts__pb2.Caller.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SignIn(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/SignIn',
+            inkloop_dot_v1_dot_accounts__pb2.SignInRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.Session.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SignOut(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/SignOut',
+            inkloop_dot_v1_dot_accounts__pb2.SignOutRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.SignOutResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SwitchWorkspace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/SwitchWorkspace',
+            inkloop_dot_v1_dot_accounts__pb2.SwitchWorkspaceRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.Session.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ChangePassword(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/ChangePassword',
+            inkloop_dot_v1_dot_accounts__pb2.ChangePasswordRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.ChangePasswordResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -182,6 +463,141 @@ class AccountService:
             _registered_method=True)
 
     @staticmethod
+    def CreateInvitation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/CreateInvitation',
+            inkloop_dot_v1_dot_accounts__pb2.CreateInvitationRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.Invitation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AcceptInvitation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/AcceptInvitation',
+            inkloop_dot_v1_dot_accounts__pb2.AcceptInvitationRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.Session.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListMembers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/ListMembers',
+            inkloop_dot_v1_dot_accounts__pb2.ListMembersRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.ListMembersResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetRole(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/SetRole',
+            inkloop_dot_v1_dot_accounts__pb2.SetRoleRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.SetRoleResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemoveMember(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/RemoveMember',
+            inkloop_dot_v1_dot_accounts__pb2.RemoveMemberRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.RemoveMemberResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def CreateToken(request,
             target,
             options=(),
@@ -198,6 +614,33 @@ class AccountService:
             '/inkloop.v1.AccountService/CreateToken',
             inkloop_dot_v1_dot_accounts__pb2.CreateTokenRequest.SerializeToString,
             inkloop_dot_v1_dot_accounts__pb2.Token.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTokens(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/ListTokens',
+            inkloop_dot_v1_dot_accounts__pb2.ListTokensRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.ListTokensResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -27,7 +27,8 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class AccountServiceStub:
-    """Workspaces and tokens, served by ingest. Every call but a health check carries `authorization: Bearer TOKEN`.
+    """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
+    checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
     """
 
@@ -37,31 +38,73 @@ class AccountServiceStub:
     def __new__(cls, channel: _aio.Channel) -> AccountServiceAsyncStub: ...
     GetCaller: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.GetCallerRequest, _accounts_pb2.Caller]
     """Says whose token this is."""
+    SignIn: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.SignInRequest, _accounts_pb2.Session]
+    """Starts a session. After five wrong passwords, a name must wait longer for each further try."""
+    SignOut: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.SignOutRequest, _accounts_pb2.SignOutResponse]
+    """Ends the caller's session."""
+    SwitchWorkspace: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.SwitchWorkspaceRequest, _accounts_pb2.Session]
+    """Starts a session in another of the caller's workspaces."""
+    ChangePassword: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ChangePasswordRequest, _accounts_pb2.ChangePasswordResponse]
+    """Changes the caller's password, and ends their other sessions."""
     CreateWorkspace: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.CreateWorkspaceRequest, _accounts_pb2.Workspace]
     """Makes a workspace, unless it exists. For the administrator."""
+    CreateInvitation: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.CreateInvitationRequest, _accounts_pb2.Invitation]
+    """Makes an invitation that one person can accept within a week."""
+    AcceptInvitation: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.AcceptInvitationRequest, _accounts_pb2.Session]
+    """Joins a workspace, with a new account or an existing one, and starts a session."""
+    ListMembers: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ListMembersRequest, _accounts_pb2.ListMembersResponse]
+    """Lists the workspace's members."""
+    SetRole: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.SetRoleRequest, _accounts_pb2.SetRoleResponse]
+    """Gives a member another role."""
+    RemoveMember: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.RemoveMemberRequest, _accounts_pb2.RemoveMemberResponse]
+    """Removes a member, with their tokens and sessions. Their work stays."""
     CreateToken: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.CreateTokenRequest, _accounts_pb2.Token]
-    """Makes a token for a member of the workspace, and gives the member that role."""
+    """Makes an API token: one's own, or for an owner, one for a member who has no account."""
+    ListTokens: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ListTokensRequest, _accounts_pb2.ListTokensResponse]
+    """Lists API tokens: one's own, or for an owner, all of the workspace."""
     RevokeTokens: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.RevokeTokensRequest, _accounts_pb2.RevokeTokensResponse]
-    """Ends all of a member's tokens at once. Their work stays."""
+    """Ends one API token, or all the tokens and sessions of a member."""
 
 @_typing.type_check_only
 class AccountServiceAsyncStub(AccountServiceStub):
-    """Workspaces and tokens, served by ingest. Every call but a health check carries `authorization: Bearer TOKEN`.
+    """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
+    checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetCaller: _aio.UnaryUnaryMultiCallable[_accounts_pb2.GetCallerRequest, _accounts_pb2.Caller]  # type: ignore[assignment]
     """Says whose token this is."""
+    SignIn: _aio.UnaryUnaryMultiCallable[_accounts_pb2.SignInRequest, _accounts_pb2.Session]  # type: ignore[assignment]
+    """Starts a session. After five wrong passwords, a name must wait longer for each further try."""
+    SignOut: _aio.UnaryUnaryMultiCallable[_accounts_pb2.SignOutRequest, _accounts_pb2.SignOutResponse]  # type: ignore[assignment]
+    """Ends the caller's session."""
+    SwitchWorkspace: _aio.UnaryUnaryMultiCallable[_accounts_pb2.SwitchWorkspaceRequest, _accounts_pb2.Session]  # type: ignore[assignment]
+    """Starts a session in another of the caller's workspaces."""
+    ChangePassword: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ChangePasswordRequest, _accounts_pb2.ChangePasswordResponse]  # type: ignore[assignment]
+    """Changes the caller's password, and ends their other sessions."""
     CreateWorkspace: _aio.UnaryUnaryMultiCallable[_accounts_pb2.CreateWorkspaceRequest, _accounts_pb2.Workspace]  # type: ignore[assignment]
     """Makes a workspace, unless it exists. For the administrator."""
+    CreateInvitation: _aio.UnaryUnaryMultiCallable[_accounts_pb2.CreateInvitationRequest, _accounts_pb2.Invitation]  # type: ignore[assignment]
+    """Makes an invitation that one person can accept within a week."""
+    AcceptInvitation: _aio.UnaryUnaryMultiCallable[_accounts_pb2.AcceptInvitationRequest, _accounts_pb2.Session]  # type: ignore[assignment]
+    """Joins a workspace, with a new account or an existing one, and starts a session."""
+    ListMembers: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ListMembersRequest, _accounts_pb2.ListMembersResponse]  # type: ignore[assignment]
+    """Lists the workspace's members."""
+    SetRole: _aio.UnaryUnaryMultiCallable[_accounts_pb2.SetRoleRequest, _accounts_pb2.SetRoleResponse]  # type: ignore[assignment]
+    """Gives a member another role."""
+    RemoveMember: _aio.UnaryUnaryMultiCallable[_accounts_pb2.RemoveMemberRequest, _accounts_pb2.RemoveMemberResponse]  # type: ignore[assignment]
+    """Removes a member, with their tokens and sessions. Their work stays."""
     CreateToken: _aio.UnaryUnaryMultiCallable[_accounts_pb2.CreateTokenRequest, _accounts_pb2.Token]  # type: ignore[assignment]
-    """Makes a token for a member of the workspace, and gives the member that role."""
+    """Makes an API token: one's own, or for an owner, one for a member who has no account."""
+    ListTokens: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ListTokensRequest, _accounts_pb2.ListTokensResponse]  # type: ignore[assignment]
+    """Lists API tokens: one's own, or for an owner, all of the workspace."""
     RevokeTokens: _aio.UnaryUnaryMultiCallable[_accounts_pb2.RevokeTokensRequest, _accounts_pb2.RevokeTokensResponse]  # type: ignore[assignment]
-    """Ends all of a member's tokens at once. Their work stays."""
+    """Ends one API token, or all the tokens and sessions of a member."""
 
 class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Workspaces and tokens, served by ingest. Every call but a health check carries `authorization: Bearer TOKEN`.
+    """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
+    checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
     """
 
@@ -74,6 +117,38 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         """Says whose token this is."""
 
     @_abc_1.abstractmethod
+    def SignIn(
+        self,
+        request: _accounts_pb2.SignInRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.Session, _abc.Awaitable[_accounts_pb2.Session]]:
+        """Starts a session. After five wrong passwords, a name must wait longer for each further try."""
+
+    @_abc_1.abstractmethod
+    def SignOut(
+        self,
+        request: _accounts_pb2.SignOutRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.SignOutResponse, _abc.Awaitable[_accounts_pb2.SignOutResponse]]:
+        """Ends the caller's session."""
+
+    @_abc_1.abstractmethod
+    def SwitchWorkspace(
+        self,
+        request: _accounts_pb2.SwitchWorkspaceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.Session, _abc.Awaitable[_accounts_pb2.Session]]:
+        """Starts a session in another of the caller's workspaces."""
+
+    @_abc_1.abstractmethod
+    def ChangePassword(
+        self,
+        request: _accounts_pb2.ChangePasswordRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.ChangePasswordResponse, _abc.Awaitable[_accounts_pb2.ChangePasswordResponse]]:
+        """Changes the caller's password, and ends their other sessions."""
+
+    @_abc_1.abstractmethod
     def CreateWorkspace(
         self,
         request: _accounts_pb2.CreateWorkspaceRequest,
@@ -82,12 +157,60 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         """Makes a workspace, unless it exists. For the administrator."""
 
     @_abc_1.abstractmethod
+    def CreateInvitation(
+        self,
+        request: _accounts_pb2.CreateInvitationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.Invitation, _abc.Awaitable[_accounts_pb2.Invitation]]:
+        """Makes an invitation that one person can accept within a week."""
+
+    @_abc_1.abstractmethod
+    def AcceptInvitation(
+        self,
+        request: _accounts_pb2.AcceptInvitationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.Session, _abc.Awaitable[_accounts_pb2.Session]]:
+        """Joins a workspace, with a new account or an existing one, and starts a session."""
+
+    @_abc_1.abstractmethod
+    def ListMembers(
+        self,
+        request: _accounts_pb2.ListMembersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.ListMembersResponse, _abc.Awaitable[_accounts_pb2.ListMembersResponse]]:
+        """Lists the workspace's members."""
+
+    @_abc_1.abstractmethod
+    def SetRole(
+        self,
+        request: _accounts_pb2.SetRoleRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.SetRoleResponse, _abc.Awaitable[_accounts_pb2.SetRoleResponse]]:
+        """Gives a member another role."""
+
+    @_abc_1.abstractmethod
+    def RemoveMember(
+        self,
+        request: _accounts_pb2.RemoveMemberRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.RemoveMemberResponse, _abc.Awaitable[_accounts_pb2.RemoveMemberResponse]]:
+        """Removes a member, with their tokens and sessions. Their work stays."""
+
+    @_abc_1.abstractmethod
     def CreateToken(
         self,
         request: _accounts_pb2.CreateTokenRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.Token, _abc.Awaitable[_accounts_pb2.Token]]:
-        """Makes a token for a member of the workspace, and gives the member that role."""
+        """Makes an API token: one's own, or for an owner, one for a member who has no account."""
+
+    @_abc_1.abstractmethod
+    def ListTokens(
+        self,
+        request: _accounts_pb2.ListTokensRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.ListTokensResponse, _abc.Awaitable[_accounts_pb2.ListTokensResponse]]:
+        """Lists API tokens: one's own, or for an owner, all of the workspace."""
 
     @_abc_1.abstractmethod
     def RevokeTokens(
@@ -95,6 +218,6 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _accounts_pb2.RevokeTokensRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.RevokeTokensResponse, _abc.Awaitable[_accounts_pb2.RevokeTokensResponse]]:
-        """Ends all of a member's tokens at once. Their work stays."""
+        """Ends one API token, or all the tokens and sessions of a member."""
 
 def add_AccountServiceServicer_to_server(servicer: AccountServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

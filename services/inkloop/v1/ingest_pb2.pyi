@@ -64,6 +64,7 @@ class Document(_message.Message):
     SPLITTING_FIELD_NUMBER: _builtins.int
     PACE_FIELD_NUMBER: _builtins.int
     GENERATION_FIELD_NUMBER: _builtins.int
+    REQUIRE_APPROVAL_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     title: _builtins.str
     state: _builtins.str
@@ -86,6 +87,8 @@ class Document(_message.Message):
     """Whether files are still being split into pages, which goes on during a pause."""
     generation: _builtins.int
     """Rises whenever the verified text changes."""
+    require_approval: _builtins.bool
+    """Text counts as verified, and teaches, only once a second person has confirmed it unchanged."""
     @_builtins.property
     def catalogue(self) -> Global___Catalogue: ...
     @_builtins.property
@@ -118,10 +121,11 @@ class Document(_message.Message):
         splitting: _builtins.bool = ...,
         pace: Global___Pace | None = ...,
         generation: _builtins.int = ...,
+        require_approval: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "create_time", b"create_time", "pace", b"pace"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "generation", b"generation", "id", b"id", "pace", b"pace", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "generation", b"generation", "id", b"id", "pace", b"pace", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "require_approval", b"require_approval", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -450,6 +454,46 @@ class ListDocumentsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ListDocumentsResponse: _TypeAlias = ListDocumentsResponse  # noqa: Y015
+
+@_typing.final
+class UpdateDocumentRequest(_message.Message):
+    """What to change."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    CATALOGUE_FIELD_NUMBER: _builtins.int
+    REQUIRE_APPROVAL_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    title: _builtins.str
+    require_approval: _builtins.bool
+    @_builtins.property
+    def catalogue(self) -> Global___Catalogue:
+        """Replaces all four fields."""
+
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        title: _builtins.str | None = ...,
+        catalogue: Global___Catalogue | None = ...,
+        require_approval: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_require_approval", b"_require_approval", "_title", b"_title", "catalogue", b"catalogue", "require_approval", b"require_approval", "title", b"title"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_require_approval", b"_require_approval", "_title", b"_title", "catalogue", b"catalogue", "document_id", b"document_id", "require_approval", b"require_approval", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__require_approval: _TypeAlias = _typing.Literal["require_approval"]  # noqa: Y015
+    _WhichOneofArgType__require_approval: _TypeAlias = _typing.Literal["_require_approval", b"_require_approval"]  # noqa: Y015
+    _WhichOneofReturnType__title: _TypeAlias = _typing.Literal["title"]  # noqa: Y015
+    _WhichOneofArgType__title: _TypeAlias = _typing.Literal["_title", b"_title"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__require_approval) -> _WhichOneofReturnType__require_approval | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__title) -> _WhichOneofReturnType__title | None: ...
+
+Global___UpdateDocumentRequest: _TypeAlias = UpdateDocumentRequest  # noqa: Y015
 
 @_typing.final
 class PauseDocumentRequest(_message.Message):

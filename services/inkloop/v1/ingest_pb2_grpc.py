@@ -60,6 +60,11 @@ class IngestServiceStub:
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.ListDocumentsRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListDocumentsResponse.FromString,
                 _registered_method=True)
+        self.UpdateDocument = channel.unary_unary(
+                '/inkloop.v1.IngestService/UpdateDocument',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.UpdateDocumentRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
         self.PauseDocument = channel.unary_unary(
                 '/inkloop.v1.IngestService/PauseDocument',
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.PauseDocumentRequest.SerializeToString,
@@ -146,6 +151,13 @@ class IngestServiceServicer:
 
     def ListDocuments(self, request, context):
         """Lists the workspace's documents, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateDocument(self, request, context):
+        """Changes the fields that are given.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -248,6 +260,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.ListDocuments,
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListDocumentsRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.ListDocumentsResponse.SerializeToString,
+            ),
+            'UpdateDocument': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateDocument,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.UpdateDocumentRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
             ),
             'PauseDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.PauseDocument,
@@ -436,6 +453,33 @@ class IngestService:
             '/inkloop.v1.IngestService/ListDocuments',
             inkloop_dot_v1_dot_ingest__pb2.ListDocumentsRequest.SerializeToString,
             inkloop_dot_v1_dot_ingest__pb2.ListDocumentsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateDocument(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/UpdateDocument',
+            inkloop_dot_v1_dot_ingest__pb2.UpdateDocumentRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
             options,
             channel_credentials,
             insecure,

@@ -43,6 +43,8 @@ class IngestServiceStub:
     """Gives one document, with its page counts."""
     ListDocuments: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListDocumentsRequest, _ingest_pb2.ListDocumentsResponse]
     """Lists the workspace's documents, oldest first."""
+    UpdateDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.UpdateDocumentRequest, _ingest_pb2.Document]
+    """Changes the fields that are given."""
     PauseDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.PauseDocumentRequest, _ingest_pb2.Document]
     """Starts no more readings until ResumeDocument. Those under way finish."""
     ResumeDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ResumeDocumentRequest, _ingest_pb2.Document]
@@ -79,6 +81,8 @@ class IngestServiceAsyncStub(IngestServiceStub):
     """Gives one document, with its page counts."""
     ListDocuments: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListDocumentsRequest, _ingest_pb2.ListDocumentsResponse]  # type: ignore[assignment]
     """Lists the workspace's documents, oldest first."""
+    UpdateDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.UpdateDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Changes the fields that are given."""
     PauseDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.PauseDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Starts no more readings until ResumeDocument. Those under way finish."""
     ResumeDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ResumeDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
@@ -142,6 +146,14 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.ListDocumentsResponse, _abc.Awaitable[_ingest_pb2.ListDocumentsResponse]]:
         """Lists the workspace's documents, oldest first."""
+
+    @_abc_1.abstractmethod
+    def UpdateDocument(
+        self,
+        request: _ingest_pb2.UpdateDocumentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Changes the fields that are given."""
 
     @_abc_1.abstractmethod
     def PauseDocument(

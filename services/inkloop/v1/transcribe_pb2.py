@@ -22,21 +22,22 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binkloop/v1/transcribe.proto\x12\ninkloop.v1\"\xb8\x01\n\x07Reading\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x1f\n\x05lines\x18\x03 \x03(\x0b\x32\x10.inkloop.v1.Line\x12\x0e\n\x06\x65ngine\x18\x04 \x01(\t\x12\x12\n\nimage_hash\x18\x05 \x01(\t\x12\x13\n\x0bpreset_hash\x18\x06 \x01(\t\x12\x12\n\ngeneration\x18\x07 \x01(\x05\x12\x14\n\x0c\x63ontext_hash\x18\x08 \x01(\t\x12\x0f\n\x07warning\x18\t \x01(\t\"Y\n\x04Line\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\"\n\x07polygon\x18\x02 \x03(\x0b\x32\x11.inkloop.v1.Point\x12\x1f\n\x05words\x18\x03 \x03(\x0b\x32\x10.inkloop.v1.Word\"\x1d\n\x05Point\x12\t\n\x01x\x18\x01 \x01(\x05\x12\t\n\x01y\x18\x02 \x01(\x05\"d\n\x04Word\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x17\n\nconfidence\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08\x64oubtful\x18\x03 \x01(\x08\x12\x14\n\x0c\x66rom_lexicon\x18\x04 \x01(\x08\x42\r\n\x0b_confidenceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binkloop/v1/transcribe.proto\x12\ninkloop.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe9\x01\n\x07Reading\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x1f\n\x05lines\x18\x03 \x03(\x0b\x32\x10.inkloop.v1.Line\x12/\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x65ngine\x18\x04 \x01(\t\x12\x12\n\nimage_hash\x18\x05 \x01(\t\x12\x13\n\x0bpreset_hash\x18\x06 \x01(\t\x12\x12\n\ngeneration\x18\x07 \x01(\x05\x12\x14\n\x0c\x63ontext_hash\x18\x08 \x01(\t\x12\x0f\n\x07warning\x18\t \x01(\t\"Y\n\x04Line\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\"\n\x07polygon\x18\x02 \x03(\x0b\x32\x11.inkloop.v1.Point\x12\x1f\n\x05words\x18\x03 \x03(\x0b\x32\x10.inkloop.v1.Word\"\x1d\n\x05Point\x12\t\n\x01x\x18\x01 \x01(\x05\x12\t\n\x01y\x18\x02 \x01(\x05\"z\n\x04Word\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x17\n\nconfidence\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08\x64oubtful\x18\x03 \x01(\x08\x12\x14\n\x0c\x66rom_lexicon\x18\x04 \x01(\x08\x12\x14\n\x0c\x61lternatives\x18\x05 \x03(\tB\r\n\x0b_confidenceb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'inkloop.v1.transcribe_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_READING']._serialized_start=44
-  _globals['_READING']._serialized_end=228
-  _globals['_LINE']._serialized_start=230
-  _globals['_LINE']._serialized_end=319
-  _globals['_POINT']._serialized_start=321
-  _globals['_POINT']._serialized_end=350
-  _globals['_WORD']._serialized_start=352
-  _globals['_WORD']._serialized_end=452
+  _globals['_READING']._serialized_start=77
+  _globals['_READING']._serialized_end=310
+  _globals['_LINE']._serialized_start=312
+  _globals['_LINE']._serialized_end=401
+  _globals['_POINT']._serialized_start=403
+  _globals['_POINT']._serialized_end=432
+  _globals['_WORD']._serialized_start=434
+  _globals['_WORD']._serialized_end=556
 # @@protoc_insertion_point(module_scope)

@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 import builtins as _builtins
 import sys
@@ -31,6 +32,7 @@ class Reading(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     LINES_FIELD_NUMBER: _builtins.int
+    CREATE_TIME_FIELD_NUMBER: _builtins.int
     ENGINE_FIELD_NUMBER: _builtins.int
     IMAGE_HASH_FIELD_NUMBER: _builtins.int
     PRESET_HASH_FIELD_NUMBER: _builtins.int
@@ -52,12 +54,15 @@ class Reading(_message.Message):
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___Line]:
         """Given for a single page, and left out of lists."""
 
+    @_builtins.property
+    def create_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
         self,
         *,
         id: _builtins.str = ...,
         text: _builtins.str = ...,
         lines: _abc.Iterable[Global___Line] | None = ...,
+        create_time: _timestamp_pb2.Timestamp | None = ...,
         engine: _builtins.str = ...,
         image_hash: _builtins.str = ...,
         preset_hash: _builtins.str = ...,
@@ -65,9 +70,9 @@ class Reading(_message.Message):
         context_hash: _builtins.str = ...,
         warning: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["context_hash", b"context_hash", "engine", b"engine", "generation", b"generation", "id", b"id", "image_hash", b"image_hash", "lines", b"lines", "preset_hash", b"preset_hash", "text", b"text", "warning", b"warning"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["context_hash", b"context_hash", "create_time", b"create_time", "engine", b"engine", "generation", b"generation", "id", b"id", "image_hash", b"image_hash", "lines", b"lines", "preset_hash", b"preset_hash", "text", b"text", "warning", b"warning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -88,7 +93,9 @@ class Line(_message.Message):
         """Its outline in the page image's pixels, where known."""
 
     @_builtins.property
-    def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___Word]: ...
+    def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___Word]:
+        """The runs of `text` between white space, in order. Empty for text that a person gave."""
+
     def __init__(
         self,
         *,
@@ -138,6 +145,7 @@ class Word(_message.Message):
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     DOUBTFUL_FIELD_NUMBER: _builtins.int
     FROM_LEXICON_FIELD_NUMBER: _builtins.int
+    ALTERNATIVES_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     confidence: _builtins.float
     """From 0 to 1, where known."""
@@ -145,6 +153,10 @@ class Word(_message.Message):
     """The engine is not sure of it."""
     from_lexicon: _builtins.bool
     """The model was shown it in the lexicon."""
+    @_builtins.property
+    def alternatives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Other readings of it, the likeliest first."""
+
     def __init__(
         self,
         *,
@@ -152,10 +164,11 @@ class Word(_message.Message):
         confidence: _builtins.float | None = ...,
         doubtful: _builtins.bool = ...,
         from_lexicon: _builtins.bool = ...,
+        alternatives: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "confidence", b"confidence", "doubtful", b"doubtful", "from_lexicon", b"from_lexicon", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_confidence", b"_confidence", "alternatives", b"alternatives", "confidence", b"confidence", "doubtful", b"doubtful", "from_lexicon", b"from_lexicon", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__confidence: _TypeAlias = _typing.Literal["confidence"]  # noqa: Y015
     _WhichOneofArgType__confidence: _TypeAlias = _typing.Literal["_confidence", b"_confidence"]  # noqa: Y015

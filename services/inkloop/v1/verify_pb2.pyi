@@ -49,6 +49,13 @@ class Page(_message.Message):
     RECORDS_VERIFIED_FIELD_NUMBER: _builtins.int
     SUGGESTIONS_FIELD_NUMBER: _builtins.int
     OUTDATED_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    CONFIRMED_LINES_FIELD_NUMBER: _builtins.int
+    PROPOSED_BY_FIELD_NUMBER: _builtins.int
+    APPROVED_BY_FIELD_NUMBER: _builtins.int
+    HELD_BY_FIELD_NUMBER: _builtins.int
+    FLAG_FIELD_NUMBER: _builtins.int
+    FLAGGED_BY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     number: _builtins.int
@@ -60,7 +67,7 @@ class Page(_message.Message):
     state: _builtins.str
     """pending, queued, transcribing, transcribed, confirmed, corrected, skipped, blank or failed."""
     text: _builtins.str
-    """The verified text, or else the reading's."""
+    """The text that a person verified or proposed, or else the reading's."""
     verified: _builtins.bool
     verified_by: _builtins.str
     revision: _builtins.int
@@ -77,6 +84,14 @@ class Page(_message.Message):
     records_verified: _builtins.bool
     outdated: _builtins.bool
     """Its reading saw a word that has since been struck from the lexicon."""
+    proposed_by: _builtins.str
+    """Whose text awaits someone else's approval."""
+    approved_by: _builtins.str
+    held_by: _builtins.str
+    """Another verifier who has the page open."""
+    flag: _builtins.str
+    """A note that asks for someone's attention."""
+    flagged_by: _builtins.str
     @_builtins.property
     def verify_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -88,6 +103,14 @@ class Page(_message.Message):
     @_builtins.property
     def suggestions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
         """Corrections that people made on other pages, for an unverified single page. `text` is without them."""
+
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[_transcribe_pb2.Line]:
+        """For a single page whose text a person gave: its lines, placed on the image. Otherwise see the reading's."""
+
+    @_builtins.property
+    def confirmed_lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConfirmedLine]:
+        """On an open page, the lines that have been verified."""
 
     def __init__(
         self,
@@ -114,14 +137,52 @@ class Page(_message.Message):
         records_verified: _builtins.bool = ...,
         suggestions: _abc.Iterable[Global___Suggestion] | None = ...,
         outdated: _builtins.bool = ...,
+        lines: _abc.Iterable[_transcribe_pb2.Line] | None = ...,
+        confirmed_lines: _abc.Iterable[Global___ConfirmedLine] | None = ...,
+        proposed_by: _builtins.str = ...,
+        approved_by: _builtins.str = ...,
+        held_by: _builtins.str = ...,
+        flag: _builtins.str = ...,
+        flagged_by: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["reading", b"reading", "records", b"records", "verify_time", b"verify_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failure", b"failure", "height", b"height", "id", b"id", "image_url", b"image_url", "label", b"label", "number", b"number", "outdated", b"outdated", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approved_by", b"approved_by", "confirmed_lines", b"confirmed_lines", "document_id", b"document_id", "failure", b"failure", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_url", b"image_url", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Page: _TypeAlias = Page  # noqa: Y015
+
+@_typing.final
+class ConfirmedLine(_message.Message):
+    """One verified line of an open page."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INDEX_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    POLYGON_FIELD_NUMBER: _builtins.int
+    index: _builtins.int
+    """Its place among the lines that the person saw, from 0."""
+    text: _builtins.str
+    @_builtins.property
+    def polygon(self) -> _containers.RepeatedCompositeFieldContainer[_transcribe_pb2.Point]:
+        """Its outline, which finds it again in a later reading."""
+
+    def __init__(
+        self,
+        *,
+        index: _builtins.int = ...,
+        text: _builtins.str = ...,
+        polygon: _abc.Iterable[_transcribe_pb2.Point] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["index", b"index", "polygon", b"polygon", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConfirmedLine: _TypeAlias = ConfirmedLine  # noqa: Y015
 
 @_typing.final
 class Suggestion(_message.Message):
@@ -190,18 +251,22 @@ class OpenPageRequest(_message.Message):
 
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    READING_ID_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     page: _builtins.str
-    """Empty for the next open page after the verifier's last."""
+    """Empty for the next open page after the verifier's last, which nobody else holds."""
+    reading_id: _builtins.str
+    """The reading to hold, if the verifier is already looking at one. Default: the one they hold, or else the newest."""
     def __init__(
         self,
         *,
         document_id: _builtins.str = ...,
         page: _builtins.str = ...,
+        reading_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page", b"page"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page", b"page", "reading_id", b"reading_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -217,12 +282,16 @@ class ListPagesRequest(_message.Message):
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
     STATE_FIELD_NUMBER: _builtins.int
+    BRIEF_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     page_size: _builtins.int
     """Default and most: 200. Fewer come when their texts are very long."""
     page_token: _builtins.str
+    """From the reply before, or the number of the page to start after."""
     state: _builtins.str
-    """Only pages in this state."""
+    """Only pages in this state, or `open`, `flagged` or `awaiting_approval` ones."""
+    brief: _builtins.bool
+    """Leave out texts and records."""
     def __init__(
         self,
         *,
@@ -230,10 +299,11 @@ class ListPagesRequest(_message.Message):
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
         state: _builtins.str = ...,
+        brief: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page_size", b"page_size", "page_token", b"page_token", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["brief", b"brief", "document_id", b"document_id", "page_size", b"page_size", "page_token", b"page_token", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -348,6 +418,85 @@ class ConfirmPageRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__text) -> _WhichOneofReturnType__text | None: ...
 
 Global___ConfirmPageRequest: _TypeAlias = ConfirmPageRequest  # noqa: Y015
+
+@_typing.final
+class ConfirmLinesRequest(_message.Message):
+    """A person's word that some lines are right. The other fields are as in ConfirmPageRequest."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    READING_ID_FIELD_NUMBER: _builtins.int
+    BASE_REVISION_FIELD_NUMBER: _builtins.int
+    REQUEST_ID_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    reading_id: _builtins.str
+    base_revision: _builtins.int
+    request_id: _builtins.str
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConfirmedLine]:
+        """All of the page's verified lines, those sent before included."""
+
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        lines: _abc.Iterable[Global___ConfirmedLine] | None = ...,
+        reading_id: _builtins.str = ...,
+        base_revision: _builtins.int | None = ...,
+        request_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "base_revision", b"base_revision", "document_id", b"document_id", "lines", b"lines", "page", b"page", "reading_id", b"reading_id", "request_id", b"request_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__base_revision: _TypeAlias = _typing.Literal["base_revision"]  # noqa: Y015
+    _WhichOneofArgType__base_revision: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__base_revision) -> _WhichOneofReturnType__base_revision | None: ...
+
+Global___ConfirmLinesRequest: _TypeAlias = ConfirmLinesRequest  # noqa: Y015
+
+@_typing.final
+class UpdatePageRequest(_message.Message):
+    """What to change."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    FLAG_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    label: _builtins.str
+    flag: _builtins.str
+    """Empty takes the flag away."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        label: _builtins.str | None = ...,
+        flag: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_flag", b"_flag", "_label", b"_label", "flag", b"flag", "label", b"label"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_flag", b"_flag", "_label", b"_label", "document_id", b"document_id", "flag", b"flag", "label", b"label", "page", b"page"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__flag: _TypeAlias = _typing.Literal["flag"]  # noqa: Y015
+    _WhichOneofArgType__flag: _TypeAlias = _typing.Literal["_flag", b"_flag"]  # noqa: Y015
+    _WhichOneofReturnType__label: _TypeAlias = _typing.Literal["label"]  # noqa: Y015
+    _WhichOneofArgType__label: _TypeAlias = _typing.Literal["_label", b"_label"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__flag) -> _WhichOneofReturnType__flag | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__label) -> _WhichOneofReturnType__label | None: ...
+
+Global___UpdatePageRequest: _TypeAlias = UpdatePageRequest  # noqa: Y015
 
 @_typing.final
 class SkipPageRequest(_message.Message):
@@ -619,16 +768,22 @@ class ListRevisionsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     REVISIONS_FIELD_NUMBER: _builtins.int
+    READINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def revisions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Revision]: ...
+    @_builtins.property
+    def readings(self) -> _containers.RepeatedCompositeFieldContainer[_transcribe_pb2.Reading]:
+        """Its newest reading, and the earlier ones that someone saw."""
+
     def __init__(
         self,
         *,
         revisions: _abc.Iterable[Global___Revision] | None = ...,
+        readings: _abc.Iterable[_transcribe_pb2.Reading] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["revisions", b"revisions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["readings", b"readings", "revisions", b"revisions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -645,13 +800,16 @@ class Revision(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     AUTHOR_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
+    RECORDS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     action: _builtins.str
-    """confirmed, corrected, skipped or undone."""
+    """confirmed, corrected, skipped, lines, proposed, reopened or undone."""
     text: _builtins.str
     author: _builtins.str
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
+    @_builtins.property
+    def records(self) -> _struct_pb2.ListValue: ...
     def __init__(
         self,
         *,
@@ -660,10 +818,11 @@ class Revision(_message.Message):
         text: _builtins.str = ...,
         author: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
+        records: _struct_pb2.ListValue | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "records", b"records"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "author", b"author", "create_time", b"create_time", "number", b"number", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "author", b"author", "create_time", b"create_time", "number", b"number", "records", b"records", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -60,6 +60,16 @@ class VerifyServiceStub:
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.ConfirmPageRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_verify__pb2.Page.FromString,
                 _registered_method=True)
+        self.ConfirmLines = channel.unary_unary(
+                '/inkloop.v1.VerifyService/ConfirmLines',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.ConfirmLinesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Page.FromString,
+                _registered_method=True)
+        self.UpdatePage = channel.unary_unary(
+                '/inkloop.v1.VerifyService/UpdatePage',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.UpdatePageRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Page.FromString,
+                _registered_method=True)
         self.SkipPage = channel.unary_unary(
                 '/inkloop.v1.VerifyService/SkipPage',
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.SkipPageRequest.SerializeToString,
@@ -147,6 +157,21 @@ class VerifyServiceServicer:
 
     def ConfirmPage(self, request, context):
         """Records a page's text as verified: `confirmed` if it is what the engine read, and otherwise `corrected`.
+        Where approval is required, the page stays open until someone else confirms the same text.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ConfirmLines(self, request, context):
+        """Records some lines as verified. They teach at once, and the page stays open.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdatePage(self, request, context):
+        """Changes a page's folio label or flag.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -248,6 +273,16 @@ def add_VerifyServiceServicer_to_server(servicer, server):
             'ConfirmPage': grpc.unary_unary_rpc_method_handler(
                     servicer.ConfirmPage,
                     request_deserializer=inkloop_dot_v1_dot_verify__pb2.ConfirmPageRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Page.SerializeToString,
+            ),
+            'ConfirmLines': grpc.unary_unary_rpc_method_handler(
+                    servicer.ConfirmLines,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.ConfirmLinesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Page.SerializeToString,
+            ),
+            'UpdatePage': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdatePage,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.UpdatePageRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_verify__pb2.Page.SerializeToString,
             ),
             'SkipPage': grpc.unary_unary_rpc_method_handler(
@@ -436,6 +471,60 @@ class VerifyService:
             target,
             '/inkloop.v1.VerifyService/ConfirmPage',
             inkloop_dot_v1_dot_verify__pb2.ConfirmPageRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Page.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ConfirmLines(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/ConfirmLines',
+            inkloop_dot_v1_dot_verify__pb2.ConfirmLinesRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Page.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdatePage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/UpdatePage',
+            inkloop_dot_v1_dot_verify__pb2.UpdatePageRequest.SerializeToString,
             inkloop_dot_v1_dot_verify__pb2.Page.FromString,
             options,
             channel_credentials,

@@ -44,7 +44,13 @@ class VerifyServiceStub:
     StreamPages: _grpc.UnaryStreamMultiCallable[_verify_pb2.StreamPagesRequest, _verify_pb2.Page]
     """Streams every page in order."""
     ConfirmPage: _grpc.UnaryUnaryMultiCallable[_verify_pb2.ConfirmPageRequest, _verify_pb2.Page]
-    """Records a page's text as verified: `confirmed` if it is what the engine read, and otherwise `corrected`."""
+    """Records a page's text as verified: `confirmed` if it is what the engine read, and otherwise `corrected`.
+    Where approval is required, the page stays open until someone else confirms the same text.
+    """
+    ConfirmLines: _grpc.UnaryUnaryMultiCallable[_verify_pb2.ConfirmLinesRequest, _verify_pb2.Page]
+    """Records some lines as verified. They teach at once, and the page stays open."""
+    UpdatePage: _grpc.UnaryUnaryMultiCallable[_verify_pb2.UpdatePageRequest, _verify_pb2.Page]
+    """Changes a page's folio label or flag."""
     SkipPage: _grpc.UnaryUnaryMultiCallable[_verify_pb2.SkipPageRequest, _verify_pb2.Page]
     """Closes a page without verifying it."""
     UndoPage: _grpc.UnaryUnaryMultiCallable[_verify_pb2.UndoPageRequest, _verify_pb2.Page]
@@ -82,7 +88,13 @@ class VerifyServiceAsyncStub(VerifyServiceStub):
     StreamPages: _aio.UnaryStreamMultiCallable[_verify_pb2.StreamPagesRequest, _verify_pb2.Page]  # type: ignore[assignment]
     """Streams every page in order."""
     ConfirmPage: _aio.UnaryUnaryMultiCallable[_verify_pb2.ConfirmPageRequest, _verify_pb2.Page]  # type: ignore[assignment]
-    """Records a page's text as verified: `confirmed` if it is what the engine read, and otherwise `corrected`."""
+    """Records a page's text as verified: `confirmed` if it is what the engine read, and otherwise `corrected`.
+    Where approval is required, the page stays open until someone else confirms the same text.
+    """
+    ConfirmLines: _aio.UnaryUnaryMultiCallable[_verify_pb2.ConfirmLinesRequest, _verify_pb2.Page]  # type: ignore[assignment]
+    """Records some lines as verified. They teach at once, and the page stays open."""
+    UpdatePage: _aio.UnaryUnaryMultiCallable[_verify_pb2.UpdatePageRequest, _verify_pb2.Page]  # type: ignore[assignment]
+    """Changes a page's folio label or flag."""
     SkipPage: _aio.UnaryUnaryMultiCallable[_verify_pb2.SkipPageRequest, _verify_pb2.Page]  # type: ignore[assignment]
     """Closes a page without verifying it."""
     UndoPage: _aio.UnaryUnaryMultiCallable[_verify_pb2.UndoPageRequest, _verify_pb2.Page]  # type: ignore[assignment]
@@ -147,7 +159,25 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _verify_pb2.ConfirmPageRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_verify_pb2.Page, _abc.Awaitable[_verify_pb2.Page]]:
-        """Records a page's text as verified: `confirmed` if it is what the engine read, and otherwise `corrected`."""
+        """Records a page's text as verified: `confirmed` if it is what the engine read, and otherwise `corrected`.
+        Where approval is required, the page stays open until someone else confirms the same text.
+        """
+
+    @_abc_1.abstractmethod
+    def ConfirmLines(
+        self,
+        request: _verify_pb2.ConfirmLinesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Page, _abc.Awaitable[_verify_pb2.Page]]:
+        """Records some lines as verified. They teach at once, and the page stays open."""
+
+    @_abc_1.abstractmethod
+    def UpdatePage(
+        self,
+        request: _verify_pb2.UpdatePageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Page, _abc.Awaitable[_verify_pb2.Page]]:
+        """Changes a page's folio label or flag."""
 
     @_abc_1.abstractmethod
     def SkipPage(

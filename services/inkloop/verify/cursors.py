@@ -2,14 +2,15 @@
 
 import time
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
+from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.errors import NotFound
-from inkloop.core.states import Ingest
+from inkloop.core.states import Action, Ingest
 from inkloop.core.window import ACTIVE_SECONDS
 from inkloop.store import schedule
 from inkloop.store.store import Change
-from inkloop.store.tables import Cursor, Page
+from inkloop.store.tables import Cursor, Document, Page, Reading, Revision
 from inkloop.verify.pages import NotSplitYet
 
 HOLD_SECONDS = 600
@@ -35,9 +36,11 @@ async def seconds_spent(change: Change, verifier: str, seen_at: float | None) ->
     return seconds if 0 <= seconds < ACTIVE_SECONDS else None
 
 
-async def hold(change: Change, verifier: str, page: Page) -> str | None:
+async def hold(change: Change, verifier: str, page: Page, reading_id: str | None) -> str | None:
     """Gives the reading that the verifier is to see."""
-    reading_id = await held_reading(change, verifier, page) or page.reading_id
+    if reading_id and not await change.session.scalar(select(Reading.id).filter_by(id=reading_id, page_id=page.id)):
+        raise NotFound(f"Page {page.number} has no reading {reading_id[:40]!r}. Get the page again.")
+    reading_id = reading_id or await held_reading(change, verifier, page) or page.reading_id
     cursor = await move(change, verifier, page.number)
     cursor.held_page_id, cursor.held_reading_id = page.id, reading_id
     return reading_id
@@ -55,15 +58,21 @@ async def let_go(change: Change, verifier: str, page: Page) -> None:
         await move(change, verifier, page.number)
 
 
+async def holders(session: AsyncSession, document: Document, verifier: str) -> dict[str | None, str]:
+    """The other verifiers, by the page that each has open."""
+    others = select(Cursor).where(Cursor.document_id == document.id, Cursor.verifier != verifier)
+    recent = await session.scalars(others.where(Cursor.active_at > time.time() - HOLD_SECONDS))
+    return {cursor.held_page_id: cursor.verifier for cursor in recent if cursor.held_page_id}
+
+
 async def next_page(change: Change, verifier: str) -> Page:
-    """The next open page that nobody else holds."""
-    cursors = (await change.session.scalars(select(Cursor).where(Cursor.document_id == change.document.id))).all()
-    start = next((cursor.number for cursor in cursors if cursor.verifier == verifier), 1)
-    recent = time.time() - HOLD_SECONDS
-    taken = {cursor.held_page_id for cursor in cursors if cursor.verifier != verifier and cursor.active_at > recent}
-    for page in await schedule.open_pages(change, start, len(taken) + 1):
-        if page.id not in taken:
-            return page
+    """The next open page that nobody else holds, and that does not await approval of the verifier's own text."""
+    cursor = await change.session.get(Cursor, (change.document.id, verifier))
+    free = Page.id.not_in(await holders(change.session, change.document, verifier))
+    own = exists().where(Revision.id == Page.standing_revision_id, Revision.credited == verifier)
+    own = own.where(Revision.action.in_((Action.PROPOSED, Action.REOPENED)))
+    for page in await schedule.open_pages(change, cursor.number if cursor else 1, 1, free, ~own):
+        return page
     if change.document.ingest == Ingest.RUNNING:
         raise NotSplitYet(change.document)
     raise NotFound("No page is left for you to verify. Name a page to open it again.")

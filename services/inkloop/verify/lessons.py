@@ -9,17 +9,18 @@ from inkloop.verify import lexicon
 
 
 async def newest(session: AsyncSession, document: Document, limit: int) -> list[pb.Lesson]:
-    return await _fetch(session, _verified(document).order_by(Page.verified_at.desc()).limit(limit))
+    """Open pages' verified lines come too."""
+    return await _fetch(session, _taught(document).order_by(Page.taught_at.desc()).limit(limit))
 
 
 async def context(session: AsyncSession, document: Document, page: Page, asked: pb.GetContextRequest) -> pb.Context:
-    others = _verified(document).where(Revision.text != "")
+    others = _taught(document).where(PAGE_IS_VERIFIED, Revision.text != "")
     before = others.where(Page.number < page.number).order_by(Page.number.desc()).limit(asked.neighbours)
     after = others.where(Page.number > page.number).order_by(Page.number).limit(asked.neighbours)
     near = [*await _fetch(session, before), *await _fetch(session, after)]
     near.sort(key=lambda lesson: (abs(lesson.number - page.number), lesson.number))
     # The first to be verified, so that it stays the same from page to page.
-    first = others.where(Page.image_hash != "", Page.id != page.id).order_by(Page.verified_at).limit(1)
+    first = others.where(Page.image_hash != "", Page.id != page.id).order_by(Page.taught_at).limit(1)
     examples = await _fetch(session, first) if asked.example else []
     return pb.Context(
         lexicon=await lexicon.for_context(session, document, asked.lexicon_words),
@@ -28,9 +29,9 @@ async def context(session: AsyncSession, document: Document, page: Page, asked: 
     )
 
 
-def _verified(document: Document) -> Select[Page, str]:
+def _taught(document: Document) -> Select[Page, str]:
     standing = select(Page, Revision.text).join(Revision, Revision.id == Page.standing_revision_id)
-    return standing.where(Page.document_id == document.id, PAGE_IS_VERIFIED)
+    return standing.where(Page.document_id == document.id, Page.taught_at.is_not(None))
 
 
 async def _fetch(session: AsyncSession, query: Select[Page, str]) -> list[pb.Lesson]:

@@ -22,7 +22,7 @@ async def replace_page(change: Change, page: Page, revision: Revision | None) ->
     await session.execute(delete(Correction).filter_by(page_id=page.id))
     retracted = delete(Occurrence).filter_by(page_id=page.id).returning(Occurrence.word, Occurrence.typed)
     await _count(change, {it.word: it.typed for it in await session.execute(retracted)}, -1)
-    if revision is None or revision.verdict not in VERIFIED:
+    if revision is None:
         return
 
     reading = await session.get(Reading, revision.reading_id) if revision.reading_id else None
@@ -81,7 +81,9 @@ async def strike(change: Change, word: str, *, struck: bool) -> int:
     change.document.retractions += 1
     line = f"\n{entry.word}\n"
     unverified = select(Page, Reading.lexicon).join(Reading, Reading.id == Page.reading_id)
-    unverified = unverified.where(Page.document_id == change.document.id, Page.verified_at.is_(None))
+    unverified = unverified.where(
+        Page.document_id == change.document.id, Page.verdict.is_(None) | Page.verdict.not_in(VERIFIED)
+    )
     found = await change.session.execute(unverified.where(Reading.lexicon.contains(line, autoescape=True)))
     pages = [page for page, shown in found if line in shown]  # SQLite's match ignores case
     for page in pages:

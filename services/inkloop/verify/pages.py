@@ -3,20 +3,22 @@
 import re
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, TextClause, func, select, true
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core import states
-from inkloop.core.errors import NotFound
+from inkloop.core import alignment, states
+from inkloop.core.errors import BadInput, NotFound
 from inkloop.core.lexicon import Suggestion, words
-from inkloop.core.reading import Transcript
-from inkloop.core.states import UNDER_WAY, VERIFIED, Ingest
+from inkloop.core.reading import Line, Transcript
+from inkloop.core.states import PAGE_STATES, UNDER_WAY, VERIFIED, Action, Ingest
 from inkloop.store import keys, schedule
-from inkloop.store.blobs import Blobs, get_model
-from inkloop.store.tables import Document, Page, Reading, Revision
+from inkloop.store.blobs import Blobs, MissingBlob, get_model
+from inkloop.store.search_index import shown_text
+from inkloop.store.tables import PAGE_IS_OPEN, Document, Page, Reading, Revision
 from inkloop.store.views import moment
 from inkloop.v1 import transcribe_pb2, verify_pb2
 from inkloop.verify import lexicon
@@ -54,10 +56,21 @@ class Shown:
     reading: Reading | None
     standing: Revision | None
     suggestions: Sequence[Suggestion] = ()
+    held_by: str = ""
+
+    @property
+    def verified(self) -> bool:
+        return self.page.verdict in VERIFIED
+
+    @property
+    def written(self) -> Revision | None:
+        """The revision that gives its text, if a person did."""
+        return self.standing if self.standing and self.standing.action.has_page_text else None
 
     def message(self, blobs: Blobs | None) -> verify_pb2.Page:
         """Without `blobs`, it has no links to the images."""
         page, reading = self.page, self.reading
+        confirmed_lines: Any = self.standing.lines if self.standing else None
         message = verify_pb2.Page(
             id=page.id,
             document_id=page.document_id,
@@ -65,9 +78,14 @@ class Shown:
             label=page.label,
             source=page.source_name,
             state=states.page_state(page.progress, page.verdict),
-            text=reading.text if reading else "",
+            text=shown_text(reading, self.standing),
+            verified=self.verified,
+            held_by=self.held_by,
+            flag=page.flag,
+            flagged_by=page.flagged_by,
+            confirmed_lines=confirmed_lines,
             revision=page.revisions,
-            reading=_reading_message(reading) if reading else None,
+            reading=reading_message(reading) if reading else None,
             failure=page.failure,
             width=page.width,
             height=page.height,
@@ -76,11 +94,14 @@ class Shown:
             outdated=page.outdated and page.verdict not in VERIFIED,
         )
         records: Any = reading.records if reading else None
-        if self.standing and page.verdict in VERIFIED:
-            message.text, message.verified, message.verified_by = self.standing.text, True, self.standing.author
-            message.verify_time.CopyFrom(moment(self.standing.created_at))
-            if self.standing.records is not None:
-                records, message.records_verified = self.standing.records, True
+        if written := self.written:
+            if self.verified:
+                message.verified_by, message.records_verified = written.credited, written.records is not None
+                message.approved_by = written.author if written.author != written.credited else ""
+                message.verify_time.CopyFrom(moment(written.created_at))
+            else:
+                message.proposed_by = written.credited
+            records = records if written.records is None else written.records
         if records is not None:
             message.records.SetInParent()
             message.records.extend(records)
@@ -90,19 +111,26 @@ class Shown:
         return message
 
     async def message_with_lines(self, blobs: Blobs) -> verify_pb2.Page:
-        message = self.message(blobs)
+        message, transcript = self.message(blobs), await self.transcript(blobs)
         if self.reading:
             shown = set(self.reading.lexicon.split())
-            for line in (await get_model(blobs, self.reading.blob_key, Transcript)).lines:
-                message.reading.lines.add(
-                    text=line.text,
-                    polygon=[transcribe_pb2.Point(x=x, y=y) for x, y in line.polygon],
-                    words=[
-                        transcribe_pb2.Word(**vars(word), from_lexicon=bool(shown and shown & set(words(word.text))))
-                        for word in line.words
-                    ],
-                )
+            message.reading.lines.extend(_line_message(line, shown) for line in transcript.lines)
+        if self.written:
+            message.lines.extend(_line_message(line, set()) for line in self.placed_lines(transcript))
         return message
+
+    async def transcript(self, blobs: Blobs) -> Transcript:
+        with suppress(MissingBlob):  # a reading that nobody has seen can be replaced at any moment
+            if self.reading:
+                return await get_model(blobs, self.reading.blob_key, Transcript)
+        return Transcript(lines=[])
+
+    def placed_lines(self, transcript: Transcript) -> list[Line]:
+        """The lines of its text."""
+        if transcript.lines and not self.written:
+            return transcript.lines
+        texts = shown_text(self.reading, self.standing).split("\n")
+        return alignment.place([Line(text=text) for text in texts], transcript.lines)
 
 
 async def show(session: AsyncSession, document: Document, page: Page, reading_id: str | None = None) -> Shown:
@@ -112,22 +140,52 @@ async def show(session: AsyncSession, document: Document, page: Page, reading_id
     if reading and reading.seen_at is None:
         reading.seen_at = time.time()
     standing = await session.get_one(Revision, page.standing_revision_id) if page.standing_revision_id else None
-    if reading and page.verdict not in VERIFIED and document.generation:
-        return Shown(document, page, reading, standing, await lexicon.suggestions(session, document, reading.text))
-    return Shown(document, page, reading, standing)
+    shown = Shown(document, page, reading, standing)
+    if reading and not shown.written and document.generation:
+        return replace(shown, suggestions=await lexicon.suggestions(session, document, reading.text))
+    return shown
 
 
-def pages_after(document: Document, number: int) -> Select[Page, Reading, Revision]:
+def with_texts() -> Select[Page, Reading, Revision]:
     return (
         select(Page, Reading, Revision)
+        .select_from(Page)
         .outerjoin(Reading, Reading.id == Page.reading_id)
         .outerjoin(Revision, Revision.id == Page.standing_revision_id)
-        .where(Page.document_id == document.id, Page.number > number)
-        .order_by(Page.number)
     )
 
 
-def _reading_message(reading: Reading) -> transcribe_pb2.Reading:
+def in_state(state: str) -> ColumnElement[bool] | TextClause:
+    """A condition for `with_texts`."""
+    groups: dict[str, ColumnElement[bool] | TextClause] = {
+        "": true(),
+        "open": PAGE_IS_OPEN,
+        "flagged": Page.flag != "",
+        "awaiting_approval": Revision.action.in_((Action.PROPOSED, Action.REOPENED)),
+    }
+    if state not in (*groups, *PAGE_STATES):
+        raise BadInput(f"A page's state is one of: {', '.join(filter(None, (*PAGE_STATES, *groups)))}.")
+    return groups.get(state, func.coalesce(Page.verdict, Page.progress) == state)
+
+
+def points(polygon: Sequence[tuple[int, int]]) -> list[transcribe_pb2.Point]:
+    return [transcribe_pb2.Point(x=x, y=y) for x, y in polygon]
+
+
+def _line_message(line: Line, lexicon_shown: set[str]) -> transcribe_pb2.Line:
+    return transcribe_pb2.Line(
+        text=line.text,
+        polygon=points(line.polygon),
+        words=[
+            transcribe_pb2.Word(
+                **vars(word), from_lexicon=bool(lexicon_shown and lexicon_shown & set(words(word.text)))
+            )
+            for word in line.words
+        ],
+    )
+
+
+def reading_message(reading: Reading) -> transcribe_pb2.Reading:
     return transcribe_pb2.Reading(
         id=reading.id,
         text=reading.text,
@@ -136,5 +194,6 @@ def _reading_message(reading: Reading) -> transcribe_pb2.Reading:
         preset_hash=reading.preset_hash,
         generation=reading.generation,
         context_hash=reading.context_hash,
+        create_time=moment(reading.created_at),
         warning=reading.warning,
     )

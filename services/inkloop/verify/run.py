@@ -8,8 +8,10 @@ from inkloop.config import Config
 from inkloop.rpc.server import Services
 from inkloop.store.store import Store
 from inkloop.v1.lexicon_pb2_grpc import add_LexiconServiceServicer_to_server
+from inkloop.v1.review_pb2_grpc import add_ReviewServiceServicer_to_server
 from inkloop.v1.verify_pb2_grpc import add_VerifyServiceServicer_to_server
 from inkloop.verify.lexicon_service import LexiconService
+from inkloop.verify.review_service import ReviewService
 from inkloop.verify.service import VerifyService
 
 
@@ -18,4 +20,5 @@ async def running(store: Store, config: Config) -> AsyncIterator[Services]:
     yield {
         "inkloop.v1.VerifyService": partial(add_VerifyServiceServicer_to_server, VerifyService(store)),
         "inkloop.v1.LexiconService": partial(add_LexiconServiceServicer_to_server, LexiconService(store)),
+        "inkloop.v1.ReviewService": partial(add_ReviewServiceServicer_to_server, ReviewService(store)),
     }

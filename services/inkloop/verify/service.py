@@ -4,32 +4,35 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from inkloop.core import limits
-from inkloop.core.errors import BadInput, NotFound, WrongState
+from inkloop.core.errors import NotFound, WrongState
 from inkloop.core.paging import page_size, read_token
 from inkloop.core.reading import Transcript
-from inkloop.core.states import PAGE_STATES, UNDER_WAY
+from inkloop.core.states import UNDER_WAY
+from inkloop.core.text import short
 from inkloop.rpc.access import Context, caller
-from inkloop.rpc.messages import to_records
+from inkloop.rpc.messages import to_json, to_records
 from inkloop.store import schedule
 from inkloop.store.blobs import get_model
-from inkloop.store.store import Store, get_document
+from inkloop.store.store import Change, Store, get_document
 from inkloop.store.tables import Page, Reading, Revision
 from inkloop.store.tasks import Priority
 from inkloop.store.views import moment
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
 from inkloop.verify import confirm, cursors, demand, lessons, reread
-from inkloop.verify.confirm import Decision
-from inkloop.verify.pages import NotSplitYet, Shown, find_page, is_settled, pages_after, show
+from inkloop.verify.pages import NotSplitYet, Shown, find_page, in_state, is_settled, reading_message, show, with_texts
+from inkloop.verify.revisions import Decision
 
 WAIT_SECONDS = 20  # shorter than proxies' usual patience
 REPLY_BYTES = 2_000_000  # with one more page, still under gRPC's 4 MiB
 
-Deciding = pb.ConfirmPageRequest | pb.SkipPageRequest | pb.UndoPageRequest
+Deciding = pb.ConfirmPageRequest | pb.ConfirmLinesRequest | pb.SkipPageRequest | pb.UndoPageRequest
 
 
 class VerifyService(VerifyServiceServicer):
@@ -47,7 +50,7 @@ class VerifyService(VerifyServiceServicer):
                 why = change.document.reason or "Resume it first."
                 raise WrongState(f"Page {page.number} is unread, and the document is stopped. {why}")
             held = None if request.wait else await cursors.held_reading(change, caller().name, page)
-            shown = await show(change.session, change.document, page, held)
+            shown = await _show(change, page, held)
         return await shown.message_with_lines(self.store.blobs)
 
     async def _wait_until_settled(self, request: pb.GetPageRequest) -> None:
@@ -72,14 +75,12 @@ class VerifyService(VerifyServiceServicer):
                 page = await find_page(change.session, change.document, request.page)
             else:
                 page = await cursors.next_page(change, caller().name)
-            reading_id = await cursors.hold(change, caller().name, page)
+            reading_id = await cursors.hold(change, caller().name, page, request.reading_id)
             await schedule.advance(change)
-            shown = await show(change.session, change.document, page, reading_id)
+            shown = await _show(change, page, reading_id)
         return await shown.message_with_lines(self.store.blobs)
 
     async def ListPages(self, request: pb.ListPagesRequest, context: Context) -> pb.ListPagesResponse:
-        if request.state not in ("", *PAGE_STATES):
-            raise BadInput(f"A page's state is one of: {', '.join(PAGE_STATES)}.")
         size, after = page_size(request.page_size), int(min(read_token(request.page_token or "0"), 2**31 - 1))
         found, reply = await self._pages(request.document_id, after, size + 1, request.state), pb.ListPagesResponse()
         room = REPLY_BYTES
@@ -87,7 +88,9 @@ class VerifyService(VerifyServiceServicer):
             if len(reply.pages) == size or room < 0:
                 reply.next_page_token = str(reply.pages[-1].number)
                 break
-            reply.pages.append(shown.message(self.store.blobs))
+            reply.pages.append(
+                _brief(shown.message(self.store.blobs)) if request.brief else shown.message(self.store.blobs)
+            )
             room -= reply.pages[-1].ByteSize()
         return reply
 
@@ -101,16 +104,31 @@ class VerifyService(VerifyServiceServicer):
     async def _pages(self, document_id: str, after: int, limit: int, state: str = "") -> list[Shown]:
         async with self.store.database.read() as session:
             document = await get_document(session, document_id, caller().workspace)
-            query = pages_after(document, after).limit(limit)
-            if state:
-                query = query.where(func.coalesce(Page.verdict, Page.progress) == state)
-            return [Shown(document, *row) for row in await session.execute(query)]
+            query = with_texts().where(Page.document_id == document.id, Page.number > after, in_state(state))
+            holders = await cursors.holders(session, document, caller().name)
+            found = await session.execute(query.order_by(Page.number).limit(limit))
+            return [Shown(document, *row, held_by=holders.get(row[0].id, "")) for row in found]
 
     async def ConfirmPage(self, request: pb.ConfirmPageRequest, context: Context) -> pb.Page:
         typed = request.text if request.HasField("text") else None
         seconds = request.seconds if request.HasField("seconds") else None
         records = to_records(request.records) if request.HasField("records") else None
         return await self._decide(request, lambda it: confirm.confirm(it, typed, records, request.reading_id, seconds))
+
+    async def ConfirmLines(self, request: pb.ConfirmLinesRequest, context: Context) -> pb.Page:
+        lines = [to_json(line) for line in request.lines]
+        return await self._decide(request, lambda it: confirm.confirm_lines(it, lines, request.reading_id))
+
+    async def UpdatePage(self, request: pb.UpdatePageRequest, context: Context) -> pb.Page:
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            page = await find_page(change.session, change.document, request.page)
+            if request.HasField("label"):
+                page.label = short(request.label.strip(), "label")
+            if request.HasField("flag"):
+                page.flag = short(request.flag.strip(), "note")
+                page.flagged_by = caller().name if page.flag else ""
+            held = await cursors.held_reading(change, caller().name, page)
+            return (await _show(change, page, held)).message(self.store.blobs)
 
     async def SkipPage(self, request: pb.SkipPageRequest, context: Context) -> pb.Page:
         return await self._decide(request, confirm.skip)
@@ -123,7 +141,7 @@ class VerifyService(VerifyServiceServicer):
         async with self.store.change(request.document_id, caller().workspace) as change:
             page = await find_page(change.session, change.document, request.page)
             decision = Decision(change, page, caller().name, request.request_id, base_revision)
-            if not await confirm.is_repeat(decision):
+            if not await decision.is_repeat():
                 await act(decision)
             return (await show(change.session, change.document, page)).message(self.store.blobs)
 
@@ -148,7 +166,13 @@ class VerifyService(VerifyServiceServicer):
             document = await get_document(session, request.document_id, caller().workspace)
             page = await find_page(session, document, request.page)
             history = await session.scalars(select(Revision).filter_by(page_id=page.id).order_by(Revision.number))
-            return pb.ListRevisionsResponse(revisions=map(_revision_message, history))
+            shown = select(Reading).filter_by(page_id=page.id).order_by(Reading.created_at)
+            readings = await session.scalars(
+                shown.where(Reading.seen_at.is_not(None) | (Reading.id == page.reading_id))
+            )
+            return pb.ListRevisionsResponse(
+                revisions=map(_revision_message, history), readings=map(reading_message, readings)
+            )
 
     async def GetDemand(self, request: pb.GetDemandRequest, context: Context) -> pb.Demand:
         async with self.store.database.read() as session:
@@ -178,10 +202,25 @@ class VerifyService(VerifyServiceServicer):
         return pb.Prompt(text=shown.prompt, lexicon=shown.lexicon, pages=shown.pages)
 
 
+async def _show(change: Change, page: Page, reading_id: str | None) -> Shown:
+    holders = await cursors.holders(change.session, change.document, caller().name)
+    return replace(await show(change.session, change.document, page, reading_id), held_by=holders.get(page.id, ""))
+
+
+def _brief(page: pb.Page) -> pb.Page:
+    page.text = ""
+    page.ClearField("records")
+    if page.HasField("reading"):
+        page.reading.text = ""
+    return page
+
+
 def _revision_message(revision: Revision) -> pb.Revision:
+    records: Any = revision.records
     return pb.Revision(
+        records=records,
         number=revision.number,
-        action=revision.verdict or "undone",
+        action=revision.action,
         text=revision.text,
         author=revision.author,
         create_time=moment(revision.created_at),

@@ -18,6 +18,7 @@ PAGE_FIELDS = (
     "state",
     "verified",
     "verified_by",
+    "approved_by",
     "verify_time",
     "failure",
     "text",

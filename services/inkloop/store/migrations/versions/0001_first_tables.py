@@ -9,6 +9,13 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "accounts",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_accounts")),
+    )
+    op.create_table(
         "engine_states",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("held_until", sa.Double(), nullable=False),
@@ -16,6 +23,14 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_engine_states")),
     )
+    op.create_table(
+        "sign_in_tries",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("count", sa.Integer(), nullable=False),
+        sa.Column("next_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_sign_in_tries")),
+    )
+    op.create_index(op.f("ix_sign_in_tries_next_at"), "sign_in_tries", ["next_at"], unique=False)
     op.create_table(
         "workspaces",
         sa.Column("name", sa.Text(), nullable=False),
@@ -27,10 +42,13 @@ def upgrade() -> None:
         sa.Column("workspace", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("role", sa.String(20), nullable=False),
+        sa.Column("account", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["account"], ["accounts.key"], name=op.f("fk_members_account")),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_members_workspace")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_members")),
         sa.UniqueConstraint("workspace", "name", name=op.f("uq_members_workspace_name")),
     )
+    op.create_index(op.f("ix_members_account"), "members", ["account"], unique=False)
     op.create_table(
         "preset_versions",
         sa.Column("id", sa.Text(), nullable=False),
@@ -67,6 +85,7 @@ def upgrade() -> None:
         sa.Column("done", sa.Boolean(), nullable=False),
         sa.Column("pages", sa.Integer(), nullable=False),
         sa.Column("expected_pages", sa.Integer(), nullable=False),
+        sa.Column("require_approval", sa.Boolean(), nullable=False),
         sa.Column("read_all", sa.Boolean(), nullable=False),
         sa.Column("pinned_pace", sa.JSON(), nullable=False),
         sa.Column("max_concurrency", sa.Integer(), nullable=False),
@@ -88,11 +107,32 @@ def upgrade() -> None:
     op.create_index(op.f("ix_documents_warm_until"), "documents", ["warm_until"], unique=False)
     op.create_index(op.f("ix_documents_workspace_created_at"), "documents", ["workspace", "created_at"], unique=False)
     op.create_table(
+        "invitations",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("role", sa.String(20), nullable=False),
+        sa.Column("inviter_id", sa.Text(), nullable=True),
+        sa.Column("resets", sa.Text(), nullable=True),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["inviter_id"], ["members.id"], name=op.f("fk_invitations_inviter_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_invitations_workspace")),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_invitations")),
+    )
+    op.create_table(
         "tokens",
         sa.Column("digest", sa.Text(), nullable=False),
-        sa.Column("member_id", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("member_id", sa.Text(), nullable=True),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("account", sa.Text(), nullable=False),
+        sa.Column("parent", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["member_id"], ["members.id"], name=op.f("fk_tokens_member_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_tokens_workspace")),
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_tokens")),
     )
     op.create_index(op.f("ix_tokens_member_id"), "tokens", ["member_id"], unique=False)
@@ -207,7 +247,9 @@ def upgrade() -> None:
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("reading_id", sa.Text(), nullable=True),
         sa.Column("verdict", sa.String(20), nullable=True),
-        sa.Column("verified_at", sa.Double(), nullable=True),
+        sa.Column("taught_at", sa.Double(), nullable=True),
+        sa.Column("flag", sa.Text(), nullable=False),
+        sa.Column("flagged_by", sa.Text(), nullable=False),
         sa.Column("revisions", sa.Integer(), nullable=False),
         sa.Column("standing_revision_id", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
@@ -216,10 +258,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_pages")),
         sa.UniqueConstraint("document_id", "number", name=op.f("uq_pages_document_id_number")),
     )
+    op.create_index(op.f("ix_pages_document_id_taught_at"), "pages", ["document_id", "taught_at"], unique=False)
     op.create_index(
         op.f("ix_pages_document_id_verdict_progress"), "pages", ["document_id", "verdict", "progress"], unique=False
     )
-    op.create_index(op.f("ix_pages_document_id_verified_at"), "pages", ["document_id", "verified_at"], unique=False)
     op.create_index(
         "ix_pages_open",
         "pages",
@@ -233,8 +275,8 @@ def upgrade() -> None:
         "pages",
         ["document_id", "number"],
         unique=False,
-        sqlite_where=sa.text("verified_at IS NOT NULL"),
-        postgresql_where=sa.text("verified_at IS NOT NULL"),
+        sqlite_where=sa.text("verdict IN ('confirmed', 'corrected')"),
+        postgresql_where=sa.text("verdict IN ('confirmed', 'corrected')"),
     )
     op.create_table(
         "sources",
@@ -307,12 +349,15 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("page_id", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("verdict", sa.String(20), nullable=True),
+        sa.Column("action", sa.String(20), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("records", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("reading_id", sa.Text(), nullable=True),
+        sa.Column("lines", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("edits", sa.Integer(), nullable=True),
         sa.Column("replaces_id", sa.Text(), nullable=True),
         sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("credited", sa.Text(), nullable=False),
         sa.Column("request_id", sa.Text(), nullable=True),
         sa.Column("seconds", sa.Double(), nullable=True),
         sa.Column("created_at", sa.Double(), nullable=False),
@@ -320,6 +365,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_revisions")),
         sa.UniqueConstraint("page_id", "number", name=op.f("uq_revisions_page_id_number")),
         sa.UniqueConstraint("page_id", "request_id", name=op.f("uq_revisions_page_id_request_id")),
+    )
+    op.create_table(
+        "search_terms",
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("term", sa.LargeBinary(), nullable=False),
+        sa.Column("backwards", sa.LargeBinary(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_search_terms_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", "term", name=op.f("pk_search_terms")),
+    )
+    op.create_index(
+        op.f("ix_search_terms_workspace_backwards"), "search_terms", ["workspace", "backwards"], unique=False
+    )
+    op.create_index(
+        op.f("ix_search_terms_workspace_term_page_id"), "search_terms", ["workspace", "term", "page_id"], unique=False
     )
     op.create_table(
         "step_results",

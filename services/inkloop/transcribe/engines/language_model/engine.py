@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
+from inkloop.core import alignment, replies
 from inkloop.core import context as contexts
 from inkloop.core import prompt as prompts
-from inkloop.core import replies
 from inkloop.core.context import Context, VerifiedPage
 from inkloop.core.prompt import Prompt
 from inkloop.core.reading import Shown
@@ -60,5 +60,6 @@ def _result(job: Job, judgement: Judgement, prompt: Prompt, context: Context) ->
     transcript.shown = Shown(
         prompt=prompt.as_text, context_hash=context.hash, lexicon=list(context.lexicon), pages=pages
     )
+    transcript.lines = alignment.place(transcript.lines, job.draft.lines if job.draft else [])
     transcript.warning = judgement.explanation or transcript.warning
     return Result(Status.DONE, transcript)

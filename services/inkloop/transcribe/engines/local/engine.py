@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from inkloop.children import ChildFailed, Children
+from inkloop.core import marks
 from inkloop.core.reading import Transcript
 from inkloop.core.steps import Status
 from inkloop.store import keys
@@ -31,6 +32,8 @@ class LocalEngine:
     async def learn(self, document: Document, lessons: Sequence[Lesson]) -> bytes:
         """`lessons` come newest first."""
         pages = []
+        for lesson in lessons:
+            lesson.text = marks.as_written(lesson.text)
         for lesson in sorted([it for it in lessons if it.image_hash][:TRAINING_PAGES], key=lambda it: it.number):
             with suppress(ChildFailed):  # a page that was typed because it cannot be read still teaches its words
                 pages.append((await self._features(document, lesson.image_hash), lesson.text))

@@ -1,0 +1,28 @@
+"""`inkloop search`."""
+
+from itertools import islice
+
+import click
+
+from inkloop.cli.arguments import TEXT
+from inkloop.cli.output import json_option, print_json, print_table
+from inkloop.rpc.api_client import Client
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True, type=TEXT)
+@click.option("--document", "document_id", metavar="DOC", type=TEXT, help="Default: the whole workspace.")
+@click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
+@json_option
+def search(words: tuple[str, ...], document_id: str | None, limit: int, as_json: bool) -> None:
+    """Find lines on pages that have all the words, forgiving case, accents and small misreadings."""
+    from inkloop.rpc.messages import to_json
+
+    hits = list(islice(Client().listed("Search", "hits", query=" ".join(words), document_id=document_id), limit))
+    if as_json:
+        return print_json([to_json(hit) for hit in hits])
+    rows = [(it.document_id, it.title, it.number, "yes" if it.verified else "no", it.text) for it in hits]
+    print_table([("DOC", "TITLE", "PAGE", "VERIFIED", "LINE"), *rows])
+
+
+COMMANDS = [search]

@@ -1,0 +1,43 @@
+"""What counts as the same word in a search: case and accents never matter, and longer words may be a little off."""
+
+import unicodedata
+from collections.abc import Iterator
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+LONGEST = 40
+END = 3  # a misread word is found while it has this many letters right at either end
+
+_TERM = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Thai}]\p{M}*|[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Thai}]]+", regex.V1
+)
+_BROKEN = regex.compile(r"[-¬⸗=]\n¬?")
+_STROKES = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+
+
+def fold(word: str) -> str:
+    return regex.sub(r"\p{Mn}", "", unicodedata.normalize("NFKD", word).casefold()).translate(_STROKES)[:LONGEST]
+
+
+def terms(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each term with its place. A word that is broken over two lines is also given whole, at its first half."""
+    for found in _TERM.finditer(text):
+        if term := fold(found[0]):
+            yield term, *found.span()
+        if (hyphen := _BROKEN.match(text, found.end())) and (rest := _TERM.match(text, hyphen.end())):
+            yield fold(found[0] + rest[0]), *found.span()
+
+
+def tolerance(term: str) -> int:
+    """A year that is one off is another year."""
+    return 0 if len(term) < 4 or term.isdigit() else 1 if len(term) < 8 else 2
+
+
+def end_length(term: str) -> int:
+    return min(END, len(term) // 2)
+
+
+def distance(wanted: str, term: str) -> int | None:
+    apart = Levenshtein.distance(wanted, term, score_cutoff=tolerance(wanted))
+    return apart if apart <= tolerance(wanted) else None

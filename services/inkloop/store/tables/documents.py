@@ -1,0 +1,105 @@
+"""Documents, and what they are made from and into."""
+
+from typing import Any
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from inkloop.core.states import Ingest, Stop
+from inkloop.core.window import DEFAULT_MAX_CONCURRENCY
+from inkloop.store.tables.base import Big, Count, Flag, Id, Note, Now, OfDocument, OfWorkspace, Record
+
+
+class PresetVersion(Record):
+    __tablename__ = "preset_versions"
+    __table_args__ = (UniqueConstraint("workspace", "name", "number"),)
+
+    id: Mapped[Id]
+    workspace: Mapped[OfWorkspace]
+    name: Mapped[str]
+    number: Mapped[int]
+    built_in: Mapped[Flag]
+    canonical: Mapped[str]
+    hash: Mapped[str]
+
+
+class Document(Record):
+    __tablename__ = "documents"
+    __table_args__ = (
+        UniqueConstraint("workspace", "request_id"),
+        Index(None, "workspace", "created_at"),
+        Index(None, "has_tasks"),
+    )
+
+    id: Mapped[Id]
+    workspace: Mapped[OfWorkspace]
+    request_id: Mapped[str | None]
+    title: Mapped[Note]
+    catalogue: Mapped[dict[str, str]] = mapped_column(default=dict)
+    created_at: Mapped[Now]
+    deleted: Mapped[Flag]  # then the row is bare, and stays only to carry the last purge
+
+    preset_id: Mapped[str] = mapped_column(ForeignKey("preset_versions.id"))
+    preset_hash: Mapped[Note]
+    engine: Mapped[Note]
+    budget: Mapped[Big]
+    spent: Mapped[Big]
+    cache_hits: Mapped[Count]
+    free: Mapped[Flag]  # none of its engines costs anything, so stale pages are read again unasked
+    learns: Mapped[Flag]  # one of its engines is the local one
+
+    ingest: Mapped[Ingest] = mapped_column(default=Ingest.DRAFT)
+    stop: Mapped[Stop | None]
+    reason: Mapped[Note]
+    done: Mapped[Flag]
+    pages: Mapped[Count]
+    expected_pages: Mapped[Count]
+    require_approval: Mapped[Flag]
+    read_all: Mapped[Flag]  # someone asked for the rest
+
+    pinned_pace: Mapped[dict[str, Any]] = mapped_column(default=dict)
+    max_concurrency: Mapped[int] = mapped_column(default=DEFAULT_MAX_CONCURRENCY)  # for claims to filter on
+    read_times: Mapped[list[float]] = mapped_column(default=list)
+    verify_times: Mapped[list[float]] = mapped_column(default=list)
+    warm_until: Mapped[float] = mapped_column(default=0.0, index=True)  # until then, it counts as having a verifier
+
+    generation: Mapped[Count]  # rises whenever the verified text changes
+    learned_generation: Mapped[Count]
+    retractions: Mapped[Count]  # rises whenever something is taken out of what models may be shown
+    hand_key: Mapped[str | None]
+
+    has_tasks: Mapped[Flag]  # keeps idle documents out of every claim
+    served_at: Mapped[float] = mapped_column(default=0.0)
+
+
+class Source(Record):
+    """An uploaded file. `pages_split` is the ingest's checkpoint."""
+
+    __tablename__ = "sources"
+    __table_args__ = (UniqueConstraint("document_id", "name"),)
+
+    id: Mapped[Id]
+    document_id: Mapped[OfDocument]
+    position: Mapped[int]
+    name: Mapped[str]
+    size: Mapped[Big]
+    url: Mapped[Note]  # where it is to be fetched from. This and the next are secrets, kept only until then.
+    authorization: Mapped[Note]
+    pages: Mapped[int | None]
+    pages_split: Mapped[Count]
+
+
+class Export(Record):
+    __tablename__ = "exports"
+    __table_args__ = (UniqueConstraint("document_id", "request_id"),)
+
+    id: Mapped[Id]
+    document_id: Mapped[OfDocument]
+    request_id: Mapped[str | None]
+    format: Mapped[str]
+    keep: Mapped[Flag]
+    destination_url: Mapped[Note]  # a secret, kept only until the file is sent
+    blob_key: Mapped[str | None]
+    failure: Mapped[Note]
+    pages_written: Mapped[Count]
+    created_at: Mapped[Now]

@@ -1,0 +1,117 @@
+"""Pages, and what machines and people make of them."""
+
+from typing import Any
+
+from sqlalchemy import Index, UniqueConstraint, text
+from sqlalchemy.orm import Mapped, mapped_column
+
+from inkloop.core.states import Action, Progress, Verdict
+from inkloop.store.tables.base import Count, Flag, Id, Note, Now, OfDocument, OfPage, Record
+
+# Written out, because SQLite uses a partial index only for a query that repeats its condition to the letter.
+PAGE_IS_OPEN = text("verdict IS NULL AND progress NOT IN ('blank', 'failed')")
+PAGE_IS_VERIFIED = text("verdict IN ('confirmed', 'corrected')")
+
+
+class Page(Record):
+    __tablename__ = "pages"
+    __table_args__ = (
+        UniqueConstraint("document_id", "number"),
+        Index(None, "document_id", "verdict", "progress"),
+        Index(None, "document_id", "taught_at"),
+        Index("ix_pages_open", "document_id", "number", sqlite_where=PAGE_IS_OPEN, postgresql_where=PAGE_IS_OPEN),
+        Index(
+            "ix_pages_verified",
+            "document_id",
+            "number",
+            sqlite_where=PAGE_IS_VERIFIED,
+            postgresql_where=PAGE_IS_VERIFIED,
+        ),
+    )
+
+    id: Mapped[Id]
+    document_id: Mapped[OfDocument]
+    number: Mapped[int]
+    label: Mapped[Note]
+    source_name: Mapped[str]
+    image_hash: Mapped[Note]  # empty when the page could not be split
+    width: Mapped[Count]
+    height: Mapped[Count]
+
+    progress: Mapped[Progress]
+    failure: Mapped[Note]
+    run: Mapped[Count]  # counts the passes through the preset's steps
+    priority: Mapped[Count]
+    queued_at: Mapped[float] = mapped_column(default=0.0)
+    insisted: Mapped[Flag]  # a person asked for this run, so no earlier reply will do
+    outdated: Mapped[Flag]  # its reading saw a word that has been struck
+    generation: Mapped[Count]  # what the document had learned when the last run began
+    reading_id: Mapped[str | None]
+
+    verdict: Mapped[Verdict | None]
+    taught_at: Mapped[float | None]  # while its text, or some of its lines, is verified
+    flag: Mapped[Note]
+    flagged_by: Mapped[Note]
+    revisions: Mapped[Count]
+    standing_revision_id: Mapped[str | None]  # the last one that has not been undone
+
+
+class Reading(Record):
+    __tablename__ = "readings"
+    __table_args__ = (UniqueConstraint("page_id", "run", "step"),)
+
+    id: Mapped[Id]
+    page_id: Mapped[OfPage]
+    run: Mapped[int]
+    step: Mapped[str]
+    text: Mapped[str]
+    records: Mapped[list[dict[str, Any]] | None]
+    warning: Mapped[Note]
+    context_hash: Mapped[Note]
+    lexicon: Mapped[Note]  # the words that it was shown, each between line breaks
+    blob_key: Mapped[str]  # its lines and words
+    engine: Mapped[str]
+    image_hash: Mapped[str]
+    preset_hash: Mapped[str]
+    generation: Mapped[int]
+    seen_at: Mapped[float | None]
+    created_at: Mapped[Now]
+
+
+class Revision(Record):
+    __tablename__ = "revisions"
+    __table_args__ = (UniqueConstraint("page_id", "number"), UniqueConstraint("page_id", "request_id"))
+
+    id: Mapped[Id]
+    page_id: Mapped[OfPage]
+    number: Mapped[int]
+    action: Mapped[Action]
+    text: Mapped[Note]
+    records: Mapped[list[dict[str, Any]] | None]  # none unless the person verified them too
+    reading_id: Mapped[str | None]
+    lines: Mapped[list[dict[str, Any]] | None]  # when only those were verified
+    edits: Mapped[int | None]  # how far the text is from that reading
+    replaces_id: Mapped[str | None]  # the revision that stood before, which an undo brings back
+    author: Mapped[str]
+    credited: Mapped[str]  # whose text it is: not the author, if they approved or reopened it
+    request_id: Mapped[str | None]
+    seconds: Mapped[float | None]
+    created_at: Mapped[Now]
+
+    def carried_into(self, action: Action) -> "Revision":
+        kept = ("text", "records", "reading_id", "edits", "credited", "seconds")
+        return Revision(action=action, **{name: getattr(self, name) for name in kept})
+
+
+class Cursor(Record):
+    """Where a verifier is in a document, and the reading that they have open."""
+
+    __tablename__ = "cursors"
+
+    document_id: Mapped[OfDocument] = mapped_column(primary_key=True)
+    verifier: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int]
+    active_at: Mapped[float] = mapped_column(index=True)
+    arrived_at: Mapped[float]  # at this number
+    held_page_id: Mapped[str | None]
+    held_reading_id: Mapped[str | None]

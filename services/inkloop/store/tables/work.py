@@ -1,0 +1,87 @@
+"""Tasks, their results and what they cost."""
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from inkloop.core.steps import Status
+from inkloop.store.tables.base import Big, Count, Id, Note, Now, OfDocument, OfPage, Record
+
+
+class StepResult(Record):
+    __tablename__ = "step_results"
+
+    page_id: Mapped[OfPage] = mapped_column(primary_key=True)
+    run: Mapped[int] = mapped_column(primary_key=True)
+    step: Mapped[str] = mapped_column(primary_key=True)
+    item: Mapped[Count] = mapped_column(primary_key=True)
+    status: Mapped[Status]
+    reason: Mapped[Note]
+    seconds: Mapped[float | None]  # none when it came from the cache
+    blob_key: Mapped[str | None]
+
+
+class Task(Record):
+    __tablename__ = "tasks"
+    __table_args__ = (
+        UniqueConstraint("document_id", "key"),
+        Index(None, "document_id", "queue", "priority", "position"),
+        Index(None, "document_id", "claim"),
+        Index(None, "page_id"),
+        Index(None, "engine", "claim"),
+    )
+
+    id: Mapped[Id]
+    document_id: Mapped[OfDocument]
+    key: Mapped[str]  # the same work is never queued twice
+    kind: Mapped[str]
+    queue: Mapped[str]
+    priority: Mapped[int]
+    position: Mapped[Count]
+    page_id: Mapped[str | None] = mapped_column(ForeignKey("pages.id", ondelete="CASCADE"))
+    subject: Mapped[Note]  # a step's name, or an export's id
+    engine: Mapped[Note]
+    needs_generation: Mapped[Count]  # it waits until the document has learned this much
+    due_at: Mapped[float] = mapped_column(default=0.0)  # while it is claimed, the end of the lease
+    claim: Mapped[str | None]
+    attempts: Mapped[Count]
+
+
+class Charge(Record):
+    __tablename__ = "charges"
+    __table_args__ = (Index(None, "document_id", "created_at"), Index(None, "document_id", "open_until"))
+
+    id: Mapped[Id]
+    document_id: Mapped[OfDocument]
+    page_id: Mapped[str]
+    engine: Mapped[str]
+    micros: Mapped[Big]
+    estimated: Mapped[bool]
+    outcome: Mapped[str]
+    open_until: Mapped[float]
+    input_tokens: Mapped[Count]
+    output_tokens: Mapped[Count]
+    cached_tokens: Mapped[Count]
+    seconds: Mapped[float] = mapped_column(default=0.0)
+    created_at: Mapped[Now]
+
+
+class CachedReply(Record):
+    """Any document of the workspace may use it. It goes with the one that paid for it."""
+
+    __tablename__ = "cached_replies"
+
+    id: Mapped[Id]
+    document_id: Mapped[OfDocument] = mapped_column(index=True)
+    key: Mapped[str] = mapped_column(index=True)
+    text: Mapped[str]  # as JSON, since a model can write what a database cannot hold
+    finish: Mapped[str]
+    created_at: Mapped[Now]
+
+
+class EngineState(Record):
+    __tablename__ = "engine_states"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    held_until: Mapped[float] = mapped_column(default=0.0)
+    held_seconds: Mapped[float] = mapped_column(default=0.0)
+    reason: Mapped[Note]

@@ -1,0 +1,120 @@
+"""ReviewService."""
+
+import json
+from collections import Counter
+
+from sqlalchemy import ColumnElement, func, select
+
+from inkloop.core import money
+from inkloop.core.paging import read_token
+from inkloop.core.states import VERIFIED, Action
+from inkloop.rpc.access import Context, caller
+from inkloop.store import presets, schedule
+from inkloop.store.store import Store, get_document
+from inkloop.store.tables import Charge, Document, Page, Revision
+from inkloop.v1 import review_pb2 as pb
+from inkloop.v1.review_pb2_grpc import ReviewServiceServicer
+from inkloop.verify import lessons, revisions, search
+from inkloop.verify.revisions import Decision
+
+PALETTE_PAGES, PALETTE_SIZE = 30, 40
+STANDS = Revision.id == Page.standing_revision_id
+
+
+class ReviewService(ReviewServiceServicer):
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    async def Search(self, request: pb.SearchRequest, context: Context) -> pb.SearchResponse:
+        start, workspace = int(read_token(request.page_token or "0")), caller().workspace
+        async with self.store.database.read() as session:
+            if request.document_id:
+                await get_document(session, request.document_id, workspace)
+            words = await search.spellings(session, workspace, request.query)
+            found = await search.pages(session, workspace, words, request.document_id, start)
+        return pb.SearchResponse(
+            hits=await search.hits(self.store.blobs, found[: search.PAGES_AT_ONCE], words),
+            next_page_token=str(start + search.PAGES_AT_ONCE) if len(found) > search.PAGES_AT_ONCE else "",
+        )
+
+    async def GetGuide(self, request: pb.GetGuideRequest, context: Context) -> pb.Guide:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            preset = await presets.of_document(session, document)
+            texts = [*preset.glossary, *(it.text for it in await lessons.newest(session, document, PALETTE_PAGES))]
+        special = Counter(it for text in texts for it in text if not it.isascii() and it.isprintable())
+        return pb.Guide(
+            instructions=preset.instructions,
+            glossary=preset.glossary,
+            record_schema="" if preset.record_schema is None else json.dumps(preset.record_schema),
+            characters=[character for character, _ in special.most_common(PALETTE_SIZE)],
+        )
+
+    async def GetLearningCurve(self, request: pb.GetLearningCurveRequest, context: Context) -> pb.LearningCurve:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            paid = select(Charge.page_id, func.sum(Charge.micros)).filter_by(document_id=document.id)
+            micros = {page_id: int(total) for page_id, total in await session.execute(paid.group_by(Charge.page_id))}
+            verified = select(Page.id, Page.number, Revision.edits, func.length(Revision.text), Revision.seconds)
+            verified = verified.join(Revision, STANDS).where(
+                Page.document_id == document.id, Page.verdict.in_(VERIFIED)
+            )
+            found = await session.execute(verified.where(Revision.edits.is_not(None)).order_by(Page.taught_at))
+        return pb.LearningCurve(
+            pages=[
+                pb.PageEffort(
+                    number=number,
+                    edits=edits or 0,
+                    characters=length,
+                    seconds=seconds,
+                    usd=money.to_usd(micros.get(page_id, 0)),
+                )
+                for page_id, number, edits, length, seconds in found
+            ]
+        )
+
+    async def GetProgress(self, request: pb.GetProgressRequest, context: Context) -> pb.Progress:
+        def count(*actions: Action) -> ColumnElement[int]:
+            return func.count().filter(Revision.action.in_(actions))
+
+        counts = (
+            count(Action.CONFIRMED),
+            count(Action.CORRECTED),
+            count(Action.SKIPPED),
+            count(Action.PROPOSED, Action.REOPENED),
+        )
+        work = select(Revision.credited, *counts, func.avg(Revision.seconds)).select_from(Page).join(Revision, STANDS)
+        work = work.join(Document, Document.id == Page.document_id).where(Document.workspace == caller().workspace)
+        async with self.store.database.read() as session:
+            if request.document_id:
+                work = work.where(
+                    Document.id == (await get_document(session, request.document_id, caller().workspace)).id
+                )
+            found = await session.execute(work.group_by(Revision.credited).order_by(Revision.credited))
+        reply = pb.Progress()
+        for name, confirmed, corrected, skipped, awaiting, seconds in found:
+            reply.people.add(
+                name=name,
+                confirmed=confirmed,
+                corrected=corrected,
+                skipped=skipped,
+                awaiting_approval=awaiting,
+                seconds=seconds,
+            )
+        return reply
+
+    async def ReopenPages(self, request: pb.ReopenPagesRequest, context: Context) -> pb.ReopenPagesResponse:
+        """A transaction for each page, so that other people's confirmations need not wait for all of them."""
+        theirs = select(Page).join(Revision, STANDS).where(Page.document_id == request.document_id)
+        theirs = theirs.where(
+            Page.taught_at.is_not(None), (Revision.credited == request.person) | (Revision.author == request.person)
+        )
+        reopened = 0
+        while True:
+            async with self.store.change(request.document_id, caller().workspace) as change:
+                if (page := await change.session.scalar(theirs.order_by(Page.taught_at).limit(1))) is None:
+                    await schedule.advance(change)
+                    return pb.ReopenPagesResponse(reopened=reopened)
+                await revisions.reopen(Decision(change, page, caller().name, "", page.revisions))
+                change.document.done = False
+            reopened += 1

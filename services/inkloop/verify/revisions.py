@@ -1,0 +1,73 @@
+"""A page's history. Revisions are only ever appended, and one of them stands: the last that has not been undone."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import exists, select
+
+from inkloop.core.errors import Conflict
+from inkloop.core.states import Action
+from inkloop.core.text import short
+from inkloop.store import search_index
+from inkloop.store.store import Change
+from inkloop.store.tables import Page, Revision, new_id
+from inkloop.verify import lexicon
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Who decides, on what, and in which request."""
+
+    change: Change
+    page: Page
+    author: str
+    request_id: str
+    base_revision: int | None
+
+    async def standing(self) -> Revision | None:
+        standing_id = self.page.standing_revision_id
+        return await self.change.session.get_one(Revision, standing_id) if standing_id else None
+
+    async def is_repeat(self) -> bool:
+        same = exists().where(Revision.page_id == self.page.id, Revision.request_id == self.request_id)
+        return bool(self.request_id and await self.change.session.scalar(select(same)))
+
+
+async def append(decision: Decision, revision: Revision) -> None:
+    page, standing = decision.page, await decision.standing()
+    if decision.base_revision is None:
+        is_anothers = standing and standing.author != decision.author and standing.action != Action.SKIPPED
+        if standing and is_anothers and revision.credited != standing.credited:  # an approval replaces nothing
+            raise Conflict(
+                f"Page {page.number} has text by {standing.credited}. "
+                f"Look at it, then build on revision {page.revisions} (--base-revision) to change it."
+            )
+    elif decision.base_revision != page.revisions:
+        raise Conflict(f"Page {page.number} is now at revision {page.revisions}. Look at it again, and build on that.")
+    page.revisions += 1
+    revision.id, revision.page_id, revision.number = new_id(), page.id, page.revisions
+    revision.author, revision.credited = decision.author, revision.credited or decision.author
+    revision.replaces_id = page.standing_revision_id
+    revision.request_id = short(decision.request_id, "request id") or None
+    decision.change.session.add(revision)
+
+
+async def let_stand(change: Change, page: Page, revision: Revision | None) -> None:
+    teaches, taught = bool(revision and revision.action.teaches), page.taught_at is not None
+    if teaches or taught:
+        change.document.generation += 1
+        change.document.retractions += taught
+        await lexicon.replace_page(change, page, revision if teaches else None)
+    page.standing_revision_id, page.verdict = (revision.id, revision.action.verdict) if revision else (None, None)
+    page.taught_at = time.time() if teaches else None
+    await search_index.update(change, page)
+
+
+async def reopen(decision: Decision) -> None:
+    """A page's text stays, as a proposal. Single lines are simply taken back."""
+    standing = await decision.standing()
+    assert standing
+    whole = standing.action.has_page_text
+    revision = standing.carried_into(Action.REOPENED) if whole else Revision(action=Action.UNDONE)
+    await append(decision, revision)
+    await let_stand(decision.change, decision.page, revision if whole else None)
