@@ -38,7 +38,11 @@ def _headers(storage_origin: str) -> dict[str, str]:
         "default-src 'none'; script-src 'self'; style-src 'self'; base-uri 'none'; form-action 'self'; "
         f"frame-ancestors 'none'; img-src 'self' blob: {storage_origin}; connect-src 'self' {storage_origin}"
     )
-    return {"content-security-policy": policy, "x-content-type-options": "nosniff", "referrer-policy": "same-origin"}
+    return {
+        "content-security-policy": policy.strip(),
+        "x-content-type-options": "nosniff",
+        "referrer-policy": "same-origin",
+    }
 
 
 async def _healthy() -> str:
