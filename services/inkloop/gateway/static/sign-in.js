@@ -22,7 +22,13 @@ export function signInForm(signedIn, last) {
           "“inkloop up” prints the link when it starts.",
         )
       : [
-          field("Name", { name: "name", required: true, autocomplete: "username", value: last?.name, autofocus: !last }),
+          field("Name", {
+            name: "name",
+            required: true,
+            autocomplete: "username",
+            value: last?.name,
+            autofocus: !last,
+          }),
           field("Password", {
             name: "password",
             type: "password",

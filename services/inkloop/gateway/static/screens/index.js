@@ -1,17 +1,56 @@
-// Every screen but the verify screen.
+// Every screen but the verify screen, and the header above them.
 
 import { fill, h } from "../dom.js";
 import { messageOf } from "../forms.js";
-import { signInForm } from "../sign-in.js";
+import { navigate } from "../router.js";
+import { account } from "./account.js";
+import { documentList } from "./document-list.js";
+import { join, signIn } from "./entrance.js";
+import { lexicon } from "./lexicon.js";
+import { newDocument } from "./new-document.js";
+import { overview } from "./overview.js";
+import { people } from "./people.js";
+import { isOwner } from "./roles.js";
+import { search } from "./search.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Caller } from "../types.js" */
+
+/** @typedef {{ me: Caller, documentId: string, signal: AbortSignal }} Visit `signal` aborts when the person leaves. */
+/** @typedef {{ title: string, content: Child }} Screen */
+
+/** @type {Record<string, (visit: Visit) => Promise<Screen>>} */
+const SCREENS = {
+  "/": documentList,
+  "/new": newDocument,
+  "/search": search,
+  "/people": people,
+  "/account": account,
+  "/documents/ID/overview": overview,
+  "/documents/ID/lexicon": lexicon,
+};
+const FOR_OWNERS = ["/new", "/people"];
 
 /**
  * @param {HTMLElement} root
- * @param {import("../types.js").Caller | undefined} me
+ * @param {Caller | undefined} me
  * @param {AbortSignal} signal
  */
 export async function showScreen(root, me, signal) {
-  if (signal.aborted) return;
-  fill(root, h("main", null, h("h1", null, "inkloop"), !me && signInForm(async () => location.reload())));
+  const path = location.pathname;
+  if (path === "/join") return present(root, entrance(), join(me));
+  if (!me) return present(root, entrance(), signIn());
+  if (path === "/signin") return navigate("/", { replace: true });
+
+  const main = h("main");
+  fill(root, header(me), main);
+  const documentId = /^\/documents\/([^/]+)/.exec(path)?.[1] ?? "";
+  const build = SCREENS[path.replace(/^\/documents\/[^/]+/, "/documents/ID")];
+  let screen;
+  if (!build) screen = trouble("There is nothing at this address. Check the link.");
+  else if (FOR_OWNERS.includes(path) && !isOwner(me)) screen = trouble("Only an owner of the workspace can open it.");
+  else screen = await build({ me, documentId, signal }).catch(trouble);
+  if (!signal.aborted) present(root, main, screen);
 }
 
 /**
@@ -19,5 +58,58 @@ export async function showScreen(root, me, signal) {
  * @param {unknown} error
  */
 export function showTrouble(root, error) {
-  fill(root, h("main", null, h("h1", null, messageOf(error))));
+  present(root, entrance(), trouble(error));
+}
+
+/**
+ * @param {HTMLElement} root
+ * @param {HTMLElement} main
+ * @param {Screen} screen
+ */
+function present(root, main, { title, content }) {
+  if (!root.isConnected) return;
+  document.title = `${title} · inkloop`;
+  main.append(h("div", { class: "screen" }, content));
+  if (!main.isConnected) fill(root, main);
+  // The keyboard, and a screen reader, begin at the new screen and not in the header.
+  const heading = main.querySelector("h1");
+  heading?.setAttribute("tabindex", "-1");
+  const first = main.querySelector("[autofocus]") ?? heading;
+  if (first instanceof HTMLElement) first.focus({ preventScroll: true });
+}
+
+/** @param {unknown} error */
+function trouble(error) {
+  const title = "This cannot be shown";
+  const again = h("button", { onclick: () => location.reload() }, "Try again");
+  const ways = h("div", { class: "row" }, h("a", { class: "button primary", href: "/" }, "Go to the documents"), again);
+  return { title, content: h("div", { class: "stack" }, h("h1", null, title), h("p", null, messageOf(error)), ways) };
+}
+
+function logo() {
+  return [h("img", { src: "/static/icon.svg", alt: "", width: 26, height: 26 }), "inkloop"];
+}
+
+function entrance() {
+  return h("main", { class: "entrance" }, h("p", { class: "brand" }, logo()));
+}
+
+/** @param {Caller} me */
+function header(me) {
+  const here = /^\/(new|documents)/.test(location.pathname) ? "/" : location.pathname;
+  /** @type {(href: string, ...text: Child[]) => HTMLElement} */
+  const link = (href, ...text) => h("a", { href, "aria-current": href === here ? "page" : null }, ...text);
+  return h(
+    "header",
+    { class: "masthead" },
+    h("a", { class: "brand", href: "/" }, logo()),
+    h(
+      "nav",
+      { class: "tab-links", "aria-label": "Workspace" },
+      link("/", "Documents"),
+      link("/search", "Search"),
+      isOwner(me) && link("/people", "People"),
+      link("/account", h("span", { class: "visually-hidden" }, "Account: "), `${me.name} · ${me.workspace}`),
+    ),
+  );
 }

@@ -1,0 +1,97 @@
+// The workspace's documents, newest first.
+
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { catalogueLine, hasPages, openLink, progressBar, progressText, stateBadge } from "./document-parts.js";
+import { drawer, keepFresh } from "./live.js";
+import { note } from "./parts.js";
+import { isOwner } from "./roles.js";
+import { day } from "./wording.js";
+
+/** @import { Caller, Document } from "../types.js" */
+
+const FILTER_FROM = 8;
+
+/** @param {import("./index.js").Visit} visit */
+export async function documentList({ me, signal }) {
+  let documents = await allDocuments();
+  const list = h("div");
+  const filter = h("input", {
+    type: "search",
+    placeholder: "Title or shelfmark",
+    "aria-label": "Filter by title or shelfmark",
+    oninput: show,
+  });
+  const draw = drawer(list, (/** @type {Document[]} */ shown) => {
+    if (!documents.length) return welcome(me);
+    if (!shown.length) return note("No document has that in its title or catalogue fields.");
+    return h(
+      "ul",
+      { class: "panel documents" },
+      shown.map((doc) => entry(doc, me)),
+    );
+  });
+
+  function show() {
+    const wanted = filter.value.trim().toLowerCase();
+    filter.hidden = documents.length < FILTER_FROM && !wanted;
+    draw(documents.filter((doc) => `${doc.title} ${catalogueLine(doc)}`.toLowerCase().includes(wanted)));
+  }
+
+  async function refresh() {
+    documents = await allDocuments();
+    show();
+  }
+
+  show();
+  keepFresh(signal, refresh, () => documents.some((doc) => doc.busy));
+  const add = isOwner(me) && h("a", { class: "button primary", href: "/new" }, "Add a document");
+  return {
+    title: "Documents",
+    content: [h("div", { class: "heading" }, h("h1", null, "Documents"), filter, add), list],
+  };
+}
+
+async function allDocuments() {
+  /** @type {Document[]} */
+  const documents = [];
+  let token = "";
+  do {
+    const part = await get("/documents", { page_token: token });
+    documents.push(...part.documents);
+    token = part.next_page_token;
+  } while (token);
+  return documents.reverse();
+}
+
+/**
+ * @param {Document} doc
+ * @param {Caller} me
+ */
+function entry(doc, me) {
+  return h(
+    "li",
+    null,
+    h(
+      "div",
+      null,
+      h("h2", null, h("a", { href: `/documents/${doc.id}/overview`, dir: "auto" }, doc.title)),
+      h("small", null, catalogueLine(doc) || `Added ${day(doc.create_time)}`),
+    ),
+    h(
+      "div",
+      { class: "standing" },
+      h("div", { class: "row apart" }, stateBadge(doc), hasPages(doc) && h("small", null, progressText(doc))),
+      hasPages(doc) && progressBar(doc),
+    ),
+    openLink(doc, me, { class: "button" }),
+  );
+}
+
+/** @param {Caller} me */
+function welcome(me) {
+  const next = isOwner(me)
+    ? "Add the scans of a letter, a register or a book. inkloop reads them, and learns from every page you verify."
+    : "They appear here when an owner of the workspace adds them.";
+  return h("div", { class: "panel stack nothing-yet" }, h("h2", null, "No documents yet"), note(next));
+}

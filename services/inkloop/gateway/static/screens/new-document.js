@@ -1,0 +1,96 @@
+// Adds a document: its scans, and how they are to be read.
+
+import { get, post } from "../api.js";
+import { h } from "../dom.js";
+import { field, form, labelled, submit } from "../forms.js";
+import { panel, row } from "./parts.js";
+import { scanPicker } from "./scan-picker.js";
+import { budgetField } from "./settings.js";
+import { upload } from "./upload.js";
+import { dollars } from "./wording.js";
+
+/** @import { Engine, PresetVersion } from "../types.js" */
+/** @import { Scan } from "./scans.js" */
+
+const DEFAULT_PRESET = "plain-text";
+const DEFAULT_BUDGET_USD = 10;
+const ANY_MODEL = ":MODEL"; // how ListEngines names a provider whose model is still to be chosen
+
+/** @param {import("./index.js").Visit} visit */
+export async function newDocument({ signal }) {
+  const [{ presets }, { engines }] = await Promise.all([get("/presets"), get("/engines")]);
+  /** @type {Scan[]} */
+  let scans = [];
+  const title = h("input", { name: "title", required: true, maxLength: 500, dir: "auto" });
+
+  const picker = scanPicker((chosen) => {
+    if (!title.value || title.value === titleFor(scans)) title.value = titleFor(chosen);
+    scans = chosen;
+  }, signal);
+
+  /** @param {Record<string, string>} values */
+  async function create({ title, preset, engine, model, budget }) {
+    if (!scans.length) throw new Error("Choose the scans first.");
+    const named = engine.endsWith(ANY_MODEL) ? engine.replace(ANY_MODEL, `:${model.trim()}`) : engine;
+    const created = await post("/documents", { title, preset, engine: named, budget_usd: Number(budget) });
+    upload(created.id, scans);
+  }
+
+  const details = form(
+    create,
+    labelled("Title", title),
+    presetField(presets),
+    engineFields(engines),
+    budgetField(DEFAULT_BUDGET_USD),
+    row(submit("Upload and read")),
+  );
+  return {
+    title: "Add a document",
+    content: [h("h1", null, "Add a document"), h("div", { class: "columns" }, picker, panel("Details", details))],
+  };
+}
+
+/** @param {Scan[]} scans The folder's name, or else the first file's. */
+function titleFor(scans) {
+  const name = scans[0]?.name ?? "";
+  return name.includes("/") ? name.split("/")[0] : name.replace(/\.[^.]+$/, "");
+}
+
+/** @param {PresetVersion[]} presets */
+function presetField(presets) {
+  const options = presets.map(({ name }) => h("option", { value: name }, name));
+  const choice = h("select", { name: "preset", value: DEFAULT_PRESET, onchange: describe }, options);
+  const hint = h("span");
+  function describe() {
+    hint.textContent = presets[choice.selectedIndex]?.description ?? "";
+  }
+  describe();
+  return labelled("Preset", choice, hint);
+}
+
+/** @param {Engine[]} engines */
+function engineFields(engines) {
+  const options = engines.map(({ name, problem }) =>
+    h("option", { value: name }, name.replace(ANY_MODEL, ""), problem && " (not set up)"),
+  );
+  const choice = h("select", { name: "engine", onchange: describe }, options);
+  const hint = h("span");
+  const model = field("Model", { name: "model", required: true }, "As the provider names it.");
+  function describe() {
+    const engine = engines[choice.selectedIndex];
+    hint.textContent = engine.problem || terms(engine);
+    choice.setCustomValidity(engine.problem);
+    model.hidden = !engine.name.endsWith(ANY_MODEL);
+    model.querySelector("input")?.toggleAttribute("disabled", model.hidden);
+  }
+  describe();
+  return [labelled("Engine", choice, hint), model];
+}
+
+/** @param {Engine} engine */
+function terms({ provider, input_usd, output_usd }) {
+  if (provider === "local") return "Free. It runs on inkloop’s own server, and learns the hand from your corrections.";
+  const sent = "Page images are sent to this language model.";
+  if (!input_usd || !output_usd) return sent;
+  return `${sent} A million tokens cost ${dollars(input_usd)} in and ${dollars(output_usd)} out.`;
+}

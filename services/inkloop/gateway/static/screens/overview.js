@@ -1,0 +1,77 @@
+// One document: where it stands, what it has learned and cost, and what can be done with it.
+
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { attentionPanel, pagesNeedingAttention } from "./attention.js";
+import { documentHeading, hasPages } from "./document-parts.js";
+import { exportPanel } from "./exports.js";
+import { learningPanel } from "./learning.js";
+import { drawer, keepFresh } from "./live.js";
+import { progressPanel } from "./progress.js";
+import { isOwner } from "./roles.js";
+import { cataloguePanel, settingsPanel } from "./settings.js";
+import { statusPanel } from "./status.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Document, PersonProgress } from "../types.js" */
+
+/** @param {import("./index.js").Visit} visit */
+export async function overview({ me, documentId, signal }) {
+  const path = `/documents/${documentId}`;
+  /** @type {Document} */
+  let doc;
+  let refreshes = 0;
+
+  const heading = part(() => documentHeading(doc, me));
+  const status = part(() => statusPanel(doc, me, refresh));
+  const attention = part(attentionPanel);
+  const learning = part(learningPanel());
+  const people = part((/** @type {PersonProgress[]} */ all) => all.length > 0 && progressPanel(all, { path, refresh }));
+  const exports = part((/** @type {boolean} */ possible) => possible && exportPanel(path, signal));
+  const catalogue = part(() => cataloguePanel(doc, me, refresh));
+  const settings = part(() => isOwner(me) && settingsPanel(doc, refresh));
+
+  async function refresh() {
+    const turn = ++refreshes;
+    const [fresh, usage, curve, pages, progress] = await Promise.all([
+      get(path),
+      get(`${path}/usage`),
+      get(`${path}/learning`),
+      pagesNeedingAttention(path),
+      isOwner(me) ? get("/progress", { document_id: documentId }) : { people: [] },
+    ]);
+    if (turn !== refreshes) return; // a later one knows better
+    doc = fresh;
+    heading.show([doc.title, doc.catalogue, hasPages(doc), doc.state === "done"]);
+    status.show(doc);
+    attention.show(pages);
+    learning.show(hasPages(doc) && { pages: curve.pages, usage });
+    people.show(progress.people);
+    exports.show(hasPages(doc));
+    catalogue.show([doc.title, doc.catalogue]);
+    settings.show([doc.title, doc.budget_usd, doc.require_approval]);
+    return doc;
+  }
+
+  const title = (await refresh())?.title ?? "";
+  keepFresh(signal, refresh, () => doc.busy);
+  /** @param {...{ element: HTMLElement }} parts */
+  const column = (...parts) =>
+    h(
+      "div",
+      { class: "column" },
+      parts.map(({ element }) => element),
+    );
+  const columns = [column(status, attention, learning, people), column(exports, catalogue, settings)];
+  return { title, content: [heading.element, h("div", { class: "columns" }, columns)] };
+}
+
+/**
+ * A part of the screen, drawn again only when the value that it is shown changes.
+ * @template Value
+ * @param {(value: Value) => Child} draw
+ */
+function part(draw) {
+  const element = h("div", { class: "part" });
+  return { element, show: drawer(element, draw) };
+}

@@ -1,0 +1,128 @@
+// A document's catalogue fields, its link to cite, and what only owners change.
+
+import { post, remove } from "../api.js";
+import { h } from "../dom.js";
+import { field } from "../forms.js";
+import { navigate } from "../router.js";
+import { action, ask, copyable, note, notify, notifyFailure, panel, row } from "./parts.js";
+import { isOwner } from "./roles.js";
+import { dollars } from "./wording.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Caller, Catalogue, Document } from "../types.js" */
+/** @typedef {() => Promise<unknown>} Refresh */
+
+/** @type {[keyof Catalogue, string][]} */
+const CATALOGUE = [
+  ["repository", "Repository"],
+  ["shelfmark", "Shelfmark"],
+  ["dates", "Dates"],
+  ["rights", "Rights"],
+];
+
+/**
+ * @param {Document} doc
+ * @param {Caller} me
+ * @param {Refresh} refresh
+ */
+export function cataloguePanel(doc, me, refresh) {
+  const given = CATALOGUE.filter(([key]) => doc.catalogue?.[key]);
+  const link = `${location.origin}/documents/${doc.id}/overview`;
+  return panel(
+    "Catalogue",
+    given.length
+      ? facts(given.map(([key, name]) => [name, doc.catalogue[key]]))
+      : note("No repository, shelfmark, dates or rights are recorded."),
+    isOwner(me) && row(action("Edit title and catalogue", () => editCatalogue(doc, refresh))),
+    copyable("Link to cite", link, "It never changes, and opens for the workspace’s members."),
+  );
+}
+
+/**
+ * @param {Document} doc
+ * @param {Refresh} refresh
+ */
+function editCatalogue(doc, refresh) {
+  const body = [
+    field("Title", { name: "title", value: doc.title, required: true, dir: "auto" }),
+    ...CATALOGUE.map(([name, label]) => field(label, { name, value: doc.catalogue?.[name], dir: "auto" })),
+  ];
+  ask({ title: "Title and catalogue", body, verb: "Save" }, ({ title, ...catalogue }) =>
+    post(`/documents/${doc.id}`, { title, catalogue }).then(refresh),
+  );
+}
+
+/**
+ * @param {Document} doc
+ * @param {Refresh} refresh
+ */
+export function settingsPanel(doc, refresh) {
+  const approval = h("input", { type: "checkbox", checked: doc.require_approval });
+  approval.addEventListener("change", async () => {
+    const required = approval.checked;
+    try {
+      await post(`/documents/${doc.id}`, { require_approval: required });
+      notify(required ? "Pages now need a second person’s approval." : "One person’s word now verifies a page.");
+      await refresh();
+    } catch (error) {
+      approval.checked = !required;
+      notifyFailure(error);
+    }
+  });
+  const meaning = h(
+    "small",
+    null,
+    "Text teaches, and counts as verified, only once someone else confirms it unchanged.",
+  );
+  return panel(
+    "Settings",
+    facts([
+      ["Preset", `${doc.preset}, version ${doc.preset_version}`],
+      ["Engine", doc.engine],
+      ["Budget", dollars(doc.budget_usd)],
+    ]),
+    h("label", { class: "tick" }, approval, h("span", null, "Require a second person’s approval", meaning)),
+    row(
+      action("Change the budget", () => askBudget(doc, refresh)),
+      action("Delete", () => askToDelete(doc, "/"), { class: "danger" }),
+    ),
+  );
+}
+
+/** @param {number} usd */
+export function budgetField(usd) {
+  const props = { name: "budget", type: "number", min: 0, step: "any", required: true, value: usd };
+  return field("Budget in US dollars", props, "Reading stops before a paid engine would spend more.");
+}
+
+/**
+ * @param {Document} doc
+ * @param {Refresh} refresh
+ */
+export function askBudget(doc, refresh) {
+  ask({ title: "Budget", body: budgetField(doc.budget_usd), verb: "Save" }, ({ budget }) =>
+    post(`/documents/${doc.id}/budget`, { budget_usd: Number(budget) }).then(refresh),
+  );
+}
+
+/**
+ * @param {Document} doc
+ * @param {string} next where to go afterwards
+ */
+export function askToDelete(doc, next) {
+  const body = "Its scans, its verified text and all that it taught are removed. This cannot be undone.";
+  ask({ title: `Delete “${doc.title}”?`, body, verb: "Delete for good", danger: true }, async () => {
+    await remove(`/documents/${doc.id}`);
+    navigate(next, { replace: true });
+    notify(`“${doc.title}” is deleted.`);
+  });
+}
+
+/** @param {[name: string, value: Child][]} pairs */
+function facts(pairs) {
+  return h(
+    "dl",
+    { class: "facts" },
+    pairs.map(([name, value]) => [h("dt", null, name), h("dd", null, value)]),
+  );
+}

@@ -1,0 +1,112 @@
+// Sends a draft's files, with progress. After a failure it goes on from the files that have not arrived.
+
+import { post, remove } from "../api.js";
+import { h } from "../dom.js";
+import { messageOf } from "../forms.js";
+import { UNREACHABLE } from "../http.js";
+import { navigate } from "../router.js";
+import { action, notifyFailure, openDialog } from "./parts.js";
+import { counted, size } from "./wording.js";
+
+/** @import { Upload } from "../types.js" */
+/** @import { Scan } from "./scans.js" */
+
+// A signed URL lasts an hour, so only the files that are about to be sent get one.
+const FILES_AT_ONCE = 4;
+
+/**
+ * @param {string} documentId
+ * @param {Scan[]} scans
+ */
+export function upload(documentId, scans) {
+  const path = `/documents/${documentId}`;
+  const total = scans.reduce((sum, scan) => sum + scan.file.size, 0);
+  /** @type {Set<Scan>} */
+  const arrived = new Set();
+  /** @type {Map<Scan, number>} */
+  const sentBytes = new Map();
+  const ended = new AbortController();
+
+  const bar = h("progress", { max: total || 1, value: 0, "aria-label": "Sent so far" });
+  const figures = h("p", { class: "muted" });
+  const problem = h("p", { class: "problem", role: "alert" });
+  const again = action("Try again", attempt, { class: "primary", hidden: true });
+  const cancel = h("button", { onclick: () => dialog.close() }, "Cancel the upload");
+  const dialog = openDialog("Uploading", bar, figures, problem, h("div", { class: "row at-end" }, cancel, again));
+  dialog.tabIndex = -1;
+  dialog.focus(); // not Cancel, which the Enter that began the upload could reach
+  dialog.addEventListener("cancel", (event) => event.preventDefault());
+  dialog.addEventListener("close", () => {
+    if (!ended.signal.aborted) remove(path).catch(notifyFailure);
+    ended.abort();
+  });
+  addEventListener("beforeunload", (event) => event.preventDefault(), { signal: ended.signal });
+
+  function showProgress() {
+    bar.value = [...sentBytes.values()].reduce((sum, bytes) => sum + bytes, 0);
+    figures.textContent = `${arrived.size} of ${counted(scans.length, "file")} · ${size(bar.value)} of ${size(total)}`;
+  }
+
+  /** @param {Scan[]} batch */
+  async function sendBatch(batch) {
+    const files = batch.map(({ name, file }) => ({ name, size: file.size }));
+    /** @type {{ uploads: Upload[] }} */
+    const { uploads } = await post(`${path}/files`, { files });
+    const sending = batch.map(async (scan, index) => {
+      await put(uploads[index].url, scan, ended.signal, (bytes) => {
+        sentBytes.set(scan, bytes);
+        showProgress();
+      });
+      arrived.add(scan);
+      showProgress();
+    });
+    await Promise.allSettled(sending); // so that none is still under way when the person tries again
+    await Promise.all(sending);
+  }
+
+  async function attempt() {
+    [problem.textContent, again.hidden] = ["", true];
+    showProgress();
+    try {
+      const waiting = scans.filter((scan) => !arrived.has(scan));
+      while (waiting.length) await sendBatch(waiting.splice(0, FILES_AT_ONCE));
+      await post(`${path}/ingest`);
+      if (ended.signal.aborted) return;
+      ended.abort();
+      dialog.close();
+      navigate(`${path}/overview`);
+    } catch (error) {
+      [problem.textContent, again.hidden] = [messageOf(error), false];
+      again.focus();
+    }
+  }
+
+  attempt();
+}
+
+/**
+ * Not fetch, which cannot tell how much has been sent.
+ * @param {string} url
+ * @param {Scan} scan
+ * @param {AbortSignal} signal
+ * @param {(bytes: number) => void} progressed
+ * @returns {Promise<void>}
+ */
+function put(url, { name, file }, signal, progressed) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const request = new XMLHttpRequest();
+    const abort = () => request.abort();
+    signal.addEventListener("abort", abort);
+    request.upload.addEventListener("progress", (event) => progressed(event.loaded));
+    request.addEventListener("loadend", () => {
+      signal.removeEventListener("abort", abort);
+      if (request.status >= 200 && request.status < 300) return resolve();
+      const cause = request.status ? (request.response?.error ?? `The store answered ${request.status}.`) : UNREACHABLE;
+      reject(new Error(`${name} was not sent. ${cause}`));
+    });
+    request.open("PUT", url);
+    request.responseType = "json";
+    request.send(file);
+  });
+}
