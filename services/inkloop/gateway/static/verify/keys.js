@@ -1,0 +1,105 @@
+// Which key does what. The help is drawn from the same table.
+
+const MAC = /Mac|iPhone|iPad/.test(navigator.userAgent);
+/** On a Mac, Option types accents. */
+export const CHORD = MAC ? "Control" : "Alt";
+export const CONTROL = MAC ? "⌘" : "Ctrl";
+
+/**
+ * `checking` keys work outside typing, and `typing` keys everywhere in the text. "Chord" stands for CHORD.
+ * @type {{ group: string, keys: [action: string, checking: string, typing: string, meaning: string][] }[]}
+ */
+export const KEYS = [
+  {
+    group: "Decide",
+    keys: [
+      ["confirm", "Enter", "Ctrl+Enter", "Confirm the page, and go to the next"],
+      ["confirmLine", "Space", "Shift+Enter", "Confirm one line"],
+      ["refresh", "R", "Chord+R", "Read the untouched lines afresh"],
+      ["skip", "S", "", "Skip the page"],
+      ["undo", "Ctrl+Z", "", "Undo an edit, or else the last decision"],
+      ["flag", "F", "", "Flag, folio label and link to cite"],
+      ["history", "H", "", "History"],
+      ["compare", "C", "", "Compare two people’s texts"],
+    ],
+  },
+  {
+    group: "Correct",
+    keys: [
+      ["edit", "E", "", "Edit"],
+      ["stopEditing", "", "Escape", "Stop editing"],
+      ["nextDoubt", "", "Tab", "Next doubt"],
+      ["previousDoubt", "", "Shift+Tab", "Previous doubt"],
+      ["choose", "1–9", "Chord+1–9", "Take a reading or completion"],
+      ["drop", "0", "Chord+0", "Drop a suggestion"],
+      ["palette", "P", "Chord+P", "Special characters"],
+      ["records", "T", "Chord+T", "Go to the table of records"],
+    ],
+  },
+  {
+    group: "Move and look",
+    keys: [
+      ["lineUp", "ArrowUp", "", "Previous line"],
+      ["lineDown", "ArrowDown", "", "Next line"],
+      ["pageBack", "ArrowLeft", "", "Previous page"],
+      ["pageOn", "ArrowRight", "", "Next page"],
+      ["zoomIn", "+", "", "Zoom in"],
+      ["zoomOut", "-", "", "Zoom out"],
+      ["fit", "Z", "", "Fit the width, or the whole page"],
+      ["rotate", "O", "", "Rotate"],
+      ["contrast", "K", "", "More contrast"],
+    ],
+  },
+  {
+    group: "Mark",
+    keys: [
+      ["unclear", "", "Chord+U", "Unclear: [word?]"],
+      ["illegible", "", "Chord+I", "Illegible: [illegible]"],
+      ["lost", "", "Chord+L", "Lost: [lost]"],
+      ["deleted", "", "Chord+X", "Deleted: [del: word]"],
+      ["inserted", "", "Chord+A", "Inserted: [ins: word]"],
+      ["guide", "G", "Chord+G", "Guidelines"],
+      ["help", "?", "", "This help"],
+    ],
+  },
+];
+
+/** A held key repeats only these, so it can never decide on a page that nobody saw. */
+export const REPEATING = ["lineUp", "lineDown", "pageBack", "pageOn", "zoomIn", "zoomOut", "nextDoubt", "previousDoubt"];
+
+/** @param {KeyboardEvent} event @param {boolean} typing */
+export function actionOf(event, typing) {
+  if (event.isComposing || event.getModifierState("AltGraph")) return undefined;
+  const name = nameOf(event);
+  return KEYS.flatMap((group) => group.keys).find((key) => key[2] === name || (!typing && key[1] === name))?.[0];
+}
+
+/** The digit of a key, on layouts that need Shift for digits too. @param {KeyboardEvent} event */
+export const digitOf = (event) => Number(/^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? NaN);
+
+/** @param {KeyboardEvent} event */
+function nameOf(event) {
+  const [control, chord] = MAC ? [event.metaKey, event.ctrlKey] : [event.ctrlKey, event.altKey];
+  if (MAC ? event.altKey : event.metaKey) return undefined;
+  const key = keyOf(event);
+  const shift = event.shiftKey && (event.key.length > 1 || control);
+  if (chord && key === "Enter") return "Ctrl+Enter";
+  return [control && "Ctrl", chord && "Chord", shift && "Shift", key].filter(Boolean).join("+");
+}
+
+/** @param {KeyboardEvent} event */
+function keyOf(event) {
+  const { key, code } = event;
+  if (key === " ") return "Space";
+  if (key === "=") return "+";
+  if (key.length > 1 || "?+-".includes(key)) return key;
+  if (digitOf(event) >= 0) return digitOf(event) ? "1–9" : "0";
+  // With a Hebrew or Cyrillic layout, the key's position stands for its Latin letter.
+  return /[a-z]/i.test(key) ? key.toUpperCase() : code.replace("Key", "");
+}
+
+/** A key as people write it. @param {string} name */
+export function keyLabel(name) {
+  const arrows = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
+  return Reflect.get(arrows, name) ?? name.replace("Ctrl", CONTROL).replace("Chord", CHORD);
+}

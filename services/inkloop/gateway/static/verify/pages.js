@@ -1,0 +1,136 @@
+// What is known of a document's pages, and the next few in full, so that turning a page needs no request.
+
+import { get } from "../api.js";
+import { Pictures } from "./pictures.js";
+
+/** @import { Caller, Document, Page } from "../types.js" */
+/** @import { Outbox } from "./outbox.js" */
+
+const AHEAD = 4;
+const NEARBY = 30;
+const SEARCH_EVERY_MS = 5000;
+
+export class Pages {
+  pictures = new Pictures();
+  /** @type {Map<number, Page>} The newest word on each page, maybe without its text. */
+  #listed = new Map();
+  /** @type {Map<number, { page: Page, version: string }>} */
+  #whole = new Map();
+  /** @type {Map<number, Promise<Page>>} */
+  #fetching = new Map();
+  #searchedAt = 0;
+
+  /** @param {Document} document @param {Caller} me @param {Outbox} outbox */
+  constructor(document, me, outbox) {
+    this.document = document;
+    this.me = me;
+    this.outbox = outbox;
+    this.path = `/documents/${document.id}`;
+  }
+
+  /** @param {number} number */
+  brief(number) {
+    const page = this.#listed.get(number);
+    return page && this.outbox.expected(page);
+  }
+
+  /** The page with its text, if that is at hand and no decision has outdated it. @param {number} number */
+  whole(number) {
+    const [page, listed] = [this.#whole.get(number)?.page, this.#listed.get(number)];
+    if (!page || page.revision !== listed?.revision || (listed.reading && !page.reading)) return undefined;
+    return this.outbox.expected(page);
+  }
+
+  /** Answers can overtake one another, so an older revision is ignored. @param {Page} page */
+  note(page) {
+    if (page.revision >= (this.#listed.get(page.number)?.revision ?? 0)) this.#listed.set(page.number, page);
+  }
+
+  /** @param {Page} page */
+  noteWhole(page) {
+    this.note(page);
+    if (this.#listed.get(page.number) === page) this.#whole.set(page.number, { page, version: this.#version(page) });
+    return page;
+  }
+
+  /** @param {number} number */
+  fetch(number) {
+    const fetching =
+      this.#fetching.get(number) ??
+      get(`${this.path}/pages/${number}`)
+        .then((page) => this.noteWhole(page))
+        .finally(() => this.#fetching.delete(number));
+    this.#fetching.set(number, fetching);
+    return fetching;
+  }
+
+  /** The next pages for this person, going round to the start. @param {number} number */
+  upcoming(number) {
+    /** @type {number[]} */
+    const found = [];
+    for (let step = 1; step < this.document.pages && found.length < AHEAD; step++) {
+      const page = this.brief(((number + step - 1) % this.document.pages) + 1);
+      if (page && this.#needsMe(page)) found.push(page.number);
+    }
+    return found;
+  }
+
+  /** Brings the pages around `number`, and those from `first` to `last`, up to date. @param {number} number @param {number[]} range */
+  async refresh(number, [first, last]) {
+    const after = Math.max(0, number - NEARBY / 3);
+    const [document] = await Promise.all([
+      get(this.path),
+      this.#list(after, NEARBY),
+      (first <= after || last > after + NEARBY) && this.#list(first - 1, last - first + 1),
+    ]);
+    this.document = document;
+    const near = this.upcoming(number).filter((next) => next > number && next <= after + NEARBY);
+    const allListed = after === 0 && document.pages <= NEARBY;
+    if (near.length < AHEAD && !allListed && Date.now() - this.#searchedAt > SEARCH_EVERY_MS) await this.search(number);
+  }
+
+  /** Finds open pages however far away they are. @param {number} number */
+  async search(number) {
+    this.#searchedAt = Date.now();
+    let found = 0;
+    for (const start of [number, 0]) {
+      for (let token = String(start); token && found < AHEAD; ) {
+        const reply = await this.#list(Number(token), token === String(start) ? NEARBY : 200, "open");
+        found += reply.pages.filter((page) => this.#needsMe(this.outbox.expected(page))).length;
+        token = reply.next_page_token;
+      }
+    }
+  }
+
+  /** Fetches what could be shown next, and lets go of the rest. @param {number} number */
+  async prepare(number) {
+    const numbers = new Set([number, ...this.upcoming(number), number + 1, number - 1]);
+    const wanted = [...numbers].flatMap((it) => this.#listed.get(it) ?? []);
+    for (const kept of this.#whole.keys()) if (!numbers.has(kept)) this.#whole.delete(kept);
+    this.pictures.keepOnly(wanted);
+    // Asking for an unread page has it read, which beyond the window could spend money that nobody meant to.
+    const worthAsking = wanted.filter((page) => page.reading || page.revision || page.number === number);
+    const stale = worthAsking.filter((page) => this.#whole.get(page.number)?.version !== this.#version(page));
+    for (const page of wanted) if (page.image_url) void this.pictures.load(page);
+    await Promise.allSettled(stale.map((page) => this.fetch(page.number)));
+  }
+
+  /** Suggestions follow the document's generation. @param {Page} page */
+  #version(page) {
+    return [page.revision, page.reading?.id, page.state, this.document.generation].join();
+  }
+
+  /** @param {Page} page */
+  #needsMe(page) {
+    const closed = page.verified || page.state === "skipped" || page.state === "blank";
+    return !closed && page.proposed_by !== this.me.name && (!page.held_by || page.held_by === this.me.name);
+  }
+
+  /** @param {number} after @param {number} size @param {string} [state] */
+  async #list(after, size, state) {
+    /** @type {{ pages: Page[], next_page_token: string }} */
+    const reply = await get(`${this.path}/pages`, { brief: true, page_token: after, page_size: size, state });
+    for (const page of reply.pages) this.note(page);
+    return reply;
+  }
+}

@@ -1,0 +1,24 @@
+// A page's state in words, and as a sign that needs no colour.
+
+/** @import { Page } from "../types.js" */
+
+/** @type {Record<string, [name: string, sign: string]>} */
+const STATES = {
+  pending: ["Not read yet", ""],
+  queued: ["Waiting", "…"],
+  transcribing: ["Being read", "…"],
+  transcribed: ["To verify", "○"],
+  confirmed: ["Confirmed", "✓"],
+  corrected: ["Corrected", "✎"],
+  proposed: ["Awaits approval", "◐"],
+  skipped: ["Skipped", "»"],
+  blank: ["Blank", "–"],
+  failed: ["Failed", "!"],
+};
+
+/** @param {Page} page */
+export function stateOf(page) {
+  const state = page.proposed_by && !page.verified ? "proposed" : page.state;
+  const [name, sign] = STATES[state];
+  return { state, name, sign };
+}
