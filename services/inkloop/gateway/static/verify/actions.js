@@ -79,8 +79,15 @@ function correcting(bench) {
     resume: async () => ((desk.pages.document = await post(`${desk.pages.path}/resume`)), bench.draw()),
     palette() {
       // The characters of pages verified meanwhile are there the next time.
-      get(`${desk.pages.path}/guide`).then((guide) => (bench.guide = guide), () => {});
-      showPalette(bench.guide, textOf(editor.rows), (character) => (editor.setEditing(true), editor.type(character)));
+      get(`${desk.pages.path}/guide`).then(
+        (guide) => (bench.guide = guide),
+        () => {},
+      );
+      const { selectionStart: start, selectionEnd: end } = editor.field;
+      showPalette(bench.guide, textOf(editor.rows), (character) => {
+        editor.setEditing(true);
+        editor.type(character, start, end);
+      });
     },
   };
 }
@@ -114,7 +121,13 @@ function deciding(bench) {
       if (desk.overtaken) return compare();
       const { page, latest } = desk;
       const settled = page.verified || page.proposed_by === desk.pages.me.name;
-      if (!desk.changed && desk.empty && latest.state !== "blank" && latest.state !== "failed" && latest.state !== "skipped") {
+      if (
+        !desk.changed &&
+        desk.empty &&
+        latest.state !== "blank" &&
+        latest.state !== "failed" &&
+        latest.state !== "skipped"
+      ) {
         return frame.say("There is no text to confirm yet.");
       }
       if (!desk.changed && (settled || desk.empty)) return bench.goOn();
@@ -126,7 +139,8 @@ function deciding(bench) {
       const [line, row] = [editor.line, editor.rows[editor.line]];
       if (desk.loading || !row.text.trim()) return editor.goToLine(line + 1);
       if (desk.overtaken) return compare();
-      if (desk.latest.verified || desk.latest.proposed_by) return frame.say("This page has a whole text. Confirm it as a whole.");
+      if (desk.latest.verified || desk.latest.proposed_by)
+        return frame.say("This page has a whole text. Confirm it as a whole.");
       const takenBack = isVerified(row) && !editor.editing;
       if (takenBack || !isVerified(row)) desk.verifyLine(line, !takenBack);
       editor.draw();

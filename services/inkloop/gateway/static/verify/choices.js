@@ -3,7 +3,6 @@
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { CHORD } from "./keys.js";
-import { startOf } from "./rows.js";
 
 /** @import { LexiconWord } from "../types.js" */
 /** @import { Editor } from "./editor.js" */
@@ -29,12 +28,11 @@ export class Choices {
     const doubt = this.editor.doubt;
     this.#offer = undefined;
     this.element.hidden = true;
-    if (!doubt) return;
+    if (!doubt?.choices.length) return;
     const prefix = this.editor.editing ? `${CHORD}+` : "";
     const suggested = doubt.kind === "suggested";
     this.#show({ start: doubt.start, end: doubt.start + doubt.word.length, words: doubt.choices }, [
       suggested && button(`${prefix}0`, "Drop suggestion", () => this.drop()),
-      !suggested && !doubt.choices.length && h("small", null, "Doubtful. ", this.editor.editing ? "Type over it." : "E types over it."),
     ]);
   }
 
@@ -61,11 +59,14 @@ export class Choices {
   }
 
   drop() {
-    const { doubt, rows, line } = this.editor;
+    const { doubt, rows } = this.editor;
     if (doubt?.kind !== "suggested") return;
-    const kept = rows.map((row) => ({ ...row, marks: row.marks.filter((it) => it.kind !== doubt.kind || it.word !== doubt.word) }));
+    const kept = rows.map((row) => ({
+      ...row,
+      marks: row.marks.filter((it) => it.kind !== doubt.kind || it.word !== doubt.word),
+    }));
     this.editor.replace(kept);
-    this.editor.select(Math.max(startOf(kept, line), doubt.start + doubt.word.length));
+    this.editor.select(doubt.start + doubt.word.length);
     // If this is lost, the suggestion only comes once more.
     post(`${this.path}/dismiss`, { wrong: doubt.word.normalize(), right: doubt.choices[0] }).catch(() => {});
   }
@@ -74,7 +75,9 @@ export class Choices {
   #show(offer, more) {
     this.#offer = offer;
     const prefix = this.editor.editing ? `${CHORD}+` : "";
-    const buttons = offer.words.slice(0, 9).map((word, index) => button(`${prefix}${index + 1}`, word, () => this.take(index + 1)));
+    const buttons = offer.words
+      .slice(0, 9)
+      .map((word, index) => button(`${prefix}${index + 1}`, word, () => this.take(index + 1)));
     fill(this.element, buttons, more);
     this.element.hidden = false;
     const [word, pane] = [this.editor.boxAt(offer.start), this.editor.element];

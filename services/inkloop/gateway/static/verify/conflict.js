@@ -22,7 +22,16 @@ export function showConflict(mine, theirs, { useMine, keepTheirs, goOn }) {
       { class: "stack" },
       h("div", { class: "row" }, h("h3", null, title), buttons),
       drawChanges(parts.filter((part) => part.tag !== without)),
-      records?.map((record) => h("small", null, Object.entries(record).map((field) => field.join(": ")).sort().join(" · "))),
+      records?.map((record) =>
+        h(
+          "small",
+          null,
+          Object.entries(record)
+            .map((field) => field.join(": "))
+            .sort()
+            .join(" · "),
+        ),
+      ),
     );
   const dialog = openDialog(
     `Page ${theirs.number} changed while you worked on it`,

@@ -56,7 +56,8 @@ export class Desk {
     const whole = this.pages.whole(number);
     const page = whole ?? this.pages.brief(number);
     if (!page) return false;
-    const kept = this.readOnly ? undefined : this.outbox.drafts.get(page.id);
+    const stored = this.outbox.drafts.get(page.id);
+    const kept = this.readOnly || stored?.givenUp ? undefined : stored;
     this.page = page;
     this.draft = kept ?? draftOf(page);
     this.loading = !whole && !kept && Boolean(page.reading || page.revision);
@@ -67,8 +68,16 @@ export class Desk {
   /** Shows text that has arrived for an empty page. Says whether there was any. */
   fillIn() {
     const whole = this.pages.whole(this.page.number);
-    const arrived = whole && (this.loading || (this.empty && !this.changed && (whole.reading || whole.verified)));
-    return Boolean(arrived) && this.turnTo(this.page.number);
+    if (!whole) return false;
+    if (this.loading) return this.turnTo(whole.number);
+    const emptyUntilNow = this.empty && !this.changed && (whole.reading || whole.verified);
+    if (emptyUntilNow) {
+      this.outbox.drafts.delete(whole.id);
+      return this.turnTo(whole.number);
+    }
+    // A draft can be opened before its page has arrived.
+    if (whole.revision === this.draft.base && whole.reading?.id === this.draft.readingId) this.page = whole;
+    return false;
   }
 
   keep() {
@@ -117,23 +126,28 @@ export class Desk {
     else this.outbox.drafts.delete(this.page.id);
   }
 
-  /** Takes back the decision on this page, or else the last one made here. Gives the number of its page. */
+  /** Takes back one's decision on this page, or else one's last. Gives the number of its page. */
   undo() {
     const { page, latest } = this;
-    const here = latest.verified || latest.state === "skipped" || latest.proposed_by === this.pages.me.name;
+    const here = latest.state === "skipped" || [latest.verified_by, latest.proposed_by].includes(this.pages.me.name);
     const index = this.#decided.findLastIndex((it) => !here || it.before.id === page.id);
     if (index < 0 && !here) return undefined;
-    const reopened = { ...page, state: "transcribed", verified: false, proposed_by: "" };
+    const reopened = { ...page, state: "transcribed", verified: false, verified_by: "", proposed_by: "" };
     const earlier = { before: reopened, after: this.draft.base, draft: this.draft };
     const { before, after, draft } = index < 0 ? earlier : this.#decided.splice(index, 1)[0];
-    const { id, number, state, verified, proposed_by, text, records } = before;
+    const { id, number, state, verified, verified_by, proposed_by, text, records } = before;
     const base = number === page.number ? this.draft.base : after;
-    const outcome = { state, verified, proposed_by, text, records };
+    const outcome = { state, verified, verified_by, proposed_by, text, records };
     this.outbox.add({ action: "undo", pageId: id, number, base, fields: {}, outcome });
     // The text comes back as it was confirmed, so that one slip does not cost a page of typing.
     const kept = this.outbox.drafts.get(id) ?? draft ?? draftOf(before);
     this.outbox.drafts.set(id, { ...kept, base: base + 1, sentAs: "" });
     return number;
+  }
+
+  /** A refused decision cannot be undone: its revision number may now be someone else's. @param {Decision} refused */
+  forget(refused) {
+    this.#decided = this.#decided.filter((it) => it.before.id !== refused.pageId);
   }
 
   /** Makes the draft build on a revision that the person has now seen. @param {Page} theirs */
@@ -149,7 +163,7 @@ export class Desk {
     const { rows, records, readingId } = this.draft;
     this.#decide("confirm", { text: textOf(rows), records, reading_id: readingId }, {});
     this.draft.sentAs = this.#decide("undo", {}, {});
-    this.outbox.drafts.set(theirs.id, this.draft);
+    this.outbox.drafts.set(theirs.id, { ...this.draft, givenUp: true });
     this.draft = draftOf(this.outbox.expected(theirs));
   }
 
@@ -170,7 +184,8 @@ export class Desk {
       this.pages.noteWhole(fresh);
       if (this.overtaken || fresh.reading?.id === this.draft.readingId) return undefined;
       const untouched = !this.changed && !verifiedLines(this.draft.rows).length;
-      if (JSON.stringify(this.draft.records) === JSON.stringify(page.records)) this.draft.records = draftOf(fresh).records;
+      if (JSON.stringify(this.draft.records) === JSON.stringify(page.records))
+        this.draft.records = draftOf(fresh).records;
       [this.page, this.draft.readingId] = [fresh, fresh.reading?.id];
       return untouched ? rowsOf(fresh) : refreshed(this.draft.rows, rowsOf({ ...fresh, confirmed_lines: [] }));
     }

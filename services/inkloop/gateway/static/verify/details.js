@@ -14,14 +14,22 @@ export function showDetails(desk, onSaved) {
   const parts = [title, catalogue?.repository, catalogue?.shelfmark, page.label || `page ${page.number}`, link];
   const flag = h("input", { value: page.flag, readOnly, dir: "auto", placeholder: "What should someone look at?" });
   const label = h("input", { value: page.label, readOnly, dir: "auto", placeholder: "f. 12r" });
-  const citation = h("textarea", { value: parts.filter(Boolean).join(", "), readOnly: true, rows: 4, onfocus: () => citation.select() });
+  const citation = h("textarea", {
+    value: parts.filter(Boolean).join(", "),
+    readOnly: true,
+    rows: 4,
+    onfocus: () => citation.select(),
+  });
   const problem = h("p", { class: "problem", role: "alert" });
 
   /** @param {Event} event */
   async function save(event) {
     event.preventDefault();
     // Only what changed is sent, so that a new label does not sign someone else's flag.
-    const changed = { flag: flag.value === page.flag ? undefined : flag.value, label: label.value === page.label ? undefined : label.value };
+    const changed = {
+      flag: flag.value === page.flag ? undefined : flag.value,
+      label: label.value === page.label ? undefined : label.value,
+    };
     try {
       desk.pages.note(await post(path, changed));
       dialog.close();

@@ -14,6 +14,10 @@ export function openDialog(title, kind, ...content) {
     h("div", { class: "stack body", tabIndex: kind === "narrow" ? undefined : 0 }, ...content),
     close,
   );
+  // Pressing a button would otherwise move the selection, and the text would lose its caret.
+  dialog.addEventListener("mousedown", (event) => {
+    if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
+  });
   document.querySelector(".verify")?.append(dialog);
   dialog.showModal();
   return dialog;

@@ -8,7 +8,11 @@ const LARGEST_TABLE = 16_000_000;
 export function changes(before, after) {
   const [a, b] = [before, after].map((text) => text.match(/\s+|\S+/g) ?? []);
   const width = b.length + 1;
-  if (a.length * width > LARGEST_TABLE) return [{ tag: "del", text: before }, { tag: "ins", text: after }];
+  if (a.length * width > LARGEST_TABLE)
+    return [
+      { tag: "del", text: before },
+      { tag: "ins", text: after },
+    ];
   // common[i * width + j] is the longest common subsequence of a from i and b from j.
   const common = new Uint16Array((a.length + 1) * width);
   for (let i = a.length - 1; i >= 0; i--) {
@@ -19,7 +23,7 @@ export function changes(before, after) {
   }
   /** @type {ReturnType<typeof changes>} */
   const found = [];
-  for (let [i, j] = [0, 0]; i < a.length || j < b.length; ) {
+  for (let [i, j] = [0, 0]; i < a.length || j < b.length;) {
     const removed = j === b.length || (i < a.length && common[(i + 1) * width + j] >= common[i * width + j + 1]);
     const tag = a[i] === b[j] ? "span" : removed ? "del" : "ins";
     const [text, last] = [tag === "ins" ? b[j] : a[i], found.at(-1)];
@@ -33,5 +37,9 @@ export function changes(before, after) {
 
 /** @param {ReturnType<typeof changes>} parts */
 export function drawChanges(parts) {
-  return h("div", { class: "changes" }, parts.map(({ tag, text }) => h(tag, null, text)));
+  return h(
+    "div",
+    { class: "changes" },
+    parts.map(({ tag, text }) => h(tag, null, text)),
+  );
 }

@@ -13,6 +13,7 @@ import { rowsOf, textOf } from "./rows.js";
  * @property {string} [readingId] The reading that it began from.
  * @property {number} base The revision that it builds on.
  * @property {string} [sentAs] The request that carries it. It is kept until that is answered.
+ * @property {boolean} [givenUp] It is on its way only to the page's history.
  * @property {string} [refusal] Why the server did not take it.
  */
 

@@ -10,7 +10,11 @@ import { doubtsOf, edited, isVerified, marksOf, startOf, textOf } from "./rows.j
 export class Editor {
   editing = false;
   field = h("textarea");
-  copy = h("div", { class: "copy", "aria-hidden": "true", onclick: () => this.#followClick() });
+  copy = h("div", {
+    class: "copy",
+    "aria-hidden": "true",
+    onclick: (/** @type {MouseEvent} */ event) => this.#followClick(event),
+  });
   sheet = h("div", { class: "sheet" });
   element = h("div", { class: "editor" }, this.sheet);
   /** @type {Row[]} */
@@ -40,7 +44,9 @@ export class Editor {
   /** The doubt that is selected. */
   get doubt() {
     const { selectionStart: start, selectionEnd: end } = this.field;
-    return start === end ? undefined : doubtsOf(this.rows).find((it) => it.start === start && it.word.length === end - start);
+    return start === end
+      ? undefined
+      : doubtsOf(this.rows).find((it) => it.start === start && it.word.length === end - start);
   }
 
   /** @param {Row[]} rows @param {boolean} locked */
@@ -59,7 +65,10 @@ export class Editor {
     this.field.setAttribute("spellcheck", "false");
     this.field.setAttribute("autocorrect", "off");
     this.field.setSelectionRange(0, 0);
-    this.sheet.classList.toggle("placed", rows.some((row) => row.polygon.length > 0));
+    this.sheet.classList.toggle(
+      "placed",
+      rows.some((row) => row.polygon.length > 0),
+    );
     fill(this.sheet, this.copy, this.field);
     this.editing = false;
     this.draw();
@@ -106,13 +115,21 @@ export class Editor {
 
   /** Replaces all rows, as one edit that can be undone. @param {Row[]} rows */
   replace(rows) {
-    const line = this.line;
-    if (textOf(rows) !== this.field.value) this.type(textOf(rows), 0, this.field.value.length);
+    const [line, text] = [this.line, textOf(rows)];
+    const { selectionStart: start, selectionEnd: end } = this.field;
+    const shift = startOf(rows, line) - startOf(this.rows, line);
+    const keepsCaret = rows[line]?.text === this.rows[line].text;
+    if (text !== this.field.value) this.type(text, 0, this.field.value.length);
+    if (text !== this.field.value) this.field.value = text; // a dialog has the focus
     this.rows = rows;
-    this.sheet.classList.toggle("placed", rows.some((row) => row.polygon.length > 0));
+    this.sheet.classList.toggle(
+      "placed",
+      rows.some((row) => row.polygon.length > 0),
+    );
     this.listeners.onEdit();
     this.draw();
-    this.goToLine(line);
+    if (keepsCaret) this.select(start + shift, end + shift);
+    else this.goToLine(line);
   }
 
   /** Says whether there was an edit to take back. */
@@ -122,7 +139,7 @@ export class Editor {
     return this.field.value !== before;
   }
 
-  /** The selection, or else the word at the caret. */
+  /** The selection, or else the word at the caret. @returns {[number, number]} */
   wordRange() {
     const { value, selectionStart: start, selectionEnd: end } = this.field;
     if (start < end) return [start, end];
@@ -135,7 +152,11 @@ export class Editor {
     const before = this.field.value.slice(0, offset).split("\n");
     const row = this.#elementOf(this.rows[before.length - 1]);
     const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-    for (let left = before[before.length - 1].length; texts.nextNode(); left -= texts.currentNode.textContent?.length ?? 0) {
+    for (
+      let left = before[before.length - 1].length;
+      texts.nextNode();
+      left -= texts.currentNode.textContent?.length ?? 0
+    ) {
       if (left >= (texts.currentNode.textContent?.length ?? 0)) continue;
       const range = new Range();
       range.setStart(texts.currentNode, left);
@@ -154,7 +175,10 @@ export class Editor {
       element.classList.toggle("above", index < line);
     });
     elements.splice(line, 0, this.loupe);
-    if (elements.length !== this.copy.children.length || elements.some((it, index) => it !== this.copy.children[index])) {
+    if (
+      elements.length !== this.copy.children.length ||
+      elements.some((it, index) => it !== this.copy.children[index])
+    ) {
       fill(this.copy, elements);
     }
     this.field.readOnly = !this.editing;
@@ -168,7 +192,7 @@ export class Editor {
     if (this.#locked) return;
     this.field.readOnly = false;
     this.focus();
-    document.execCommand(name, false, text);
+    if (document.activeElement === this.field) document.execCommand(name, false, text);
     this.field.readOnly = !this.editing;
   }
 
@@ -192,11 +216,14 @@ export class Editor {
     this.#elementOf(this.rows[this.line]).scrollIntoView({ block: "nearest" });
   }
 
-  #followClick() {
+  /** @param {MouseEvent} event */
+  #followClick(event) {
     const selection = getSelection();
     const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
     const start = range && this.#offsetOf(range.startContainer, range.startOffset);
     if (range && start !== undefined) this.select(start, this.#offsetOf(range.endContainer, range.endOffset) ?? start);
+    // The first click of a double one has moved the line from under the pointer.
+    if (event.detail === 2) this.select(...this.wordRange());
     this.setEditing(true);
   }
 

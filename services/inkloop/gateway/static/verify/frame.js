@@ -10,12 +10,17 @@ import { stateOf } from "./states.js";
 
 export class Frame {
   title = h("h1");
-  place = h("input", { "aria-label": "Page number", inputMode: "numeric", autocomplete: "off", onfocus: () => this.place.select() });
+  place = h("input", {
+    "aria-label": "Page number",
+    inputMode: "numeric",
+    autocomplete: "off",
+    onfocus: () => this.place.select(),
+  });
   count = h("span", { class: "muted" });
   state = h("span", { class: "state" });
   progress = h("span", { class: "muted done" });
   saving = h("span", { class: "saving", role: "status" });
-  notices = h("div", { class: "notices", role: "status" });
+  notices = h("div", { class: "page-notices", role: "status" });
   message = h("div", { class: "message", role: "status" });
   bar = h("div", { class: "bar" });
   /** @type {WeakMap<Element, string>} */
@@ -27,16 +32,30 @@ export class Frame {
     const onsubmit = (/** @type {Event} */ event) => (event.preventDefault(), goTo(Number(this.place.value)));
     const [back, on] = [this.#tool("pageBack", "‹", "Previous page (←)"), this.#tool("pageOn", "›", "Next page (→)")];
     /** @type {Offer[]} */
-    const dialogs = [["flag", "Flag or cite"], ["history", "History"], ["guide", "Guidelines"], ["help", "Keys"]];
+    const dialogs = [
+      ["flag", "Flag or cite"],
+      ["history", "History"],
+      ["guide", "Guidelines"],
+      ["help", "Keys"],
+    ];
     this.header = h(
       "header",
       null,
-      h("a", { href: `/documents/${documentId}/overview`, title: "Overview of the document" }, h("span", { "aria-hidden": "true" }, "←"), this.title),
+      h(
+        "a",
+        { href: `/documents/${documentId}/overview`, title: "Overview of the document" },
+        h("span", { "aria-hidden": "true" }, "←"),
+        this.title,
+      ),
       h("form", { class: "place", onsubmit }, back, this.place, this.count, on),
       this.state,
       this.progress,
       this.saving,
-      h("div", { class: "menu" }, dialogs.map((offer) => this.#button(offer, "quiet"))),
+      h(
+        "div",
+        { class: "menu" },
+        dialogs.map((offer) => this.#button(offer, "quiet")),
+      ),
     );
     this.imageTools = h(
       "div",
@@ -68,7 +87,14 @@ export class Frame {
     if (document.activeElement !== this.place) this.place.value = String(page.number);
 
     this.#once(this.notices, notices, () =>
-      notices.map(({ tone, text, offers = [] }) => h("div", { class: `notice-line ${tone}` }, h("span", null, text), offers.map((it) => this.#button(it, "")))),
+      notices.map(({ tone, text, offers = [] }) =>
+        h(
+          "div",
+          { class: `notice-line ${tone}` },
+          h("span", null, text),
+          offers.map((it) => this.#button(it, "")),
+        ),
+      ),
     );
     const offers = desk.readOnly ? [] : offersOf(desk, editing);
     this.#once(this.bar, offers, () => offers.map((offer, index) => this.#button(offer, index ? "" : "primary")));
@@ -93,7 +119,12 @@ export class Frame {
 
   /** @param {Offer} offer @param {string} kind */
   #button([action, label, key], kind) {
-    return h("button", { ...this.#pressing(action), class: kind }, label, key && h("kbd", { "aria-hidden": "true" }, keyLabel(key)));
+    return h(
+      "button",
+      { ...this.#pressing(action), class: kind },
+      label,
+      key && h("kbd", { "aria-hidden": "true" }, keyLabel(key)),
+    );
   }
 
   /** @param {string} action @param {string} sign @param {string} title */
@@ -103,7 +134,11 @@ export class Frame {
 
   /** A click leaves the focus in the text, so that Enter still confirms. @param {string} action */
   #pressing(action) {
-    return { type: "button", onclick: () => this.run(action), onmousedown: (/** @type {Event} */ event) => event.preventDefault() };
+    return {
+      type: "button",
+      onclick: () => this.run(action),
+      onmousedown: (/** @type {Event} */ event) => event.preventDefault(),
+    };
   }
 }
 
@@ -120,7 +155,7 @@ function offersOf(desk, editing) {
     editing ? ["stopEditing", "Done", "Escape"] : ["edit", "Edit", "E"],
     doubts > 0 && ["nextDoubt", doubts === 1 ? "1 doubt" : `${doubts} doubts`, "Tab"],
     !page.verified && !desk.empty && ["confirmLine", "Line", editing ? "Shift+Enter" : "Space"],
-    editing && ["palette", "Ω", "Chord+P"],
+    editing && ["palette", "Ω"],
     !editing && !page.verified && ["skip", "Skip", "S"],
     !editing && ["undo", "Undo"],
   ];

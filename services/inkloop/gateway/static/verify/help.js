@@ -23,7 +23,7 @@ export function showHelp() {
     { class: "row" },
     h("mark", { class: "doubtful" }, "doubtful"),
     h("mark", { class: "suggested" }, "corrected elsewhere"),
-    h("mark", { class: "lexicon" }, "from the lexicon"),
+    h("mark", { class: "from-lexicon" }, "from the lexicon"),
     h("small", null, "Where there are two keys, the second also works while you type."),
   );
   openDialog("Keys", "wide", legend, h("div", { class: "sides" }, KEYS.map(keyTable)));
@@ -37,7 +37,23 @@ export function showGuide({ instructions, glossary }) {
     "medium",
     h("p", null, "Type what is written. Keep the spelling, the line breaks and the punctuation."),
     instructions.split(/\n\s*\n/).map((paragraph) => paragraph && h("p", { dir: "auto" }, paragraph)),
-    terms.length > 0 && h("table", { class: "keys" }, h("caption", null, "Glossary"), h("tbody", null, terms.map((term) => h("tr", null, term.map((it) => h("td", null, it)))))),
+    terms.length > 0 &&
+      h(
+        "table",
+        { class: "keys" },
+        h("caption", null, "Glossary"),
+        h(
+          "tbody",
+          null,
+          terms.map((term) =>
+            h(
+              "tr",
+              null,
+              term.map((it) => h("td", null, it)),
+            ),
+          ),
+        ),
+      ),
     KEYS.filter((section) => section.group === "Mark").map(keyTable),
   );
 }
@@ -47,7 +63,12 @@ export function showPalette(guide, text, onPick) {
   const own = [...text].filter((character) => character > "~" && character.trim());
   const buttons = [...new Set([...guide.characters, ...own, ...COMMON_CHARACTERS])].map((character, index) => {
     const onclick = () => (dialog.close(), onPick(character));
-    return h("button", { onclick, "aria-label": character }, character.replace(/^\p{M}/u, "◌$&"), index < 9 && h("small", null, index + 1));
+    return h(
+      "button",
+      { onclick, "aria-label": character },
+      character.replace(/^\p{M}/u, "◌$&"),
+      index < 9 && h("small", null, index + 1),
+    );
   });
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {

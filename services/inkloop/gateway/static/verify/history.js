@@ -7,7 +7,7 @@ import { changes, drawChanges } from "./diff.js";
 
 /** @import { Reading, Revision } from "../types.js" */
 /** @import { Desk } from "./desk.js" */
-/** @typedef {{ title: string, time: string, text?: string, records?: Revision["records"] }} Version */
+/** @typedef {{ title: string, time: string, text?: string, lines?: string, records?: Revision["records"] }} Version */
 
 /** @type {Record<string, string>} */
 const ACTIONS = {
@@ -26,18 +26,22 @@ export async function showHistory(desk, onRestore) {
   /** @type {{ readings: Reading[], revisions: Revision[] }} */
   const { readings, revisions } = await get(`${desk.path}/revisions`);
   if (desk.page.id !== id) return;
+  // Each revision of single lines repeats those before it.
+  const wholeOrLast = revisions.filter(
+    (it, index) => it.action !== "lines" || revisions[index + 1]?.action !== "lines",
+  );
   /** @type {Version[]} */
   const versions = [
     ...readings.map((it) => ({ title: `Read by ${it.engine}`, time: it.create_time, text: it.text })),
-    ...revisions.map((it) => ({
+    ...wholeOrLast.map((it) => ({
       title: `${ACTIONS[it.action]} by ${it.author}`,
       time: it.create_time,
-      text: it.text || undefined,
+      [it.action === "lines" ? "lines" : "text"]: it.text || undefined,
       records: it.records,
     })),
   ].sort((a, b) => Date.parse(a.time) - Date.parse(b.time));
 
-  const entries = versions.map(({ title, time, text, records }, index) => {
+  const entries = versions.map(({ title, time, text, lines, records }, index) => {
     const before = versions.slice(0, index).findLast((it) => it.text !== undefined)?.text;
     const restore = () => {
       dialog.close();
@@ -46,8 +50,17 @@ export async function showHistory(desk, onRestore) {
     const when = new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
     const button = text !== undefined && !desk.readOnly && h("button", { onclick: restore }, "Restore");
     const heading = h("div", { class: "row" }, h("h3", null, title), h("small", null, when), button);
-    if (text === undefined) return h("article", null, heading);
-    return h("article", null, heading, text === before ? h("small", null, "The same text.") : drawChanges(changes(before ?? text, text)));
+    if (text === undefined) return h("article", null, heading, lines && h("div", { class: "changes" }, lines));
+    return h(
+      "article",
+      null,
+      heading,
+      text === before ? h("small", null, "The same text.") : drawChanges(changes(before ?? text, text)),
+    );
   });
-  const dialog = openDialog(`History of page ${number}`, "wide", entries.length ? entries.reverse() : h("p", null, "Nothing yet."));
+  const dialog = openDialog(
+    `History of page ${number}`,
+    "wide",
+    entries.length ? entries.reverse() : h("p", null, "Nothing yet."),
+  );
 }

@@ -65,7 +65,16 @@ export const KEYS = [
 ];
 
 /** A held key repeats only these, so it can never decide on a page that nobody saw. */
-export const REPEATING = ["lineUp", "lineDown", "pageBack", "pageOn", "zoomIn", "zoomOut", "nextDoubt", "previousDoubt"];
+export const REPEATING = [
+  "lineUp",
+  "lineDown",
+  "pageBack",
+  "pageOn",
+  "zoomIn",
+  "zoomOut",
+  "nextDoubt",
+  "previousDoubt",
+];
 
 /** @param {KeyboardEvent} event @param {boolean} typing */
 export function actionOf(event, typing) {

@@ -20,14 +20,23 @@ export function noticesOf(desk) {
 
 /** @param {Desk} desk @returns {Generator<Notice>} */
 function* aboutUnsent(desk) {
-  if (storageIsFull()) yield { tone: "danger", text: "The browser’s storage is full. Keep this tab open until your work is saved." };
+  if (storageIsFull())
+    yield { tone: "danger", text: "The browser’s storage is full. Keep this tab open until your work is saved." };
   for (const { number, refusal } of desk.outbox.drafts.values()) {
     if (!refusal || number === desk.page.number) continue;
-    yield { tone: "danger", text: `Page ${number} was not saved. Your text is kept.`, offers: [["compare", "Go there", "C"]] };
+    yield {
+      tone: "danger",
+      text: `Page ${number} was not saved. Your text is kept.`,
+      offers: [["compare", "Go there", "C"]],
+    };
   }
   if (desk.overtaken && !desk.loading) {
     const who = desk.latest.verified_by || desk.latest.proposed_by || "Someone";
-    yield { tone: "warn", text: `${who} changed this page after you opened it.`, offers: [["compare", "Compare", "C"]] };
+    yield {
+      tone: "warn",
+      text: `${who} changed this page after you opened it.`,
+      offers: [["compare", "Compare", "C"]],
+    };
   } else if (desk.draft.refusal) {
     yield { tone: "danger", text: `Not saved. ${desk.draft.refusal}` };
   }
@@ -53,33 +62,51 @@ function* aboutReading(desk) {
   const { page, latest, draft } = desk;
   if (desk.loading) return yield { tone: "info", text: "Fetching this page…" };
   if (latest.verified || latest.proposed_by) return;
-  if (latest.state === "skipped") return yield { tone: "info", text: "This page was skipped.", offers: [["undo", "Reopen it", "Ctrl+Z"]] };
-  if (latest.state === "blank") return yield { tone: "info", text: "This page looks blank.", offers: [["refresh", "Read it anyway", "R"], TYPE] };
+  if (latest.state === "skipped")
+    return yield { tone: "info", text: "This page was skipped.", offers: [["undo", "Reopen it", "Ctrl+Z"]] };
+  if (latest.state === "blank")
+    return yield { tone: "info", text: "This page looks blank.", offers: [["refresh", "Read it anyway", "R"], TYPE] };
   if (latest.state === "failed") {
     const offers = latest.image_url ? [/** @type {Offer} */ (["refresh", "Try again", "R"]), TYPE] : [TYPE];
     return yield { tone: "danger", text: `This page could not be read. ${latest.failure}`, offers };
   }
   if (!draft.readingId) {
-    if (latest.reading) return yield { tone: "info", text: "A reading has arrived.", offers: [["refresh", "Fill in untouched lines", "R"]] };
+    if (latest.reading)
+      return yield {
+        tone: "info",
+        text: "A reading has arrived.",
+        offers: [["refresh", "Fill in untouched lines", "R"]],
+      };
     const text = latest.state === "transcribing" ? "This page is being read." : "This page is waiting to be read.";
     return yield { tone: "info", text: `${text} Its text will appear here.`, offers: [TYPE] };
   }
   if (page.reading?.warning) yield { tone: "warn", text: page.reading.warning };
   if (latest.outdated) {
-    yield { tone: "warn", text: "This reading saw a word that has since been struck from the lexicon.", offers: [["reread", "Read it again"]] };
+    yield {
+      tone: "warn",
+      text: "This reading saw a word that has since been struck from the lexicon.",
+      offers: [["reread", "Read it again"]],
+    };
   }
   // Shown for as long as the reading is, because text that jumps while someone types is worse than a stale hint.
   if (doubtfulShare(page) > POOR && !desk.readOnly) {
-    const text = "A hard hand. Correct a few lines and confirm each with Shift+Enter. They teach at once: then refresh the rest.";
+    const text =
+      "A hard hand. Correct a few lines and confirm each with Shift+Enter. They teach at once: then refresh the rest.";
     yield { tone: "info", text, offers: draft.rows.some(isVerified) ? [["refresh", "Refresh", "Chord+R"]] : [] };
   }
 }
 
 /** @param {Desk} desk @returns {Generator<Notice>} */
 function* aboutPeople({ latest, pages, overtaken }) {
-  if (latest.flag) yield { tone: "warn", text: `Flagged by ${latest.flagged_by}: ${latest.flag}`, offers: [["flag", "Change", "F"]] };
-  if (latest.held_by && latest.held_by !== pages.me.name) yield { tone: "warn", text: `${latest.held_by} has this page open.` };
+  if (latest.flag)
+    yield { tone: "warn", text: `Flagged by ${latest.flagged_by}: ${latest.flag}`, offers: [["flag", "Change", "F"]] };
+  if (latest.held_by && latest.held_by !== pages.me.name)
+    yield { tone: "warn", text: `${latest.held_by} has this page open.` };
   if (!latest.proposed_by || latest.verified || overtaken) return;
   if (latest.proposed_by === pages.me.name) yield { tone: "info", text: "Your text awaits someone else’s approval." };
-  else yield { tone: "info", text: `This text is by ${latest.proposed_by}. Approve it as it is, or correct it for someone else to approve.` };
+  else
+    yield {
+      tone: "info",
+      text: `This text is by ${latest.proposed_by}. Approve it as it is, or correct it for someone else to approve.`,
+    };
 }

@@ -106,7 +106,8 @@ export class Outbox {
   /** @param {Decision} refused @param {string} why */
   #handBack(refused, why) {
     const draft = this.drafts.get(refused.pageId);
-    if (draft) this.drafts.set(refused.pageId, { ...draft, base: refused.base, sentAs: "", refusal: why });
+    const reopened = { base: refused.base, sentAs: "", givenUp: false, refusal: why };
+    if (draft) this.drafts.set(refused.pageId, { ...draft, ...reopened });
     // Later decisions on the page count on this one's revision number, which may now be someone else's.
     for (const later of this.shelf.values()) if (later.pageId === refused.pageId) this.shelf.delete(later.id);
   }

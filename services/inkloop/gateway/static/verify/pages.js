@@ -94,7 +94,7 @@ export class Pages {
     this.#searchedAt = Date.now();
     let found = 0;
     for (const start of [number, 0]) {
-      for (let token = String(start); token && found < AHEAD; ) {
+      for (let token = String(start); token && found < AHEAD;) {
         const reply = await this.#list(Number(token), token === String(start) ? NEARBY : 200, "open");
         found += reply.pages.filter((page) => this.#needsMe(this.outbox.expected(page))).length;
         token = reply.next_page_token;

@@ -26,26 +26,48 @@ export class Records {
   }
 
   focus() {
-    /** @type {HTMLElement | null} */ (this.element.querySelector("td > *") ?? this.element.querySelector("button"))?.focus();
+    /** @type {HTMLElement | null} */ (
+      this.element.querySelector("td > *") ?? this.element.querySelector("button")
+    )?.focus();
   }
 
   /** Points at the first cell that the schema would refuse. */
   check() {
-    return [...this.element.querySelectorAll("input, select")].every((cell) => /** @type {HTMLInputElement} */ (cell).reportValidity());
+    return [...this.element.querySelectorAll("input, select")].every((cell) =>
+      /** @type {HTMLInputElement} */ (cell).reportValidity(),
+    );
   }
 
   #draw() {
     const names = [...new Set([...Object.keys(this.schema?.properties ?? {}), ...this.#records.flatMap(Object.keys)])];
     const rows = this.#records.map((record, index) => {
-      const remove = { class: "quiet", "aria-label": `Remove record ${index + 1}`, onclick: () => this.#splice(index, 1) };
+      const remove = {
+        class: "quiet",
+        "aria-label": `Remove record ${index + 1}`,
+        onclick: () => this.#splice(index, 1),
+      };
       const cells = names.map((name) => h("td", null, this.#cell(record, name, index)));
       return h("tr", null, cells, !this.#locked && h("td", null, h("button", remove, "×")));
     });
     const add = h("button", { class: "quiet", onclick: () => this.#splice(rows.length, 0, {}) }, "Add a record");
-    const head = h("thead", null, h("tr", null, names.map((name) => h("th", { scope: "col" }, name))));
+    const head = h(
+      "thead",
+      null,
+      h(
+        "tr",
+        null,
+        names.map((name) => h("th", { scope: "col" }, name)),
+      ),
+    );
     fill(
       this.element,
-      h("div", { class: "row" }, h("h2", null, "Records"), !rows.length && h("small", null, "None on this page"), !this.#locked && add),
+      h(
+        "div",
+        { class: "row" },
+        h("h2", null, "Records"),
+        !rows.length && h("small", null, "None on this page"),
+        !this.#locked && add,
+      ),
       rows.length > 0 && h("div", { class: "grid" }, h("table", null, head, h("tbody", null, rows))),
     );
   }
@@ -76,7 +98,11 @@ export class Records {
       },
     };
     const cell = options
-      ? h("select", { ...props, disabled: this.#locked }, ["", ...options].map((it) => h("option", null, String(it))))
+      ? h(
+          "select",
+          { ...props, disabled: this.#locked },
+          ["", ...options].map((it) => h("option", null, String(it))),
+        )
       : h("input", { ...props, dir: "auto", readOnly: this.#locked });
     return cell;
   }

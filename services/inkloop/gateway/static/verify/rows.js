@@ -6,7 +6,7 @@ import { lineInPlace } from "./geometry.js";
 
 /**
  * @typedef {object} Mark
- * @property {"doubtful" | "lexicon" | "suggested"} kind
+ * @property {"doubtful" | "from-lexicon" | "suggested"} kind
  * @property {string} word
  * @property {number} start In UTF-16 units of its row.
  * @property {string[]} choices
@@ -51,7 +51,7 @@ function rowOf({ text, polygon, words }) {
     const start = text.indexOf(word.text, end);
     if (start < 0) continue;
     end = start + word.text.length;
-    const kind = word.doubtful ? "doubtful" : "lexicon";
+    const kind = word.doubtful ? "doubtful" : "from-lexicon";
     if (word.doubtful || word.from_lexicon) marks.push({ kind, word: word.text, start, choices: word.alternatives });
   }
   return { text, given: text, marks, polygon };
@@ -101,7 +101,9 @@ export function edited(rows, text, first) {
   const old = rows.slice(head, rows.length - tail);
   const changed = lines.slice(head, lines.length - tail).map((line, index, all) => {
     const returned = all.length !== old.length && first.find((row) => line && row.given === line);
-    return { ...(returned || (old[index] ?? old.at(-1) ?? { given: "", marks: [], polygon: [] })), text: line };
+    const heirs = all.length === old.length ? [] : [old[index], ...old.toReversed()];
+    const source = heirs.find((row) => row?.polygon.length) ?? old[index];
+    return { ...(returned || source || { given: "", marks: [], polygon: [] }), text: line };
   });
   return [...rows.slice(0, head), ...changed, ...rows.slice(rows.length - tail)];
 }
@@ -144,7 +146,7 @@ export const startOf = (rows, index) => rows.slice(0, index).reduce((sum, row) =
 export function doubtsOf(rows) {
   return rows.flatMap((row, index) =>
     marksOf(row)
-      .filter((mark) => mark.kind !== "lexicon")
+      .filter((mark) => mark.kind !== "from-lexicon")
       .map((mark) => ({ ...mark, start: startOf(rows, index) + mark.start })),
   );
 }

@@ -29,7 +29,8 @@ async function begin(root, { documentId, page, line, me }, signal) {
   /** @type {Document} */
   let document = await get(path);
   while (!document.pages) {
-    if (!document.splitting) return explain(root, document.title, document.reason || "This document has no pages.", overview);
+    if (!document.splitting)
+      return explain(root, document.title, document.reason || "This document has no pages.", overview);
     explain(root, document.title, "The files are being split. The first page will open here.", overview);
     await new Promise((resume) => setTimeout(resume, SPLIT_POLL_MS));
     if (signal.aborted) return;

@@ -61,7 +61,8 @@ export class Strip {
     Object.assign(button.dataset, { state, sign: sign + (page.flag ? "⚑" : "") });
     button.classList.toggle("held", Boolean(page.held_by));
     // Each listing signs the address anew, and a new address would fetch the image again.
-    if (page.thumbnail_url && !button.querySelector("img")) button.prepend(h("img", { src: page.thumbnail_url, alt: "" }));
+    if (page.thumbnail_url && !button.querySelector("img"))
+      button.prepend(h("img", { src: page.thumbnail_url, alt: "" }));
   }
 
   /** @param {number} number */

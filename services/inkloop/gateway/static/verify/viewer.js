@@ -7,7 +7,7 @@ import { boxOf } from "./geometry.js";
 /** @import { Picture } from "./pictures.js" */
 
 const MARGIN = 16;
-const CONTRASTS = ["", "contrast(1.6) brightness(0.97)", "grayscale(1) brightness(0.9) contrast(2.8)"];
+const CONTRASTS = ["", "brightness(0.85) contrast(1.8)", "grayscale(1) brightness(0.72) contrast(3.5)"];
 const DRAG_PIXELS = 5;
 
 export class Viewer {
@@ -108,7 +108,10 @@ export class Viewer {
     const { clientWidth, clientHeight } = this.element;
     const { width, height } = this.#size;
     const scale = (this.#zoom * Math.max(1, clientWidth - 2 * MARGIN)) / this.#turned(this.#size).width;
-    const seen = this.#turned({ width: (clientWidth - 2 * MARGIN) / scale, height: (clientHeight - 2 * MARGIN) / scale });
+    const seen = this.#turned({
+      width: (clientWidth - 2 * MARGIN) / scale,
+      height: (clientHeight - 2 * MARGIN) / scale,
+    });
     const { x, y } = this.#centre ?? { x: width / 2, y: 0 };
     const centre = { x: within(x, seen.width, width), y: within(y, seen.height, height) };
     return looking(clientWidth, clientHeight, centre, scale, this.#turns);
@@ -159,6 +162,7 @@ export class Viewer {
     const view = this.#view();
     const corners = this.#polygon.map((point) => view.transformPoint(point));
     this.outline.setAttribute("points", corners.map(({ x, y }) => `${x},${y}`).join(" "));
+    this.canvas.classList.toggle("empty", !this.picture);
     if (this.#painted !== view.toString()) this.#draw(this.canvas, view);
     this.#painted = view.toString();
 
@@ -188,7 +192,11 @@ export class Viewer {
 
 /** @param {number} width @param {number} height @param {Point} centre @param {number} scale @param {number} turns */
 function looking(width, height, centre, scale, turns) {
-  return new DOMMatrix().translate(width / 2, height / 2).rotate(90 * turns).scale(scale).translate(-centre.x, -centre.y);
+  return new DOMMatrix()
+    .translate(width / 2, height / 2)
+    .rotate(90 * turns)
+    .scale(scale)
+    .translate(-centre.x, -centre.y);
 }
 
 /** The nearest centre at which `seen` stays inside `whole`. @param {number} centre @param {number} seen @param {number} whole */

@@ -42,7 +42,11 @@ export class Workbench {
       if (line >= 0) this.editor.goToLine(line);
     }, signal);
     /** @type {Editor} */
-    this.editor = new Editor(this.viewer.loupe, { onEdit: () => this.#keep(), onMove: () => this.#followCaret() }, signal);
+    this.editor = new Editor(
+      this.viewer.loupe,
+      { onEdit: () => this.#keep(), onMove: () => this.#followCaret() },
+      signal,
+    );
     this.choices = new Choices(this.editor, desk.pages.path);
     this.records = new Records(guide.record_schema, (records) => {
       desk.draft.records = records;
@@ -54,7 +58,13 @@ export class Workbench {
     const { header, imageTools, notices, message, bar } = this.frame;
     this.viewer.element.append(imageTools);
     const text = h("div", { class: "text-pane" }, notices, this.editor.element, this.records.element, message, bar);
-    this.element = h("div", { class: "verify" }, header, this.strip.element, h("main", null, this.viewer.element, text));
+    this.element = h(
+      "div",
+      { class: "verify" },
+      header,
+      this.strip.element,
+      h("main", null, this.viewer.element, text),
+    );
     fill(root, this.element);
     document.addEventListener("keydown", (event) => this.#press(event), { signal });
     desk.outbox.onNews = (news) => this.#hear(news);
@@ -155,7 +165,10 @@ export class Workbench {
     const { desk } = this;
     while (!this.signal.aborted) {
       if (!document.hidden) {
-        this.#offline = await desk.pages.refresh(desk.page.number, this.strip.range).then(() => false, () => true);
+        this.#offline = await desk.pages.refresh(desk.page.number, this.strip.range).then(
+          () => false,
+          () => true,
+        );
         await this.#catchUp();
         this.#loadPicture();
         if (desk.stopwatch.running && Date.now() - this.#heldAt > HOLD_AGAIN_MS) this.#hold();
@@ -178,6 +191,7 @@ export class Workbench {
     const { desk } = this;
     const kept = refused && desk.outbox.drafts.get(refused.pageId);
     if (page) desk.pages.note(page);
+    if (refused) desk.forget(refused);
     if (refused && !kept) this.frame.say(`Page ${refused.number}: ${why}`);
     if (refused?.pageId === desk.page.id) {
       Object.assign(desk.draft, { base: refused.base, refusal: why, sentAs: "" });
@@ -212,7 +226,11 @@ export class Workbench {
     const inCell = !inText && target.matches("input, select");
     const action = actionOf(event, inCell || (inText && this.editor.editing));
     if (!action || !(action in this.actions)) return;
-    if (!inText && (event.key === "Tab" || (target.matches("a, button") && ["Enter", " "].includes(event.key) && !event.ctrlKey))) return;
+    if (
+      !inText &&
+      (event.key === "Tab" || (target.matches("a, button") && ["Enter", " "].includes(event.key) && !event.ctrlKey))
+    )
+      return;
     if (inCell && action !== "confirm" && action !== "stopEditing") return;
     const repeats = REPEATING.includes(action);
     if (!repeats) this.#pressed = event.code;
