@@ -15,8 +15,8 @@ import { workspacesPanel } from "./workspaces.js";
 
 /** @param {import("./index.js").Visit} visit */
 export async function account({ me }) {
-  const who = h("div", null, h("h1", null, me.name), note(`${ROLE_NAMES[me.role]} in ${me.workspace}`));
-  const side = [workspacesPanel(me), me.has_password && passwordPanel(me)].filter(Boolean);
+  const who = h("div", null, h("h1", null, me.name), note(`${ROLE_NAMES[me.role]} in the workspace “${me.workspace}”`));
+  const side = [workspacesPanel(me), me.has_password && passwordPanel(me)];
   const tokens = await tokensPanel(me);
   return {
     title: "Account",

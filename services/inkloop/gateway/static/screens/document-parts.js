@@ -46,7 +46,7 @@ export function shares(doc) {
     { kind: "closed", name: "skipped or blank", pages: skipped + blank },
     { kind: "failed", name: "failed", pages: failed },
     { kind: "read", name: "read, not verified", pages: transcribed },
-    { kind: "unread", name: "not read yet", pages: unread },
+    { kind: "unread", name: "waiting to be read", pages: unread },
   ].filter((share) => share.pages > 0);
 }
 

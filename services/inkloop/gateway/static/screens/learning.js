@@ -89,7 +89,7 @@ function figures(usage) {
     ["Cost to finish", usage.usd_to_finish === undefined ? "–" : dollars(usage.usd_to_finish)],
     ["Verifying a page", duration(usage.verify_seconds)],
     ["Verifying the rest", duration(usage.verify_seconds_to_finish)],
-    ["Reading the rest", duration(usage.read_seconds_to_finish)],
+    ["Reading the rest", duration(usage.read_seconds_to_finish || undefined)],
   ];
   const figure = (/** @type {string[]} */ [name, value]) => h("div", null, h("dt", null, name), h("dd", null, value));
   return h("dl", { class: "figures" }, shown.map(figure));

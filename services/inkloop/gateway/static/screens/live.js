@@ -8,6 +8,15 @@ const CONTROLS = "a, button, input, select, summary";
 const BUSY_MS = 1500;
 const IDLE_MS = 10_000;
 
+/** @param {Element} control */
+const nameOf = (control) => control.getAttribute("aria-label") ?? control.textContent;
+
+/** @param {Element} control One that had the focus, and has been drawn again since. */
+export function focusSuccessor(control) {
+  const same = [...document.querySelectorAll(CONTROLS)].find((other) => nameOf(other) === nameOf(control));
+  if (same instanceof HTMLElement) same.focus({ preventScroll: true });
+}
+
 /**
  * Replaces an element's children. The focus goes to the control of the same name, or else the one in the same place.
  * @param {HTMLElement} element
@@ -15,7 +24,6 @@ const IDLE_MS = 10_000;
  */
 export function redraw(element, ...children) {
   const controls = () => /** @type {HTMLElement[]} */ ([...element.querySelectorAll(CONTROLS)]);
-  const nameOf = (/** @type {Element} */ control) => control.getAttribute("aria-label") ?? control.textContent;
   const before = controls();
   const place = before.findIndex((control) => control === document.activeElement);
   fill(element, ...children);

@@ -2,6 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { form, labelled, messageOf, whileBusy } from "../forms.js";
+import { focusSuccessor } from "./live.js";
 
 /** @import { Child, Props } from "../dom.js" */
 
@@ -88,7 +89,11 @@ export function table(headings, rows) {
  */
 export function openDialog(title, ...children) {
   const dialog = h("dialog", { "aria-label": title }, h("div", { class: "stack" }, h("h2", null, title), ...children));
-  dialog.addEventListener("close", () => dialog.remove());
+  const opener = document.activeElement;
+  dialog.addEventListener("close", () => {
+    dialog.remove();
+    if (opener && !opener.isConnected) focusSuccessor(opener);
+  });
   document.body.append(dialog);
   dialog.showModal();
   return dialog;

@@ -32,7 +32,7 @@ export async function people({ me }) {
     h("div", { class: "column" }, panel("Members", list), progressPanel(progress.people)),
     h("div", { class: "column" }, invitationPanel(), me.role === "admin" && newWorkspacePanel()),
   );
-  return { title: "People", content: [h("h1", null, `People in ${me.workspace}`), columns] };
+  return { title: "People", content: [h("h1", null, `People in “${me.workspace}”`), columns] };
 }
 
 /**

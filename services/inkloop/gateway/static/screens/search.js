@@ -11,8 +11,7 @@ import { counted, pageName } from "./wording.js";
 
 const LINE_PIXELS = 64;
 
-/** @param {import("./index.js").Visit} visit */
-export async function search({ me }) {
+export async function search() {
   const asked = new URLSearchParams(location.search);
   const [query, documentId] = [asked.get("q")?.trim() ?? "", asked.get("document") ?? ""];
   const doc = documentId && (await get(`/documents/${encodeURIComponent(documentId)}`));
@@ -36,9 +35,7 @@ export async function search({ me }) {
         ["In ", h("a", { href: `/documents/${doc.id}/overview` }, doc.title), " only. "],
         h("a", { href: address("") }, "Search every document"),
       )
-    : note(
-        `Every page of ${me.workspace} that has been read, verified or not. Case, accents and small misreadings are forgiven.`,
-      );
+    : note("Finds verified and unverified pages. Case, accents and small misreadings are forgiven.");
 
   return {
     title: query ? `Search for ${query}` : "Search",

@@ -26,5 +26,5 @@ export function workspacesPanel(me) {
         : action("Open", () => switchTo(name, "/"), { "aria-label": `Open ${name}` }),
     ),
   );
-  return items.length > 1 && panel("Workspaces", h("ul", { class: "stack plain" }, items));
+  return panel("Workspaces", h("ul", { class: "stack plain" }, items));
 }
