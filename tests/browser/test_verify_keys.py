@@ -211,3 +211,26 @@ def test_the_strip_holds_only_what_is_in_view(api, page):
     page.get_by_role("navigation", name="Pages").evaluate("(strip) => { strip.scrollTop = 0 }")
     page.get_by_role("button", name="Page 2, ").click()
     screen.shows(2, "page 2")
+
+
+def test_a_bad_word_takes_three_keys_and_a_link_names_its_line(api, script, page):
+    script.lines[1] = lines("first", "the qvick~ fox")
+    script.lines[1][1].words[1].alternatives = ["quack", "quick"]
+    screen = Screen(page, api.add(1), "/pages/1?line=1")
+    expect(screen.current_line).to_have_text("the qvick fox")
+    screen.press("Tab", "2", "Enter")
+    assert screen.stored(1, "corrected").text == "first\nthe quick fox"
+
+
+def test_the_image_zooms_rotates_and_pans(api, script, page):
+    script.lines[1] = lines("one line")
+    screen = Screen(page, api.add(1))
+    outline = page.locator(".viewer polygon")
+    expect(outline).to_be_visible()
+    for change in (lambda: screen.press("+"), lambda: page.mouse.wheel(0, 80), lambda: screen.press("o")):
+        page.locator(".viewer").hover()
+        before = outline.get_attribute("points")
+        change()
+        expect(outline).not_to_have_attribute("points", before)
+    screen.press("k")
+    expect(page.locator(".loupe canvas")).to_have_css("filter", re.compile("contrast"))
