@@ -17,6 +17,7 @@ import { Shelf } from "./storage.js";
  * @property {Partial<Page>} outcome How the page is shown until the server answers.
  */
 
+const PAINT_MS = 50; // a server on the same computer would compete with painting the next page
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 5000;
 const REFUSALS = [400, 403, 404, 409, 413];
@@ -56,7 +57,7 @@ export class Outbox {
     const id = `${time}-${crypto.getRandomValues(new Uint32Array(2)).join("-")}`;
     this.shelf.set(id, { ...decision, id });
     this.waiting.push({ ...decision, id });
-    void this.#send();
+    setTimeout(() => void this.#send(), PAINT_MS);
     return id;
   }
 
