@@ -1,6 +1,7 @@
 """Blobs in a folder. The gateway serves its signed URLs."""
 
 import asyncio
+import errno
 import hmac
 import os
 import secrets
@@ -9,7 +10,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, Literal, TypeVar
+from typing import Any, BinaryIO, Literal, TypeVar
 
 from inkloop.core import limits
 from inkloop.core.errors import NotAllowed, Unavailable
@@ -61,8 +62,12 @@ class FolderBlobs:
         await _in_thread(lambda: (self.root / key).unlink(missing_ok=True))
 
     async def delete_all(self, prefix: str) -> None:
-        with suppress(MissingBlob):
-            await _in_thread(lambda: shutil.rmtree(self.root / prefix))
+        def unless_racing(_function: object, _path: str, raised: Any) -> None:
+            """A task that is still writing there tidies up after itself."""
+            if raised[1].errno not in (errno.ENOENT, errno.ENOTEMPTY):
+                raise raised[1]
+
+        await _in_thread(lambda: shutil.rmtree(self.root / prefix, onerror=unless_racing))
 
     def signed_url(self, method: Literal["GET", "PUT"], key: str) -> str:
         expires = int(time.time()) + limits.LINK_SECONDS
