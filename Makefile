@@ -58,7 +58,7 @@ lock: $(VENV)
 
 bench: $(DEV)
 	$(if $(CORPUS),,$(error Name a folder of documents: make bench CORPUS=folder))
-	.venv/bin/python -m benchmarks.loop $(CORPUS)
+	.venv/bin/python -m benchmarks.engine $(CORPUS) $(ARGS)
 
 # BUILD is given the image's name, then Docker's arguments.
 image:

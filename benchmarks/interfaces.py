@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import httpx2
 from PIL import Image, ImageDraw
 
-from benchmarks.loop import inkloop, server
+from benchmarks.command import inkloop, server
 from inkloop.rpc.api_client import Client
 
 TEXT = "A line of a page, about as long as a written one.\n" * 35

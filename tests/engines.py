@@ -16,7 +16,7 @@ class Script:
 
     held: set = field(default_factory=set)  # page numbers, or "refit"
     faults: dict = field(default_factory=dict)  # page number to the errors that it raises in turn
-    lines: dict = field(default_factory=dict)  # page number to what is read instead
+    lines: dict = field(default_factory=dict)  # page number to what is read instead, or None for blank
     started: list = field(default_factory=list)
     refits: int = 0
 
@@ -45,9 +45,10 @@ class ScriptedEngine:
             text=f"page {page.number}", polygon=[(0, 0), (9, 0), (9, 9)], words=[Word(text="page", confidence=0.5)]
         )
         lines = SCRIPTS[document.workspace].lines.get(page.number, [first, *(Line(text=text) for text in taught)])
-        return Result(Status.DONE, Transcript(lines=lines))
+        return Result(Status.BLANK) if lines is None else Result(Status.DONE, Transcript(lines=lines))
 
-    async def learn(self, document, lessons):
+    async def learn(self, preset, lessons):
+        document = lessons[0][0]
         await SCRIPTS[document.workspace].passing("refit")
         SCRIPTS[document.workspace].refits += 1
-        return json.dumps(sorted(lesson.text for lesson in lessons)).encode()
+        return json.dumps(sorted(lesson.text for _, lesson in lessons)).encode()

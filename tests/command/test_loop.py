@@ -12,6 +12,7 @@ from inkloop.rpc.address import Server
 from inkloop.sample import PAGES
 from tests import deployments
 from tests.api import Api, Doc, eventually
+from tests.local_engine import typeset
 from tests.servers import free_port
 
 # A spelling that no engine could know, so that only learning can produce it.
@@ -90,3 +91,17 @@ def test_five_processes_lose_nothing_when_a_transcriber_is_killed(shell, sample,
     assert error_rate(shown[-1], TRUTHS[-1]) < error_rate(shown[0], TRUTHS[0]) / 2
     assert shell.json("status", document, "--wait")["state"] == "done"
     assert exported_texts(shell, document, tmp_path) == TRUTHS
+
+
+def test_named_columns_make_records_and_a_page_without_writing_is_blank(shell, tmp_path):
+    rows = [("12", "wheat flour"), ("14", "lamp oil"), ("20", "salt"), ("21", "nails")]
+    typeset.draw([(40 + 200 * x, 40 + 50 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]).save(
+        tmp_path / "1.png"
+    )
+    stained = typeset.draw([])
+    stained.paste(90, (0, 0, 40, 760))
+    stained.save(tmp_path / "2.png")
+    (tmp_path / "table.yaml").write_text("name: table\ncolumns: [day, goods]")
+    shell.run("transcribe", tmp_path, "-o", tmp_path / "out.json", "--preset", tmp_path / "table.yaml")
+    table, blank = json.loads((tmp_path / "out.json").read_bytes())["pages"]
+    assert (table["records"], blank["state"]) == ([{"day": day, "goods": goods} for day, goods in rows], "blank")

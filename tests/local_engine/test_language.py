@@ -1,8 +1,11 @@
 import numpy as np
 import pytest
 
+from inkloop.transcribe.engines.local.beam import Beam
 from inkloop.transcribe.engines.local.decode import read_row
-from inkloop.transcribe.engines.local.language import CharacterModel
+from inkloop.transcribe.engines.local.language import Language
+from inkloop.transcribe.engines.local.ngrams import CharacterModel
+from inkloop.transcribe.engines.local.vocabulary import language_of
 
 LINES = ["the cat sat on the mat", "that is the cat's hat"]
 
@@ -16,11 +19,21 @@ def test_probabilities_sum_to_one(before):
 
 def test_confirmed_text_settles_a_doubtful_letter():
     frames = np.array([[0, 1, 0, 0, 0], [0, 0, 0.4, 0.6, 0], [0, 0, 0, 0, 1]])
-    (word,) = read_row(frames, "caot", CharacterModel([]).factor)
-    assert (word.text, word.confidence, word.doubtful, word.alternatives) == ("cot", 0.6, True, ["cat"])
-    assert read_row(frames, "caot", CharacterModel(LINES).factor)[0].text == "cat"
+    (word,) = read_row(frames, Beam("caot", Language([], "", 1).factor), {}).words
+    assert (word.text, round(word.confidence, 1), word.doubtful, word.alternatives) == ("cot", 0.6, True, ["cat"])
+    assert read_row(frames, Beam("caot", Language(LINES, "", 1).factor), {}).words[0].text == "cat"
 
 
 def test_only_a_blank_doubles_a_letter():
     letter, blank = [0.0, 1.0], [1.0, 0.0]
-    assert read_row(np.array([letter, letter, blank, letter]), "a", CharacterModel([]).factor)[0].text == "aa"
+    assert (
+        read_row(np.array([letter, letter, blank, letter]), Beam("a", Language([], "", 1).factor), {}).words[0].text
+        == "aa"
+    )
+
+
+def test_a_languages_common_words_settle_one_too_and_are_chosen_by_the_text():
+    frames = np.array([[0, 1, 0, 0, 0, 0], [0, 0, 1, 0, 0, 0], [0, 0, 0, 0.8, 0.2, 0], [0, 0, 0, 0, 0, 1]])
+    assert read_row(frames, Beam("lihke", Language([], "en", 0).factor), {}).text == "like"
+    lines = "and that is what we have", "und das ist was wir haben", "xq zzk vvb"
+    assert [language_of([line]) for line in lines] == ["en", "de", ""]

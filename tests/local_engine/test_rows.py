@@ -1,6 +1,6 @@
 import numpy as np
 
-from inkloop.transcribe.engines.local.align import match
+from inkloop.transcribe.engines.local.align import by_text
 from inkloop.transcribe.engines.local.detect import Fragment
 from inkloop.transcribe.engines.local.layout import chain
 
@@ -18,8 +18,11 @@ def test_fragments_of_a_skewed_page_join_their_own_rows():
 def test_lines_find_their_rows_in_any_order():
     readings = ["tbe first hne", "", "STAMP", "anothcr onc bclow"]
     lines = ["another one below", "a note that was missed", "the first line"]
-    assert match(readings, lines) == [(0, "the first line"), (3, "another one below")]
+    assert by_text(readings, lines) == [(0, "the first line"), (3, "another one below")]
 
 
-def test_a_part_of_a_line_is_not_matched():
-    assert match(["the first half"], ["the first half and the second"]) == []
+def test_a_line_is_divided_among_its_rows_even_inside_a_word():
+    assert by_text(["the first half and the sec", "ond hall"], ["the first half and the second half"]) == [
+        (0, "the first half and the sec"),
+        (1, "ond half"),
+    ]

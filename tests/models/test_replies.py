@@ -76,6 +76,11 @@ def test_text_where_the_local_engine_sees_none_is_shown_only_on_request_and_with
     assert "sees no writing" in document.call("GetPage", 1, wait=True).reading.warning
 
 
+def test_a_page_that_the_draft_finds_blank_is_not_sent(api, provider, script):
+    script.lines[1] = None
+    assert (api.add(1, engine="lab").states(), provider.requests) == (["blank"], [])
+
+
 def test_a_model_may_answer_blank(api, provider):
     provider.script = [Says("<blank/>")]
     assert api.add(1, engine="lab", preset="ledger").states() == ["blank"]

@@ -3,7 +3,7 @@ from sqlalchemy import select
 
 from inkloop.core.errors import NotFound, WrongState
 from inkloop.store.tables import Reading, StepResult
-from tests.api import eventually
+from tests.api import Api, eventually
 
 READ, UNREAD = "transcribed", "pending"
 
@@ -145,3 +145,17 @@ def test_a_paused_document_starts_no_reading(api, script):
 def test_a_page_out_of_range_names_the_range(api, page):
     with pytest.raises(NotFound, match="from 1 to 2"):
         api.add(2).call("GetPage", page, wait=True)
+
+
+def test_a_document_starts_from_what_another_taught_and_forgets_it_with_that_one(api, deployment):
+    first = api.add(2)
+    first.confirm(1, "the scribe's hand")
+    second = api.add(1, like=first.id)
+    assert (second.text(1), second.get().state) == ("page 1\nthe scribe's hand", "ready")
+    first.call("UndoPage", 1)
+    first.confirm(2, "mended")
+    assert second.text(1) == "page 1\nmended"
+    with pytest.raises(NotFound):
+        Api(deployment.server).call("CreateDocument", title="Elsewhere", like=first.id)
+    first.call("DeleteDocument")
+    assert second.text(1) == "page 1"

@@ -21,6 +21,7 @@ FAILURES_SHOWN = 10
 @click.option("--preset", type=arguments.TEXT, help="Default: plain-text.")
 @arguments.engine
 @arguments.budget
+@click.option("--like", metavar="DOC", type=arguments.TEXT, help="Start from what this document has taught.")
 @click.option("--each", is_flag=True, help="Make one document for each PDF or subfolder.")
 def add(inputs: tuple[Path, ...], title: str | None, each: bool, **settings: Any) -> None:
     """Add files and folders as a document, and print its id."""

@@ -57,6 +57,7 @@ class Preset(Strict):
     description: str = ""
     instructions: str = ""
     glossary: dict[str, str] = {}
+    columns: tuple[str, ...] = Field(default=(), max_length=100)
     record_schema: dict[str, JsonValue] | None = None
     settings: Settings = Settings()
     steps: dict[Name, Step] = Field(
@@ -74,6 +75,8 @@ class Preset(Strict):
     def _is_runnable(self) -> Self:
         if self.record_schema is not None:
             records.check_schema(self.record_schema)
+        if len(set(self.columns)) < len(self.columns):
+            raise ValueError("two columns have the same name")
         for name, step in self.steps.items():
             for unknown in sorted(step.waits_for - self.steps.keys()):
                 raise ValueError(f"step {name} names a step {unknown}, and there is none")
@@ -82,6 +85,13 @@ class Preset(Strict):
         except CycleError as cycle:
             raise ValueError(f"these steps wait for one another: {', '.join(cycle.args[1][1:])}") from None
         return self
+
+    @property
+    def record_shape(self) -> records.Schema | None:
+        """Columns alone make records of texts."""
+        if self.record_schema is None and self.columns:
+            return {"type": "object", "properties": {name: {"type": "string"} for name in self.columns}}
+        return self.record_schema
 
     def canonical(self) -> str:
         """Defaults are written out, so that a later change of default cannot change a stored version."""

@@ -60,7 +60,7 @@ class Prompt:
 
 
 def build(preset: Preset, context: Context, image_hash: str) -> Prompt:
-    schema = preset.record_schema
+    schema = preset.record_shape
     reply = TEXT_REPLY if schema is None else RECORDS_REPLY + json.dumps(schema, ensure_ascii=False)
     steady: list[str | Image] = []
     if context.glossary:

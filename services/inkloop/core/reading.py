@@ -31,6 +31,7 @@ class Transcript(BaseModel):
     lines: list[Line]
     records: list[Record] | None = None
     warning: str = ""
+    sees_writing: bool = True
     shown: Shown | None = None
 
     @property

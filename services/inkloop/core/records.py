@@ -34,6 +34,12 @@ def fault(records: object, schema: Schema) -> str | None:
     return None
 
 
+def from_rows(lines: Sequence[str], columns: Sequence[str]) -> list[Record]:
+    """Cells beyond the last column join it, so that none is lost."""
+    rows = (zip(columns, line.split("\t", len(columns) - 1), strict=False) for line in lines)
+    return [{name: " ".join(cell.split()) for name, cell in row if cell.strip()} for row in rows]
+
+
 def strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value

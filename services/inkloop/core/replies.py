@@ -93,7 +93,9 @@ def judge(reply: Reply, schema: records.Schema | None, context: Context, draft: 
         return Judgement(fault=Fault.REPEATED)
     if _sure_characters(draft) >= max(PLENTY, 2 * len(transcript.text)):
         transcript.warning = "The model gave far less text than the local engine sees on the page."
-    return Judgement(transcript, Fault.INVENTED if draft is not None and not draft.lines else None)
+    return Judgement(
+        transcript, Fault.INVENTED if draft is not None and not (draft.sees_writing and draft.lines) else None
+    )
 
 
 def second_try(prompt: Prompt, reply: Reply, judgement: Judgement) -> Prompt | None:

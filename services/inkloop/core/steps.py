@@ -32,6 +32,8 @@ def due(steps: Plan, finished: Mapping[str, Status]) -> list[str]:
 
     def is_passed_over(name: str) -> bool:
         first = steps[name].fallback_for
+        if finished.get(steps[name].draft or "") == Status.BLANK:  # a blank page is not sent anywhere
+            return True
         return first is not None and (finished.get(first) in (Status.DONE, Status.BLANK) or is_passed_over(first))
 
     unfinished = [name for name in steps if name not in finished and not is_passed_over(name)]

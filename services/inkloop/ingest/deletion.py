@@ -5,7 +5,7 @@ import time
 from sqlalchemy import delete
 
 from inkloop.core import limits
-from inkloop.store import keys, tasks
+from inkloop.store import keys, schedule, tasks
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Task
 from inkloop.store.tasks import Claim, Priority
@@ -15,6 +15,7 @@ PURGE_AFTER_SECONDS = 2 * limits.LINK_SECONDS  # an upload that began as its URL
 
 async def delete_document(store: Store, document_id: str, workspace: str) -> None:
     async with store.change(document_id, workspace) as change:
+        await schedule.teach_followers(change, forget=True)
         preset_id = change.document.preset_id
         await change.session.execute(delete(Document).where(Document.id == document_id))  # and all its rows with it
         change.session.expunge_all()

@@ -50,6 +50,9 @@ class IngestService(IngestServiceServicer):
             same_request = select(Document).filter_by(workspace=document.workspace, request_id=request.request_id)
             if earlier := await session.scalar(same_request):
                 return await document_message(session, earlier)
+            if request.like:  # locked, so that it is not deleted before this one is known to depend on it
+                document.like_id = (await get_document(session, request.like, document.workspace, lock=True)).id
+                document.generation = 1
             session.add(document)
             await session.flush()
             return await document_message(session, document)

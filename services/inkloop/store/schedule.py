@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import ColumnElement, delete, select, update
 
@@ -98,3 +99,14 @@ async def cancel_queued(change: Change, page: Page) -> None:
         await change.session.execute(delete(Task).where(Task.page_id == page.id))
         page.progress = Progress.TRANSCRIBED if page.reading_id else Progress.PENDING
         change.document.has_tasks = await tasks.any_task(change.session, change.document)
+
+
+async def teach_followers(change: Change, *, forget: bool) -> None:
+    """Has the documents that learn from this one refit. They are younger, so locks are always taken in one order."""
+    like_it = select(Document).filter_by(like_id=change.document.id).order_by(Document.created_at)
+    for follower in (await change.session.scalars(like_it.with_for_update())).all():
+        follower.generation += 1
+        if forget:
+            change.blobs_to_delete += filter(None, [follower.hand_key])
+            follower.like_id = follower.hand_key = None
+        await advance(replace(change, document=follower))

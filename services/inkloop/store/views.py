@@ -20,7 +20,7 @@ async def document_message(session: AsyncSession, document: Document) -> ingest_
     for verdict, progress, count in await session.execute(groups.group_by(Page.verdict, Page.progress)):
         counts[states.page_state(progress, verdict)] += count
     busy = await tasks.is_busy(session, document)
-    begun = busy or document.generation > 0 or counts[states.Verdict.SKIPPED] > 0
+    begun = busy or document.generation > bool(document.like_id) or counts[states.Verdict.SKIPPED] > 0
     preset = await session.get_one(PresetVersion, document.preset_id)
     return ingest_pb2.Document(
         id=document.id,

@@ -1,9 +1,9 @@
 """Learns a document's hand from its verified pages. Each refit starts afresh, so an undone page leaves no trace."""
 
 from inkloop.rpc.verify_client import VerifyClient
-from inkloop.store import keys, schedule, tasks
+from inkloop.store import keys, presets, schedule, tasks
 from inkloop.store.store import Change, Store
-from inkloop.store.tables import Task
+from inkloop.store.tables import Document, Task
 from inkloop.store.tasks import Claim
 from inkloop.transcribe.engines.local.engine import LocalEngine
 
@@ -15,9 +15,12 @@ class Refit:
     async def run(self, claim: Claim) -> None:
         # The lessons are no older than the claim's generation. If they are newer, another refit follows this one.
         document, hand_key = claim.document, None
-        if lessons := await self.verify.lessons(document):
+        async with self.store.database.read() as session:
+            preset = await presets.of_document(session, document)
+            teachers = [document, await session.get_one(Document, document.like_id)] if document.like_id else [document]
+        if lessons := [(teacher, lesson) for teacher in teachers for lesson in await self.verify.lessons(teacher)]:
             hand_key = keys.hand(document, claim.task.claim)
-            await self.store.blobs.put(hand_key, await self.engine.learn(document, lessons))
+            await self.store.blobs.put(hand_key, await self.engine.learn(preset, lessons))
         async with tasks.holding(self.store, claim) as (change, task):
             await _adopt(change, task, hand_key, document.generation)
 

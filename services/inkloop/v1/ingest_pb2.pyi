@@ -221,6 +221,7 @@ class CreateDocumentRequest(_message.Message):
     ENGINE_FIELD_NUMBER: _builtins.int
     BUDGET_USD_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
+    LIKE_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     preset: _builtins.str
     """Default: `plain-text`."""
@@ -230,6 +231,8 @@ class CreateDocumentRequest(_message.Message):
     """Default: 10."""
     request_id: _builtins.str
     """A repeat with the same id gives the same document."""
+    like: _builtins.str
+    """Another document of the workspace, such as an earlier volume, whose verified pages teach the local engine too."""
     @_builtins.property
     def catalogue(self) -> Global___Catalogue: ...
     def __init__(
@@ -241,10 +244,11 @@ class CreateDocumentRequest(_message.Message):
         engine: _builtins.str = ...,
         budget_usd: _builtins.float | None = ...,
         request_id: _builtins.str = ...,
+        like: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "budget_usd", b"budget_usd", "catalogue", b"catalogue"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "budget_usd", b"budget_usd", "catalogue", b"catalogue", "engine", b"engine", "preset", b"preset", "request_id", b"request_id", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "budget_usd", b"budget_usd", "catalogue", b"catalogue", "engine", b"engine", "like", b"like", "preset", b"preset", "request_id", b"request_id", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget_usd: _TypeAlias = _typing.Literal["budget_usd"]  # noqa: Y015
     _WhichOneofArgType__budget_usd: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd"]  # noqa: Y015

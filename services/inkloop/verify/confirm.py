@@ -124,7 +124,7 @@ async def _reading_seen(change: Change, page: Page, reading_id: str, text: str |
 
 
 async def _check_records(change: Change, records: list[Record]) -> None:
-    schema = (await presets.of_document(change.session, change.document)).record_schema
+    schema = (await presets.of_document(change.session, change.document)).record_shape
     if schema is None:
         raise BadInput("This document's preset has no records. Confirm the text alone.")
     if fault := record_rules.fault(records, schema):

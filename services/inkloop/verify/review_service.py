@@ -46,7 +46,7 @@ class ReviewService(ReviewServiceServicer):
         return pb.Guide(
             instructions=preset.instructions,
             glossary=preset.glossary,
-            record_schema="" if preset.record_schema is None else json.dumps(preset.record_schema),
+            record_schema="" if preset.record_shape is None else json.dumps(preset.record_shape),
             characters=[character for character, _ in special.most_common(PALETTE_SIZE)],
         )
 

@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from inkloop.core.errors import Conflict
 from inkloop.core.states import Action
 from inkloop.core.text import short
-from inkloop.store import search_index
+from inkloop.store import schedule, search_index
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision, new_id
 from inkloop.verify import lexicon
@@ -61,6 +61,8 @@ async def let_stand(change: Change, page: Page, revision: Revision | None) -> No
     page.standing_revision_id, page.verdict = (revision.id, revision.action.verdict) if revision else (None, None)
     page.taught_at = time.time() if teaches else None
     await search_index.update(change, page)
+    if teaches or taught:
+        await schedule.teach_followers(change, forget=False)
 
 
 async def reopen(decision: Decision) -> None:

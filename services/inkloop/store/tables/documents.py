@@ -66,6 +66,7 @@ class Document(Record):
     generation: Mapped[Count]  # rises whenever the verified text changes
     learned_generation: Mapped[Count]
     retractions: Mapped[Count]  # rises whenever something is taken out of what models may be shown
+    like_id: Mapped[str | None] = mapped_column(index=True)  # another document that it learns from
     hand_key: Mapped[str | None]
 
     has_tasks: Mapped[Flag]  # keeps idle documents out of every claim

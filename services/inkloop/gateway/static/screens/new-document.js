@@ -9,7 +9,7 @@ import { budgetField } from "./settings.js";
 import { upload } from "./upload.js";
 import { dollars } from "./wording.js";
 
-/** @import { Engine, PresetVersion } from "../types.js" */
+/** @import { Document, Engine, PresetVersion } from "../types.js" */
 /** @import { Scan } from "./scans.js" */
 
 const DEFAULT_PRESET = "plain-text";
@@ -18,7 +18,7 @@ const ANY_MODEL = ":MODEL"; // how ListEngines names a provider whose model is s
 
 /** @param {import("./index.js").Visit} visit */
 export async function newDocument({ signal }) {
-  const [{ presets }, { engines }] = await Promise.all([get("/presets"), get("/engines")]);
+  const [{ presets }, { engines }, { documents }] = await Promise.all(["/presets", "/engines", "/documents"].map((it) => get(it)));
   /** @type {Scan[]} */
   let scans = [];
   const title = h("input", { name: "title", required: true, maxLength: 500, dir: "auto" });
@@ -29,10 +29,10 @@ export async function newDocument({ signal }) {
   }, signal);
 
   /** @param {Record<string, string>} values */
-  async function create({ title, preset, engine, model, budget }) {
+  async function create({ title, preset, engine, model, budget, like }) {
     if (!scans.length) throw new Error("Choose the scans first.");
     const named = engine.endsWith(ANY_MODEL) ? engine.replace(ANY_MODEL, `:${model.trim()}`) : engine;
-    const created = await post("/documents", { title, preset, engine: named, budget_usd: Number(budget) });
+    const created = await post("/documents", { title, preset, engine: named, budget_usd: Number(budget), like });
     upload(created.id, scans);
   }
 
@@ -41,6 +41,7 @@ export async function newDocument({ signal }) {
     labelled("Title", title),
     presetField(presets),
     engineFields(engines),
+    likeField(documents),
     budgetField(DEFAULT_BUDGET_USD),
     row(submit("Upload and read")),
   );
@@ -66,6 +67,15 @@ function presetField(presets) {
   }
   describe();
   return labelled("Preset", choice, hint);
+}
+
+/** @param {Document[]} documents */
+function likeField(documents) {
+  const teachers = documents.filter(({ counts }) => counts.confirmed + counts.corrected > 0);
+  if (!teachers.length) return [];
+  const options = teachers.map(({ id, title }) => h("option", { value: id }, title));
+  const choice = h("select", { name: "like" }, h("option", { value: "" }, "None"), options);
+  return labelled("Same hand as", choice, "The local engine starts from what that document has taught it.");
 }
 
 /** @param {Engine[]} engines */

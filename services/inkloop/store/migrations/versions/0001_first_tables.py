@@ -95,6 +95,7 @@ def upgrade() -> None:
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("learned_generation", sa.Integer(), nullable=False),
         sa.Column("retractions", sa.Integer(), nullable=False),
+        sa.Column("like_id", sa.Text(), nullable=True),
         sa.Column("hand_key", sa.Text(), nullable=True),
         sa.Column("has_tasks", sa.Boolean(), nullable=False),
         sa.Column("served_at", sa.Double(), nullable=False),
@@ -104,6 +105,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("workspace", "request_id", name=op.f("uq_documents_workspace_request_id")),
     )
     op.create_index(op.f("ix_documents_has_tasks"), "documents", ["has_tasks"], unique=False)
+    op.create_index(op.f("ix_documents_like_id"), "documents", ["like_id"], unique=False)
     op.create_index(op.f("ix_documents_warm_until"), "documents", ["warm_until"], unique=False)
     op.create_index(op.f("ix_documents_workspace_created_at"), "documents", ["workspace", "created_at"], unique=False)
     op.create_table(

@@ -24,7 +24,7 @@ class LanguageModelEngine:
     async def read(self, job: Job) -> Result:
         context = await self._context(job)
         prompt = prompts.build(job.preset, context, job.page.image_hash)
-        judge = partial(replies.judge, schema=job.preset.record_schema, context=context, draft=job.draft)
+        judge = partial(replies.judge, schema=job.preset.record_shape, context=context, draft=job.draft)
         first = answer = await self.calls.answer(job, prompt, judge)
         if first.judgement.fault == Fault.REPEATED:
             context = replace(context, neighbours=(), example=None)

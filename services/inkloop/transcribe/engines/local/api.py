@@ -18,13 +18,13 @@ __all__ = ["TRAINING_PAGES", "decode", "extract", "fit"]
 cv2.setNumThreads(1)
 
 
-def extract(image: bytes) -> bytes:
-    """The features of an upright JPEG or PNG."""
+def extract(image: bytes, is_table: bool = False) -> bytes:
+    """The features of a JPEG or PNG."""
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
     pixels = cv2.imdecode(np.frombuffer(image, np.uint8), flags) if image else None
     if pixels is None:
         raise ValueError("The page's image is not a readable JPEG or PNG.")
-    return Features.from_image(pixels).to_bytes()
+    return Features.from_image(pixels, is_table=is_table).to_bytes()
 
 
 def decode(features: bytes, hand: bytes | None) -> Transcript:
@@ -39,4 +39,4 @@ def fit(pages: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> bytes:
 
 @lru_cache(maxsize=2)
 def _load_hand(blob: bytes | None) -> Hand:
-    return Hand.untrained([]) if blob is None else Hand.from_bytes(blob)
+    return Hand.untrained() if blob is None else Hand.from_bytes(blob)

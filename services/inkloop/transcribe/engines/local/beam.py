@@ -1,6 +1,5 @@
 """A CTC prefix beam search that a model of the language guides."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,12 +8,18 @@ import numpy as np
 
 from inkloop.transcribe.engines.local.arrays import Floats
 
-BEAM_WIDTH = 16
-BEAM_DEPTH = 1e-4  # a prefix this much less likely than the best is given up
-MIN_PROBABILITY = 1e-3  # a symbol below it is not tried
+SAME_ENDING = 12  # of prefixes that end in as many same symbols, only the best can win
 MOST_TRIED = 8  # symbols in one frame
 
 Guide = Callable[[str, str], float]  # the factor by which a symbol's coming after a text is weighed
+
+
+@dataclass(frozen=True)
+class Beam:
+    symbols: str
+    guide: Guide
+    width: int = 32
+    depth: float = 1e-4  # a prefix or a symbol this much less likely than the best is given up
 
 
 @dataclass(frozen=True)
@@ -23,52 +28,66 @@ class Search:
     peaks: list[tuple[float, int]]  # for each symbol of the first: its highest probability, and that frame
 
 
-def search(probabilities: Floats, symbols: str, guide: Guide, before: str = "") -> Search:
+def search(probabilities: Floats, how: Beam, before: str = "") -> Search:
     """`before` is the text that the frames follow. They are taken to end with a word."""
     beam = {"": (1.0, 0.0)}  # the weight of a prefix's paths that end in a blank, and in its last symbol
     peaks: dict[str, tuple[float, int]] = {}
-    for time, (blank, likely) in enumerate(_candidates(probabilities, symbols)):
-        grown: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-        floor = BEAM_DEPTH * max(blank, 0.05) / 10
+    factors: dict[str, float] = {}
+    for time, (blank, likely) in enumerate(_candidates(probabilities, how)):
+        if not likely:
+            beam = {prefix: (after_blank + after_symbol, 0.0) for prefix, (after_blank, after_symbol) in beam.items()}
+            continue
+        grown = {
+            prefix: [(after_blank + after_symbol) * blank, 0.0] for prefix, (after_blank, after_symbol) in beam.items()
+        }
         for prefix, (after_blank, after_symbol) in beam.items():
-            grown[prefix][0] += (after_blank + after_symbol) * blank
+            last = prefix[-1:]
             for symbol, probability in likely:
-                weight = after_blank + after_symbol
-                if prefix.endswith(symbol):  # without a blank in between, it is still the same symbol
+                weight = (after_blank + after_symbol) * probability
+                if weight < how.depth / 4:
+                    break
+                if symbol == last:  # without a blank in between, it is still the same symbol
                     grown[prefix][1] += after_symbol * probability
                     if after_symbol > after_blank:
                         peaks[prefix] = max(peaks[prefix], (probability, time))
-                    weight = after_blank
-                if weight * probability > floor:
-                    longer = prefix + symbol
-                    gain = weight * probability * guide(before + prefix, symbol)
-                    if gain > sum(beam.get(longer, ())) * blank:
-                        peaks[longer] = probability, time
-                    grown[longer][1] += gain
-        beam = _prune(grown)
+                    weight = after_blank * probability
+                longer = prefix + symbol
+                if longer not in factors:
+                    factors[longer] = how.guide(before + prefix, symbol)
+                weight *= factors[longer]
+                ends = grown.setdefault(longer, [0.0, 0.0])
+                if weight >= ends[0]:
+                    peaks[longer] = probability, time
+                ends[1] += weight
+        beam = _prune(grown, how)
 
     weights: dict[str, float] = defaultdict(float)
-    for text, ends in beam.items():
-        weights[text] += sum(ends) * (1 if text.endswith(" ") else guide(before + text, " "))
+    for text, paths in beam.items():
+        weights[text] += sum(paths) * (1 if text.endswith(" ") else how.guide(before + text, " "))
     total = sum(weights.values()) or 1
     texts = sorted(((text, weight / total) for text, weight in weights.items()), key=lambda it: -it[1])
     return Search(texts, [peaks.get(texts[0][0][: index + 1], (0.0, 0)) for index in range(len(texts[0][0]))])
 
 
-def _candidates(probabilities: Floats, symbols: str) -> list[tuple[float, list[tuple[str, float]]]]:
+def _candidates(probabilities: Floats, how: Beam) -> list[tuple[float, list[tuple[str, float]]]]:
     """For each frame, the blank's probability and the symbols that are worth trying."""
     columns = np.argsort(-probabilities[:, 1:], axis=1)[:, :MOST_TRIED]
     best = np.take_along_axis(probabilities[:, 1:], columns, axis=1)
     return [
-        (blank, [(symbols[column], it) for column, it in zip(tried, chances, strict=True) if it > MIN_PROBABILITY])
+        (blank, [(how.symbols[column], it) for column, it in zip(tried, chances, strict=True) if it > how.depth])
         for blank, tried, chances in zip(probabilities[:, 0].tolist(), columns.tolist(), best.tolist(), strict=True)
     ]
 
 
-def _prune(grown: dict[str, list[float]]) -> dict[str, tuple[float, float]]:
+def _prune(grown: dict[str, list[float]], how: Beam) -> dict[str, tuple[float, float]]:
     """The best prefixes, best first, with weights relative to it so that they never underflow."""
-    best = heapq.nlargest(BEAM_WIDTH, grown.items(), key=lambda item: sum(item[1]))
-    top = sum(best[0][1])
-    if top == 0:
-        return {best[0][0]: (1.0, 0.0)}
-    return {prefix: (ends[0] / top, ends[1] / top) for prefix, ends in best if sum(ends) > BEAM_DEPTH * top}
+    ranked = sorted(((blank + symbol, prefix) for prefix, (blank, symbol) in grown.items()), reverse=True)
+    kept: dict[str, tuple[float, float]] = {}
+    top, endings = ranked[0][0] or 1, set()
+    for weight, prefix in ranked:
+        if kept and (weight < how.depth * top or len(kept) == how.width):
+            break
+        if prefix[-SAME_ENDING:] not in endings:
+            endings.add(prefix[-SAME_ENDING:])
+            kept[prefix] = grown[prefix][0] / top, grown[prefix][1] / top
+    return kept

@@ -1,32 +1,48 @@
 """Turns a page's features into lines of text, with each word's confidence and alternatives."""
 
+import math
 import re
 from collections import defaultdict
+from dataclasses import replace
 from itertools import groupby
 
+import numpy as np
 from scipy.special import softmax
 
 from inkloop.core.marks import DOUBTFUL_BELOW
 from inkloop.core.reading import Line, Transcript, Word
-from inkloop.transcribe.engines.local import beam
+from inkloop.transcribe.engines.local import beam, direction, evidence, vocabulary
 from inkloop.transcribe.engines.local.arrays import Floats
-from inkloop.transcribe.engines.local.beam import Guide
+from inkloop.transcribe.engines.local.beam import Beam
 from inkloop.transcribe.engines.local.features import Features
 from inkloop.transcribe.engines.local.hand import Hand
+from inkloop.transcribe.engines.local.language import Language
 
-SPECK_LENGTH, SPECK_CERTAINTY = 2, 0.5
-SURE = 0.99  # a word whose symbols all reach it is not looked at again
+# How much of what was learned a page may take, each with what it must gain for a character: half is seldom far wrong.
+STRENGTHS = {1.0: 0.15, 0.5: 0.0, 0.0: 0.3}
+TRIAL_CHARACTERS = 600
+FULL_PAGE_FRAMES = 2000  # beyond it the search is narrower, so that reading a page again stays quick
+SURE = 0.999  # a word whose symbols all reach it is not looked at again
+SOFTENING = 0.65  # the networks and the language are too sure of themselves
+SURPRISING, AFTER_SURPRISE = 0.05, 0.95  # a word that the language hardly allows is wrong more often than it looks
 ALTERNATIVES, LEAST_SHARE = 3, 0.01
 
 
 def read_page(page: Features, hand: Hand) -> Transcript:
-    symbols, logits = hand.score(page)
-    lines = []
-    for polygon, row in zip(page.polygons, logits, strict=True):
-        words = read_row(softmax(row, axis=1), symbols, hand.language.factor)
-        if words and not _is_speck(words):
-            lines.append(Line(text=" ".join(word.text for word in words), polygon=polygon.tolist(), words=words))
-    return Transcript(lines=lines)
+    symbols, logits = _best_scores(page, hand)
+    language = hand.language
+    if not hand.code and (code := vocabulary.language_of([best_path(row, symbols) for row in logits])):
+        language = Language(hand.lines, code, hand.own_share) if len(hand.lines) < 20 else language
+
+    how, lines = Beam(symbols, language.factor), []
+    if sum(map(len, logits)) > FULL_PAGE_FRAMES:
+        how = replace(how, width=8, depth=2e-3)
+    for index, (polygon, row) in enumerate(zip(page.polygons, logits, strict=True)):
+        tabs = {min(frame, len(row) - 1): count for at, frame, count in page.tabs.tolist() if at == index}
+        line = read_row(softmax(row, axis=1), how, tabs)
+        line.polygon = polygon.tolist()
+        lines.append(line)
+    return evidence.weigh(page, lines, readable=bool(hand.alphabet) or language.knows_something)
 
 
 def best_path(logits: Floats, symbols: str) -> str:
@@ -34,29 +50,70 @@ def best_path(logits: Floats, symbols: str) -> str:
     return "".join(symbols[column - 1] for column, _ in groupby(logits.argmax(axis=1).tolist()) if column).strip()
 
 
-def read_row(probabilities: Floats, symbols: str, guide: Guide) -> list[Word]:
-    """A line's beam holds variants of its last words only, so each uncertain word is searched again by itself."""
-    line = beam.search(probabilities, symbols, guide)
-    text, words = line.texts[0][0], []
-    for found in re.finditer(r"\S+", text):
-        start, end = found.span()
-        certainty = min(peak for peak, _ in line.peaks[start:end])
-        shares: dict[str, float] = defaultdict(float)
-        if certainty < SURE:
-            first = line.peaks[start - 1][1] + 1 if start else 0
-            last = line.peaks[end][1] if end < len(text) else len(probabilities)
-            for variant, share in beam.search(probabilities[first:last], symbols, guide, text[:start]).texts:
-                shares[" ".join(variant.split())] += share
-            certainty = shares.pop(found[0], 0)
-        others = [variant for variant, share in shares.items() if variant and share >= LEAST_SHARE][:ALTERNATIVES]
-        words.append(
-            Word(
-                text=found[0], confidence=round(certainty, 3), doubtful=certainty < DOUBTFUL_BELOW, alternatives=others
-            )
+def _best_scores(page: Features, hand: Hand) -> tuple[str, list[Floats]]:
+    """What one writer taught can spoil another's page, so that takes only as much as makes its text likeliest."""
+    if not hand.alphabet or hand.knows_the_look(page):
+        return hand.score(page)
+    stride = 1 + sum(map(len, page.frames)) // (3 * TRIAL_CHARACTERS)
+    symbols, base, corrections = hand.parts(page)
+
+    def likelihood(strength: float) -> float:
+        rows = zip(base[::stride], corrections[::stride], strict=True)
+        texts = [best_path(logits + strength * correction, symbols) for logits, correction in rows]
+        return sum(
+            math.log(hand.language.factor(text[:at], it) + 1e-9) + 0.5 - STRENGTHS[strength]
+            for text in texts
+            for at, it in enumerate(text)
         )
-    return words
+
+    strength = max(STRENGTHS, key=likelihood)
+    return symbols, [logits + strength * correction for logits, correction in zip(base, corrections, strict=True)]
 
 
-def _is_speck(words: list[Word]) -> bool:
-    """Stains, ticks and punch holes are detected too, and read as a doubtful symbol or two."""
-    return len(words) == 1 and len(words[0].text) <= SPECK_LENGTH and (words[0].confidence or 0) < SPECK_CERTAINTY
+def read_row(probabilities: Floats, how: Beam, tabs: dict[int, int]) -> Line:
+    """`tabs` gives the frames at which a cell begins, and how many tabs come before it."""
+    if tabs and "\t" not in how.symbols:
+        how, probabilities = replace(how, symbols=how.symbols + "\t"), np.pad(probabilities, ((0, 0), (0, 1)))
+    for frame in filter(None, tabs):
+        probabilities[frame] = np.arange(len(how.symbols) + 1) == 1 + how.symbols.index("\t")
+
+    found = beam.search(probabilities, how)
+    words: list[Word] = []
+    text, written = found.texts[0][0], "\t" * tabs.get(0, 0)
+    for match in re.finditer(r"(\s*)(\S+)", text):
+        if words:
+            frames = [frame for _, frame in found.peaks[slice(*match.span(1))]]
+            columns = max(
+                (count for at, count in tabs.items() if at and frames[0] - 3 <= at <= frames[-1] + 3), default=1
+            )
+            written += "\t" * columns if "\t" in match[1] else " "
+        words.append(_word(probabilities, how, found, *match.span(2)))
+        written += match[2]
+    if not direction.is_right_to_left(written):
+        return Line(text=written if words else "", words=words)
+    for word in words:
+        word.text, word.alternatives = direction.mirrored(word.text), list(map(direction.mirrored, word.alternatives))
+    return Line(text=direction.mirrored(written), words=words[::-1])
+
+
+def _word(probabilities: Floats, how: Beam, line: beam.Search, start: int, end: int) -> Word:
+    """A line's beam holds variants of its last words only, so each uncertain word is searched again by itself."""
+    text = line.texts[0][0]
+    certainty = min(peak for peak, _ in line.peaks[start:end])
+    shares: dict[str, float] = defaultdict(float)
+    if certainty < SURE:
+        first = line.peaks[start - 1][1] + 1 if start else 0
+        last = line.peaks[end][1] if end < len(text) else len(probabilities)
+        variants = beam.search(probabilities[first:last], how, text[:start]).texts
+        total = sum(share**SOFTENING for _, share in variants) or 1
+        for variant, share in variants:
+            shares[" ".join(variant.split())] += share**SOFTENING / total
+        certainty = shares.pop(text[start:end], 0)
+    spaces = [line.peaks[at][0] for at in (start - 1, end) if 0 <= at < len(text)]
+    certainty *= min(spaces, default=1) ** 0.5
+    if min(how.guide(text[:at], text[at : at + 1] or " ") for at in range(start, end + 1)) < SURPRISING:
+        certainty *= AFTER_SURPRISE
+    others = [variant for variant, share in shares.items() if variant and share >= LEAST_SHARE][:ALTERNATIVES]
+    return Word(
+        text=text[start:end], confidence=round(certainty, 4), doubtful=certainty < DOUBTFUL_BELOW, alternatives=others
+    )

@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from inkloop.children import ChildFailed, Children
-from inkloop.core import marks
+from inkloop.core import marks, records
+from inkloop.core.presets import Preset
 from inkloop.core.reading import Transcript
 from inkloop.core.steps import Status
 from inkloop.store import keys
@@ -24,27 +25,32 @@ class LocalEngine:
         self.blobs, self.children = blobs, children
 
     async def read(self, job: Job) -> Result:
-        document, page = job.document, job.page
+        document, columns = job.document, job.preset.columns
         hand = await self.blobs.get(document.hand_key) if document.hand_key else None
-        transcript: Transcript = await self._call("decode", await self._features(document, page.image_hash), hand)
+        features = await self._features(document, job.page.image_hash, job.preset)
+        transcript: Transcript = await self._call("decode", features, hand)
+        if not transcript.sees_writing and job.preset.settings.blank_threshold and not job.page.insisted:
+            return Result(Status.BLANK)
+        if columns:
+            transcript.records = records.from_rows([line.text for line in transcript.lines], columns)
         return Result(Status.DONE, transcript)
 
-    async def learn(self, document: Document, lessons: Sequence[Lesson]) -> bytes:
-        """`lessons` come newest first."""
+    async def learn(self, preset: Preset, lessons: Sequence[tuple[Document, Lesson]]) -> bytes:
+        """`lessons` come best first, each with the document that its page is in."""
         pages = []
-        for lesson in lessons:
-            lesson.text = marks.as_written(lesson.text)
-        for lesson in sorted([it for it in lessons if it.image_hash][:TRAINING_PAGES], key=lambda it: it.number):
+        for document, lesson in [it for it in lessons if it[1].image_hash][:TRAINING_PAGES]:
             with suppress(ChildFailed):  # a page that was typed because it cannot be read still teaches its words
-                pages.append((await self._features(document, lesson.image_hash), lesson.text))
-        hand: bytes = await self._call("fit", pages, sorted(lesson.text for lesson in lessons))
+                pages.append((await self._features(document, lesson.image_hash, preset), marks.as_written(lesson.text)))
+        texts = [marks.as_written(lesson.text) for _, lesson in reversed(lessons)]
+        hand: bytes = await self._call("fit", pages[::-1], texts)
         return hand
 
-    async def _features(self, document: Document, image_hash: str) -> bytes:
-        key = keys.features(document, image_hash, FEATURES_VERSION)
+    async def _features(self, document: Document, image_hash: str, preset: Preset) -> bytes:
+        is_table = bool(preset.columns)
+        key = keys.features(document, image_hash, FEATURES_VERSION + "-table" * is_table)
         with suppress(MissingBlob):
             return await self.blobs.get(key)
-        features: bytes = await self._call("extract", await self.blobs.get(keys.image(document, image_hash)))
+        features: bytes = await self._call("extract", await self.blobs.get(keys.image(document, image_hash)), is_table)
         await self.blobs.put(key, features)
         return features
 

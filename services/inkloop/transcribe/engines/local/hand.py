@@ -10,8 +10,9 @@ import numpy as np
 from inkloop.transcribe.engines.local import arrays, models
 from inkloop.transcribe.engines.local.arrays import Floats
 from inkloop.transcribe.engines.local.features import Features
-from inkloop.transcribe.engines.local.language import CharacterModel
+from inkloop.transcribe.engines.local.language import Language
 
+SAME_LOOK = 0.09  # in standard deviations; pages by one writer differ by about half of it
 NEWCOMER_HANDICAP = 3.0  # in logits: a new symbol starts behind the one that it resembles
 
 
@@ -22,39 +23,67 @@ class Hand:
     alphabet: str
     weights: Floats
     bias: Floats
+    looks: Floats  # a row for each page that it learned from; see `Features.look`
     lines: list[str]
+    code: str  # of their language, if it is known
+    own_share: float  # how far they foretell the text better than that language does
 
     @classmethod
-    def untrained(cls, lines: list[str]) -> Self:
-        return cls("", np.zeros((models.FRAME_SIZE, 2), np.float32), np.zeros(2, np.float32), lines)
+    def untrained(cls) -> Self:
+        return cls(
+            "",
+            np.zeros((models.FRAME_SIZE, 2), np.float32),
+            np.zeros(2, np.float32),
+            np.zeros((0, models.BACKBONE_SIZE), np.float32),
+            [],
+            "",
+            0.2,
+        )
 
     @cached_property
-    def language(self) -> CharacterModel:
-        return CharacterModel(self.lines)
+    def language(self) -> Language:
+        return Language(self.lines, self.code, self.own_share)
+
+    def knows_the_look(self, page: Features) -> bool:
+        """Whether it learned from this writer or type, or from a script that the recogniser cannot read at all."""
+        if models.is_new_script(self.alphabet):
+            return True
+        mean, deviation = page.look()
+        distances = (((self.looks - mean) / deviation) ** 2).mean(axis=1)
+        chance = 2 / max(sum(map(len, page.frames)), 1)  # a short page differs more by its words alone
+        return bool(distances.min(initial=np.inf) - chance < SAME_LOOK**2)
 
     def score(self, page: Features) -> tuple[str, list[Floats]]:
         """The symbols that the page may hold, and each row's logits for the blank and for them."""
+        symbols, base, corrections = self.parts(page)
+        return symbols, [logits + correction for logits, correction in zip(base, corrections, strict=True)]
+
+    def parts(self, page: Features) -> tuple[str, list[Floats], list[Floats]]:
+        """Likewise, with the recogniser's own logits and the learned corrections apart."""
         others = other_symbols(page, self.alphabet)
         columns = np.arange(1 + len(self.alphabet) + len(others)).clip(max=1 + len(self.alphabet))
-        base = base_logits(page, self.alphabet + others)
-        return self.alphabet + others, [
-            logits + (frames @ self.weights + self.bias)[:, columns]
-            for logits, frames in zip(base, page.frames, strict=True)
-        ]
+        corrections: list[Floats] = [(frames @ self.weights + self.bias)[:, columns] for frames in page.frames]
+        return self.alphabet + others, base_logits(page, self.alphabet + others), corrections
 
     def to_bytes(self) -> bytes:
         return arrays.pack(
             alphabet=arrays.from_text(self.alphabet),
             weights=self.weights,
             bias=self.bias,
+            looks=self.looks,
             lines=arrays.from_text("\n".join(self.lines)),
+            code=arrays.from_text(self.code),
+            own_share=np.array(self.own_share),
         )
 
     @classmethod
     def from_bytes(cls, blob: bytes) -> Self:
         stored = arrays.unpack(blob)
         lines = arrays.to_text(stored["lines"]).splitlines()
-        return cls(arrays.to_text(stored["alphabet"]), stored["weights"], stored["bias"], lines)
+        alphabet, code = arrays.to_text(stored["alphabet"]), arrays.to_text(stored["code"])
+        return cls(
+            alphabet, stored["weights"], stored["bias"], stored["looks"], lines, code, float(stored["own_share"])
+        )
 
 
 def other_symbols(page: Features, alphabet: str) -> str:
@@ -73,4 +102,8 @@ def base_logits(page: Features, symbols: str) -> list[Floats]:
 def _nearest_column(symbol: str) -> int:
     """A symbol that the recogniser lacks borrows the column of its plain form (o for ộ), or else of a question mark."""
     columns = models.last_layer().columns
-    return columns.get(symbol) or columns.get(unicodedata.normalize("NFKD", symbol)[0]) or columns["?"]
+    return (
+        columns.get(symbol)
+        or columns.get(unicodedata.normalize("NFKD", symbol)[0])
+        or columns[" " if symbol == "\t" else "?"]
+    )

@@ -2,36 +2,22 @@
 
 import numpy as np
 
-from inkloop.transcribe.engines.local.arrays import Floats, Integers, Pixels
-from inkloop.transcribe.engines.local.detect import Fragment, find_fragments
+from inkloop.transcribe.engines.local.arrays import Floats, Integers
+from inkloop.transcribe.engines.local.detect import Fragment
 
 Row = list[Fragment]  # from left to right
 
-GUTTER_RANGE = (0.4, 0.6)  # of the width
-GUTTER_CROSSINGS = 0.15  # of the lines that cross an ordinary part of the page
 MAX_STEP = 0.45  # between neighbours in a row, in heights
 MAX_OVERLAP = 1.5  # likewise
 EDGE = 0.02  # of the width
 SLIVER = 0.15  # likewise
 
 
-def find_rows(image: Pixels) -> list[Row]:
-    height, width = image.shape[:2]
-    fragments = find_fragments(image)
-    gutter = _gutter(fragments, width) if width > height else None
-    if gutter is None:
-        return chain(_without_slivers(fragments, width))
-    # Each half of a spread is a page, and is looked at again with a whole page's resolution.
-    left = find_fragments(image[:, :gutter])
-    right = [Fragment(it.xs + gutter, it.ys, it.height) for it in find_fragments(image[:, gutter:])]
-    return chain(left) + chain(right)
-
-
 def chain(fragments: list[Fragment]) -> list[Row]:
     """Joins the fragments that continue one another, the closest first, and sorts the rows from the top down."""
     if not fragments:
         return []
-    slope = float(np.median([(it.ys[-1] - it.ys[0]) / it.width for it in _longest(fragments)]))
+    slope = slope_of(fragments)
     following: dict[int, int] = {}
     followers: set[int] = set()
     for first, second in _links(fragments, slope):
@@ -46,6 +32,10 @@ def chain(fragments: list[Fragment]) -> list[Row]:
             indices.append(following[indices[-1]])
         rows.append([fragments[index] for index in indices])
     return sorted(rows, key=lambda row: float(np.mean([np.mean(it.ys - slope * it.xs) for it in _longest(row)])))
+
+
+def slope_of(fragments: list[Fragment]) -> float:
+    return float(np.median([(it.ys[-1] - it.ys[0]) / it.width for it in _longest(fragments)]))
 
 
 def outline(row: Row) -> Floats:
@@ -74,23 +64,7 @@ def _longest(fragments: list[Fragment]) -> list[Fragment]:
     return [it for it in fragments if it.width >= widest / 2]
 
 
-def _gutter(fragments: list[Fragment], width: int) -> int | None:
-    """Where a spread folds: a place near the middle that hardly a line crosses, with writing on both sides."""
-    crossings = np.zeros(width)
-    for fragment in fragments:
-        crossings[max(0, int(fragment.left)) : int(fragment.right)] += 1
-    start, stop = (int(share * width) for share in GUTTER_RANGE)
-    if start == 0 or start == stop:
-        return None
-    middle = crossings[start:stop]
-    ordinary = min(crossings[:start].max(), crossings[stop:].max())
-    if ordinary < 3 or middle.min() > GUTTER_CROSSINGS * ordinary:
-        return None
-    clearest = np.flatnonzero(middle == middle.min())
-    return start + int(clearest[len(clearest) // 2])
-
-
-def _without_slivers(fragments: list[Fragment], width: int) -> list[Fragment]:
+def without_slivers(fragments: list[Fragment], width: int) -> list[Fragment]:
     """Leaves out the ends of the facing page's lines, which run off the image beside the body of the text."""
     if not fragments:
         return []
@@ -98,8 +72,10 @@ def _without_slivers(fragments: list[Fragment], width: int) -> list[Fragment]:
     body_left, body_right = np.median([it.left for it in body]), np.median([it.right for it in body])
 
     def is_sliver(it: Fragment) -> bool:
-        on_left = it.left < EDGE * width and it.right - it.height < min(body_left, SLIVER * width)
-        on_right = it.right > (1 - EDGE) * width and it.left + it.height > max(body_right, (1 - SLIVER) * width)
+        on_left = it.left < min(EDGE * width, it.height / 2) and it.right - it.height < min(body_left, SLIVER * width)
+        on_right = width - it.right < min(EDGE * width, it.height / 2) and it.left + it.height > max(
+            body_right, (1 - SLIVER) * width
+        )
         return bool((on_left or on_right) and it.width < SLIVER * width)
 
     return [it for it in fragments if not is_sliver(it)]

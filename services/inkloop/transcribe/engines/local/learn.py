@@ -1,39 +1,50 @@
 """Turns confirmed pages into a hand. It starts afresh each time, so a page that is taken back leaves no trace."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from inkloop.transcribe.engines.local import align, ctc
+from inkloop.transcribe.engines.local import align, ctc, direction, language, models, vocabulary
+from inkloop.transcribe.engines.local.align import Matches
 from inkloop.transcribe.engines.local.decode import best_path
 from inkloop.transcribe.engines.local.features import Features
 from inkloop.transcribe.engines.local.hand import Hand, base_logits, other_symbols
-from inkloop.transcribe.engines.local.train import Example, train
+from inkloop.transcribe.engines.local.train import ADJUSTING, FROM_NOTHING, Example, train
 
 MAX_ALPHABET = 200  # training costs grow with it; rarer symbols are read as the recogniser reads them
 MAX_FRAMES = 80_000  # of 2 KB each; about as many as sixteen pages of a book have
 MAX_TEXT = 200_000  # characters for the character model, which every process builds anew
+WELL_MATCHED = 0.7  # with less of the text matched, the pages are matched again with what has been learned
 
-Matches = list[tuple[int, str]]
+Pages = Sequence[tuple[bytes, list[str]]]
 
 
-def learn(pages: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> Hand:
+def learn(confirmed: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> Hand:
     """The features stay packed except while their page is looked at: all at once they could fill the memory."""
-    lines = _sample([line for text in texts for line in _lines(text)])
-    untrained = Hand.untrained(lines)
-    matched = [(blob, _match(Features.from_bytes(blob), text, untrained)) for blob, text in pages]
-    counts = Counter(symbol for _, matches in matched for _, line in matches for symbol in line)
-    alphabet = "".join(sorted(symbol for symbol, _ in counts.most_common(MAX_ALPHABET)))
-    examples = []
-    for blob, matches in matched:
-        examples += _thin_out(_examples(Features.from_bytes(blob), matches, alphabet), MAX_FRAMES // len(pages))
-    return Hand(alphabet, *train(examples), lines) if examples else untrained
+    lines = _sample([direction.as_seen(line) for text in texts for line in _lines(text)])
+    code = vocabulary.language_of(lines)
+    hand = replace(Hand.untrained(), lines=lines, code=code, own_share=language.own_share(lines, code))
+    pages = [(blob, _lines(text)) for blob, text in confirmed]
+    new_script = models.is_new_script("".join(text for _, text in confirmed))
+
+    matches = [_match(Features.from_bytes(blob), page_lines, hand) for blob, page_lines in pages]
+    hand = _trained(hand, pages, matches, new_script)
+    length = sum(len(line) + 1 for _, page_lines in pages for line in page_lines)
+    if hand.alphabet and (new_script or sum(map(align.characters, matches)) < WELL_MATCHED * length):
+        again = [_match(Features.from_bytes(blob), page_lines, hand) for blob, page_lines in pages]
+        if again != matches:
+            hand = _trained(hand, pages, again, new_script)
+    return hand
 
 
 def _lines(text: str) -> list[str]:
-    lines = (" ".join(line.split()) for line in unicodedata.normalize("NFC", text).splitlines())
+    """A tab stays, so that the borders of cells are learned too."""
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    lines = [re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] else " ", line.strip()) for line in lines]
     return [line for line in lines if line]
 
 
@@ -42,9 +53,26 @@ def _sample(lines: list[str]) -> list[str]:
     return [line[:MAX_TEXT] for line in lines[::stride]]
 
 
-def _match(page: Features, text: str, hand: Hand) -> Matches:
+def _match(page: Features, lines: list[str], hand: Hand) -> Matches:
+    if not hand.alphabet and models.is_new_script("".join(lines)):
+        return align.by_width([len(row) for row in page.frames], lines)
     symbols, logits = hand.score(page)
-    return align.match([best_path(row, symbols) for row in logits], _lines(text))
+    return align.by_text([best_path(row, symbols) for row in logits], lines)
+
+
+def _trained(hand: Hand, pages: Pages, matches: list[Matches], new_script: bool) -> Hand:
+    counts = Counter(symbol for found in matches for _, line in found for symbol in line)
+    alphabet = "".join(sorted(symbol for symbol, _ in counts.most_common(MAX_ALPHABET)))
+    examples, looks = [], []
+    for (blob, _), found in zip(pages, matches, strict=True):
+        if found:
+            page = Features.from_bytes(blob)
+            examples += _thin_out(_examples(page, found, alphabet), MAX_FRAMES // len(pages))
+            looks.append(page.look()[0])
+    if not examples:
+        return hand
+    weights, bias = train(examples, FROM_NOTHING if new_script else ADJUSTING)
+    return replace(hand, alphabet=alphabet, weights=weights, bias=bias, looks=np.array(looks))
 
 
 def _examples(page: Features, matches: Matches, alphabet: str) -> list[Example]:

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from typing import Any
 import numpy as np
 import onnx
 
-from inkloop.transcribe.engines.local.arrays import Floats, Pixels
+from inkloop.transcribe.engines.local.arrays import Floats, Integers, Pixels
+from inkloop.transcribe.engines.local.quantise import quantise
 
 DETECTOR = "PP-OCRv6_det_small.onnx"
 RECOGNISER = "PP-OCRv6_rec_small.onnx"
@@ -25,8 +27,12 @@ NECK, BACKBONE = "p2o.pd_op.transpose.8.0", "p2o.pd_op.pool2d.1.0"
 LAST_WEIGHTS, LAST_BIAS = "linear_8.w_0", "linear_8.b_0"
 
 NECK_SIZE = 120  # a frame begins with the values that the last layer reads
-FRAME_SIZE = NECK_SIZE + 384
-STRIP_HEIGHT = 48
+BACKBONE_SIZE = 384
+FRAME_SIZE = NECK_SIZE + BACKBONE_SIZE
+NEW_SCRIPT = 0.4  # the share of letters that the recogniser lacks
+FRAME_WIDTH = 8
+HIGH_STRIP, LOW_STRIP = 48, 32  # a low strip takes under half the time, and print reads as well in it
+PIXELS_PER_ROW = 16  # of the recogniser's last layer of cells
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,15 @@ class LastLayer:
     weights: Floats
     bias: Floats
 
+    @cached_property
+    def alphabetic(self) -> Integers:
+        """The columns of all but the Chinese and Japanese symbols."""
+        return np.flatnonzero([symbol < "\u2460" for symbol in self.symbols])
+
+    @cached_property
+    def alphabetic_weights(self) -> Floats:
+        return np.ascontiguousarray(self.weights[:, self.alphabetic])
+
 
 def text_probability(image: Pixels) -> Floats:
     """For each pixel, whether it lies in the core of a line. The image's sides must be multiples of 32."""
@@ -45,10 +60,15 @@ def text_probability(image: Pixels) -> Floats:
     return probability
 
 
-def strip_frames(strip: Pixels) -> Floats:
-    """One frame for every 8 pixels of a strip of writing."""
-    neck, backbone = _recogniser().run([NECK, BACKBONE], {"x": _as_input(strip)})
+def strip_frames(strip: Pixels, *, quick: bool) -> Floats:
+    """One frame for every 8 pixels of a strip of writing. `quick` saves a fifth of the time, and blurs a little."""
+    neck, backbone = _recogniser(len(strip), quick).run([NECK, BACKBONE], {"x": _as_input(strip)})
     return np.hstack([neck[0], backbone[0, :, 0].T])
+
+
+def is_new_script(text: str) -> bool:
+    letters = [unicodedata.normalize("NFKD", it)[0] for it in set(text) if it.isalpha()]
+    return sum(letter not in last_layer().columns for letter in letters) > NEW_SCRIPT * len(letters)
 
 
 @cache
@@ -71,9 +91,18 @@ def _detector() -> Any:
 
 
 @cache
-def _recogniser() -> Any:
-    whole = onnx.load_from_string(_read(RECOGNISER))
-    return _session(onnx.utils.Extractor(whole).extract_model(["x"], [NECK, BACKBONE]).SerializeToString())
+def _recogniser(height: int, quick: bool) -> Any:
+    """Only its pooling depends on the strip's height."""
+    model = onnx.utils.Extractor(onnx.load_from_string(_read(RECOGNISER))).extract_model(["x"], [NECK, BACKBONE])
+    (pooling,) = (node for node in model.graph.node if node.op_type == "AveragePool")
+    for attribute in pooling.attribute:
+        if attribute.name in ("kernel_shape", "strides"):
+            attribute.ints[0] = height // PIXELS_PER_ROW
+    model.graph.input[0].type.tensor_type.shape.dim[2].dim_value = height
+    del model.graph.value_info[:]
+    if quick:
+        quantise(model)
+    return _session(model.SerializeToString())
 
 
 def _read(name: str) -> bytes:

@@ -10,13 +10,21 @@ from inkloop.transcribe.engines.local import ctc
 from inkloop.transcribe.engines.local.arrays import Floats, Integers
 
 BATCH_LINES = 8
-EPOCHS = 20
-MIN_UPDATES = 60
-MAX_UPDATES = 250
-LEARNING_RATE = 3e-3
-DROPOUT = 0.35  # with less, a few pages by one writer spoil the reading of the next writer
-L2 = 0.02
 MOMENTUM, SMOOTHING = 0.9, 0.99
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: int
+    least_updates: int
+    most_updates: int
+    learning_rate: float
+    dropout: float
+    l2: float
+
+
+ADJUSTING = Recipe(20, 60, 250, 6e-3, dropout=0.35, l2=0.05)
+FROM_NOTHING = Recipe(60, 200, 350, 1.5e-2, dropout=0.15, l2=0.003)  # for a script that the recogniser lacks
 
 
 @dataclass(frozen=True)
@@ -26,20 +34,22 @@ class Example:
     labels: Integers
 
 
-def train(examples: list[Example]) -> tuple[Floats, Floats]:
+def train(examples: list[Example], recipe: Recipe) -> tuple[Floats, Floats]:
     """The weights and bias of the correction."""
     mean, deviation = _moments(examples)
     weights = np.zeros((len(mean) + 1, examples[0].base_logits.shape[1]), np.float32)  # the last row is the bias
     velocity, energy = np.zeros_like(weights), np.zeros_like(weights)
 
     random = np.random.default_rng(0)
-    updates = min(max(EPOCHS * len(examples) // BATCH_LINES, MIN_UPDATES), MAX_UPDATES)
+    updates = min(max(recipe.epochs * len(examples) // BATCH_LINES, recipe.least_updates), recipe.most_updates)
     for update, batch in zip(range(1, updates + 1), _batches(examples, random), strict=False):
-        inputs = [_with_dropout((it.frames - mean) / deviation, random) for it in batch]
-        gradient = _gradient(weights, inputs, batch) + L2 * weights
+        inputs = [_with_dropout((it.frames - mean) / deviation, recipe.dropout, random) for it in batch]
+        gradient = _gradient(weights, inputs, batch) + recipe.l2 * weights
         velocity += (1 - MOMENTUM) * (gradient - velocity)
         energy += (1 - SMOOTHING) * (gradient**2 - energy)
-        rate = LEARNING_RATE * min(1, 2 * (1 - (update - 1) / updates))  # fades, so the last batches do not dominate
+        rate = recipe.learning_rate * min(
+            1, 2 * (1 - (update - 1) / updates)
+        )  # fades, so the last batches do not dominate
         weights -= rate * velocity / (1 - MOMENTUM**update) / (np.sqrt(energy / (1 - SMOOTHING**update)) + 1e-6)
 
     unstandardised = weights[:-1] / deviation[:, None]
@@ -63,10 +73,10 @@ def _batches(examples: list[Example], random: np.random.Generator) -> Iterator[l
             yield [examples[index] for index in batches[turn]]
 
 
-def _with_dropout(frames: Floats, random: np.random.Generator) -> Floats:
+def _with_dropout(frames: Floats, dropout: float, random: np.random.Generator) -> Floats:
     """The frames with some values zeroed, and a last column of ones for the bias."""
-    kept = random.integers(256, size=frames.shape, dtype=np.uint8) >= round(256 * DROPOUT)
-    return np.column_stack([frames * kept / (1 - DROPOUT), np.ones(len(frames), np.float32)])
+    kept = random.integers(256, size=frames.shape, dtype=np.uint8) >= round(256 * dropout)
+    return np.column_stack([frames * kept / (1 - dropout), np.ones(len(frames), np.float32)])
 
 
 def _gradient(weights: Floats, inputs: list[Floats], batch: list[Example]) -> Floats:

@@ -1,0 +1,56 @@
+"""A page's first reading by inkloop, Tesseract and stock RapidOCR, one after another in one process, on one thread."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from inkloop.transcribe.engines.local import api, models
+
+# By the beginning of a document's name.
+TESSERACT_LANGUAGES = {"de-print": "frk", "de": "deu", "fr": "fra", "": "eng"}
+
+
+def read_with_all(image: Path) -> dict[str, tuple[str, float]]:
+    """Each one's text and CPU seconds. `again` is inkloop's decode alone."""
+    _warm_up()
+    features, extracting = _timed(lambda: api.extract(image.read_bytes()))
+    text, decoding = _timed(lambda: api.decode(features, None).text)
+    return {
+        "inkloop": (text, extracting + decoding),
+        "again": (text, decoding),
+        "Tesseract": _timed(lambda: _tesseract(image)),
+        "RapidOCR": _timed(lambda: "\n".join(_rapidocr()(str(image)).txts or ())),
+    }
+
+
+def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    def cpu_seconds() -> float:
+        return time.process_time() + os.times().children_user + os.times().children_system
+
+    started, result = cpu_seconds(), work()
+    return result, cpu_seconds() - started
+
+
+def _tesseract(image: Path) -> str:
+    language = next(it for start, it in TESSERACT_LANGUAGES.items() if image.parents[1].name.startswith(start))
+    command = ["tesseract", str(image), "-", "-l", language]
+    return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+
+
+@cache
+def _rapidocr() -> Any:
+    from rapidocr import RapidOCR
+
+    threads = {f"EngineConfig.onnxruntime.{kind}_op_num_threads": 1 for kind in ("intra", "inter")}
+    return RapidOCR(params=threads | {"Global.log_level": "error"})
+
+
+@cache
+def _warm_up() -> None:
+    """Loading the models is no part of a page's time."""
+    models.last_layer()
+    _rapidocr()
