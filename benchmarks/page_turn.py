@@ -10,7 +10,6 @@ import io
 import os
 import shutil
 import statistics
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,9 +20,8 @@ from inkloop.config import Config
 from inkloop.core.reading import Line, Word
 from inkloop.launch.background import in_background
 from inkloop.rpc.address import Server
-
-# By name, because mypy would otherwise follow into the tests, which have no types.
-apis, deployments, engines, scans = (import_module(f"tests.{it}") for it in ("api", "deployments", "engines", "scans"))
+from tests import api as apis
+from tests import deployments, engines, scans
 
 PAGES, TURNS = 2000, 40
 PAUSE_MS = 700  # far quicker than anyone checks a page

@@ -41,7 +41,8 @@ def test_transcribe_turns_a_pdf_into_text(shell, sample, tmp_path):
     first.save(tmp_path / "scan.pdf", save_all=True, append_images=[second], resolution=200)
     result = shell.attempt("transcribe", tmp_path / "scan.pdf", "-o", tmp_path / "out.txt")
     assert (result.returncode, result.stdout) == (0, "")
-    assert "2/2 pages" in result.stderr
+    (progress,) = result.stderr.splitlines()
+    assert "2/2 pages" in progress
     expected = f"[Page 1: not verified] {PAGES[0]} [Page 2: not verified] {PAGES[1]}"
     assert error_rate((tmp_path / "out.txt").read_text(encoding="utf-8"), expected) < 0.1
     assert not (tmp_path / "data").exists()

@@ -21,6 +21,7 @@ from inkloop.transcribe.engines.local.language import Language
 # How much of what was learned a page may take, each with what it must gain for a character: half is seldom far wrong.
 STRENGTHS = {1.0: 0.15, 0.5: 0.0, 0.0: 0.3}
 TRIAL_CHARACTERS = 600
+FEW_LINES = 20  # until so many are confirmed, a page may tell its language itself
 FULL_PAGE_FRAMES = 2000  # beyond it the search is narrower, so that reading a page again stays quick
 SURE = 0.999  # a word whose symbols all reach it is not looked at again
 SOFTENING = 0.65  # the networks and the language are too sure of themselves
@@ -31,8 +32,10 @@ ALTERNATIVES, LEAST_SHARE = 3, 0.01
 def read_page(page: Features, hand: Hand) -> Transcript:
     symbols, logits = _best_scores(page, hand)
     language = hand.language
-    if not hand.code and (code := vocabulary.language_of([best_path(row, symbols) for row in logits])):
-        language = Language(hand.lines, code, hand.own_share) if len(hand.lines) < 20 else language
+    if not hand.code and len(hand.lines) < FEW_LINES:
+        language = Language(
+            hand.lines, vocabulary.language_of([best_path(row, symbols) for row in logits]), hand.own_share
+        )
 
     how, lines = Beam(symbols, language.factor), []
     if sum(map(len, logits)) > FULL_PAGE_FRAMES:
@@ -40,7 +43,7 @@ def read_page(page: Features, hand: Hand) -> Transcript:
     for index, (polygon, row) in enumerate(zip(page.polygons, logits, strict=True)):
         tabs = {min(frame, len(row) - 1): count for at, frame, count in page.tabs.tolist() if at == index}
         line = read_row(softmax(row, axis=1), how, tabs)
-        line.polygon = polygon.tolist()
+        line.polygon = [(x, y) for x, y in polygon.tolist()]
         lines.append(line)
     return evidence.weigh(page, lines, readable=bool(hand.alphabet) or language.knows_something)
 
