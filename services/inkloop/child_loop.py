@@ -35,8 +35,15 @@ def main() -> None:
         _send(to_parent, str(os.getpid()).encode())
         while True:
             _send(to_parent, _answer(requests.get()))
+            _give_back_memory()
     finally:
         os._exit(1)  # an orderly exit would wait for the reading thread's lock on its pipe
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what large arrays leave behind, until the process is twice the size that it needs."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
