@@ -21,7 +21,7 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks import corpus, peers
 from benchmarks.command import inkloop, server
 from benchmarks.corpus import Page
-from inkloop.children import ONE_THREAD
+from inkloop.children import ONE_THREAD, REUSE_MEMORY
 from inkloop.core.scoring import errors, normalise
 
 GOOD_PAGE = 0.2  # the share of its words that may be wrong
@@ -69,7 +69,7 @@ def report_blanks(folder: Path) -> None:
 
 
 def report_peers(documents: dict[str, list[Page]]) -> None:
-    os.environ.update(ONE_THREAD, OMP_THREAD_LIMIT="1", ORT_DISABLE_TELEMETRY="1")
+    os.environ.update(ONE_THREAD | REUSE_MEMORY, OMP_THREAD_LIMIT="1", ORT_DISABLE_TELEMETRY="1")
     names, everything = ("inkloop", "Tesseract", "RapidOCR"), []
     print(f"\n{'Without learning: CER and CPU s a page':38}", *(f"{name:>14}" for name in names))
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:

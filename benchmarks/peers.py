@@ -5,10 +5,13 @@ import subprocess
 import time
 from collections.abc import Callable
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from inkloop.transcribe.engines.local import api, models
+import numpy as np
+
+from inkloop.transcribe.engines.local import api, models, vocabulary
 
 # By the beginning of a document's name.
 TESSERACT_LANGUAGES = {"de-print": "frk", "de": "deu", "fr": "fra", "": "eng"}
@@ -51,6 +54,10 @@ def _rapidocr() -> Any:
 
 @cache
 def _warm_up() -> None:
-    """Loading the models is no part of a page's time."""
+    """A worker loads its models once, so that is no part of a page's time."""
+    for height, quick in product((models.LOW_STRIP, models.HIGH_STRIP), (True, False)):
+        models.strip_frames(np.zeros((height, 64, 3), np.uint8), quick=quick)
+    models.text_probability(np.zeros((64, 64, 3), np.uint8))
     models.last_layer()
+    vocabulary.common_words("")
     _rapidocr()

@@ -28,6 +28,8 @@ ONE_THREAD = {
     "VECLIB_MAXIMUM_THREADS": "1",
     "OPENCV_FOR_THREADS_NUM": "1",
 }
+# glibc would fetch each large array from the system afresh. A child gives its memory back between calls instead.
+REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**27), "MALLOC_TRIM_THRESHOLD_": str(2**29)}
 
 
 def affordable_children() -> int:
@@ -103,7 +105,7 @@ class _Child:
             *(sys.executable, "-P", "-m", child_loop.__name__),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | ONE_THREAD | REUSE_MEMORY | {"PYTHONPATH": os.pathsep.join(sys.path)},
             # A group of its own shields the child from Ctrl-C even before it has set its signal handlers.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

@@ -38,7 +38,9 @@ def read_page(page: Features, hand: Hand) -> Transcript:
         )
 
     how, lines = Beam(symbols, language.factor), []
-    if sum(map(len, logits)) > FULL_PAGE_FRAMES:
+    if not language.knows_something:  # then a wide search finds nothing that the likeliest symbols do not
+        how = replace(how, width=4, depth=1e-2)
+    elif sum(map(len, logits)) > FULL_PAGE_FRAMES:
         how = replace(how, width=8, depth=2e-3)
     for index, (polygon, row) in enumerate(zip(page.polygons, logits, strict=True)):
         tabs = {min(frame, len(row) - 1): count for at, frame, count in page.tabs.tolist() if at == index}
