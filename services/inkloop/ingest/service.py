@@ -38,7 +38,10 @@ class IngestService(IngestServiceServicer):
             engine=request.engine or LOCAL,
             budget=money.budget_micros(request.budget_usd) if request.HasField("budget_usd") else money.DEFAULT_BUDGET,
         )
+        same_request = select(Document).filter_by(workspace=document.workspace, request_id=request.request_id)
         async with self.store.database.write() as session:
+            if earlier := await session.scalar(same_request):  # whatever has become of its preset or engine since
+                return await document_message(session, earlier)
             version = await presets.named(session, document.workspace, request.preset or DEFAULT_PRESET, self.declared)
         plan = steps.plan(presets.checked(version.canonical, version.hash), document.engine)
         used = {step.engine or LOCAL for step in plan.values()}
@@ -47,7 +50,6 @@ class IngestService(IngestServiceServicer):
         document.preset_id, document.preset_hash = version.id, version.hash
         async with self.store.database.write() as session:
             await lock_workspace(session, document.workspace)  # so that two calls with one request id take turns
-            same_request = select(Document).filter_by(workspace=document.workspace, request_id=request.request_id)
             if earlier := await session.scalar(same_request):
                 return await document_message(session, earlier)
             if request.like:  # locked, so that it is not deleted before this one is known to depend on it

@@ -13,7 +13,7 @@ export class Strip {
   element = h("nav", { class: "strip", "aria-label": "Pages", onscroll: () => this.draw() }, this.track);
   /** @type {Map<number, HTMLButtonElement>} */
   #shown = new Map();
-  #current = 1;
+  #current = 0;
 
   /** @param {Pages} pages @param {(number: number) => void} onPick */
   constructor(pages, onPick) {
@@ -29,6 +29,7 @@ export class Strip {
 
   /** @param {number} number */
   goTo(number) {
+    if (number === this.#current) return; // the page was only refreshed, so the strip stays where it was scrolled to
     this.#current = number;
     this.track.style.height = `${this.pages.document.pages * PITCH}px`;
     this.element.scrollTop = (number - 0.5) * PITCH - this.element.clientHeight / 3;
