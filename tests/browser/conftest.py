@@ -38,7 +38,9 @@ def sign_in(browser, api):
 
     def check_message(message):
         # Chromium also logs each refused or dropped call, which the app is meant to deal with.
-        is_call = message.text.startswith("Failed to load resource") and "/static/" not in message.location["url"]
+        # It fetches the icon again when it likes, which may be while a test has cut the connection.
+        is_own_file = "/static/" in message.location["url"] and "ERR_INTERNET_DISCONNECTED" not in message.text
+        is_call = message.text.startswith("Failed to load resource") and not is_own_file
         if message.type == "error" and not is_call:
             faults.append(f"{message.text} ({message.location['url']})")
 
