@@ -11,3 +11,4 @@ class PageImage:
     height: int
     sha256: str  # of the master, in hex
     blank: bool
+    label: str = ""  # the folio label that the file gives it

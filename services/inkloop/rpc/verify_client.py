@@ -33,8 +33,10 @@ class VerifyClient:
             context: pb.Context = await self.stub.GetContext(request, **self._as(document, CALL_SECONDS))
         return context
 
-    async def pages(self, document: Document) -> AsyncIterator[pb.Page]:
-        request = pb.StreamPagesRequest(document_id=document.id)
+    async def pages(
+        self, document: Document, *, with_lines: bool = False, verified_only: bool = False
+    ) -> AsyncIterator[pb.Page]:
+        request = pb.StreamPagesRequest(document_id=document.id, with_lines=with_lines, verified_only=verified_only)
         with plain_errors():
             async for page in self.stub.StreamPages(request, **self._as(document, STREAM_SECONDS)):
                 yield page

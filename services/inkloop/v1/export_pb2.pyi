@@ -29,6 +29,7 @@ class Export(_message.Message):
     URL_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
     PAGES_WRITTEN_FIELD_NUMBER: _builtins.int
+    VERIFIED_ONLY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     format: _builtins.str
@@ -39,6 +40,7 @@ class Export(_message.Message):
     failure: _builtins.str
     """When failed: why."""
     pages_written: _builtins.int
+    verified_only: _builtins.bool
     def __init__(
         self,
         *,
@@ -49,10 +51,11 @@ class Export(_message.Message):
         url: _builtins.str = ...,
         failure: _builtins.str = ...,
         pages_written: _builtins.int = ...,
+        verified_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failure", b"failure", "format", b"format", "id", b"id", "pages_written", b"pages_written", "state", b"state", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failure", b"failure", "format", b"format", "id", b"id", "pages_written", b"pages_written", "state", b"state", "url", b"url", "verified_only", b"verified_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -69,15 +72,18 @@ class CreateExportRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     KEEP_FIELD_NUMBER: _builtins.int
     DESTINATION_URL_FIELD_NUMBER: _builtins.int
+    VERIFIED_ONLY_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     format: _builtins.str
-    """txt, json or csv."""
+    """txt, json, csv, xlsx, md, docx, tei, page, alto or pdf."""
     request_id: _builtins.str
     """A repeat with the same id gives the same export."""
     keep: _builtins.bool
     """Keep the file as long as the document."""
     destination_url: _builtins.str
     """Also PUT the file to this signed URL, under the same rules as a File's `url`. If that fails, so does the export."""
+    verified_only: _builtins.bool
+    """Leave out the pages that no person has verified."""
     def __init__(
         self,
         *,
@@ -86,10 +92,11 @@ class CreateExportRequest(_message.Message):
         request_id: _builtins.str = ...,
         keep: _builtins.bool = ...,
         destination_url: _builtins.str = ...,
+        verified_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["destination_url", b"destination_url", "document_id", b"document_id", "format", b"format", "keep", b"keep", "request_id", b"request_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["destination_url", b"destination_url", "document_id", b"document_id", "format", b"format", "keep", b"keep", "request_id", b"request_id", "verified_only", b"verified_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -65,6 +65,7 @@ class Document(_message.Message):
     PACE_FIELD_NUMBER: _builtins.int
     GENERATION_FIELD_NUMBER: _builtins.int
     REQUIRE_APPROVAL_FIELD_NUMBER: _builtins.int
+    LEFT_OUT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     title: _builtins.str
     state: _builtins.str
@@ -89,6 +90,8 @@ class Document(_message.Message):
     """Rises whenever the verified text changes."""
     require_approval: _builtins.bool
     """Text counts as verified, and teaches, only once a second person has confirmed it unchanged."""
+    left_out: _builtins.int
+    """How many files ListLeftOut names."""
     @_builtins.property
     def catalogue(self) -> Global___Catalogue: ...
     @_builtins.property
@@ -122,10 +125,11 @@ class Document(_message.Message):
         pace: Global___Pace | None = ...,
         generation: _builtins.int = ...,
         require_approval: _builtins.bool = ...,
+        left_out: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "create_time", b"create_time", "pace", b"pace"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "generation", b"generation", "id", b"id", "pace", b"pace", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "require_approval", b"require_approval", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "generation", b"generation", "id", b"id", "left_out", b"left_out", "pace", b"pace", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "require_approval", b"require_approval", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -258,7 +262,9 @@ Global___CreateDocumentRequest: _TypeAlias = CreateDocumentRequest  # noqa: Y015
 
 @_typing.final
 class File(_message.Message):
-    """A file that is about to be uploaded, or that the server is to fetch."""
+    """A file that is about to be uploaded, or that the server is to fetch: a PDF, an image, a ZIP of those, a IIIF manifest,
+    or a transcription (TXT, PAGE or ALTO) that is named like its scan.
+    """
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -266,14 +272,17 @@ class File(_message.Message):
     SIZE_FIELD_NUMBER: _builtins.int
     URL_FIELD_NUMBER: _builtins.int
     AUTHORIZATION_FIELD_NUMBER: _builtins.int
+    PASSWORD_FIELD_NUMBER: _builtins.int
     name: _builtins.str
-    """Its name or relative path, unique within the document."""
+    """Its name or relative path, unique among the files of one ingest."""
     size: _builtins.int
     """In bytes. Not needed with `url`."""
     url: _builtins.str
     """Where the server fetches it: a public HTTPS address, or a host that the administrator allows."""
     authorization: _builtins.str
     """The Authorization header for `url`. Both are forgotten once the file is fetched."""
+    password: _builtins.str
+    """Opens a protected PDF or ZIP. It is forgotten once the file is split."""
     def __init__(
         self,
         *,
@@ -281,10 +290,11 @@ class File(_message.Message):
         size: _builtins.int = ...,
         url: _builtins.str = ...,
         authorization: _builtins.str = ...,
+        password: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["authorization", b"authorization", "name", b"name", "size", b"size", "url", b"url"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["authorization", b"authorization", "name", b"name", "password", b"password", "size", b"size", "url", b"url"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -323,7 +333,10 @@ class AddFilesRequest(_message.Message):
 
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     FILES_FIELD_NUMBER: _builtins.int
+    START_OVER_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
+    start_over: _builtins.bool
+    """First forget the files that were announced since the last StartIngest, as after an upload that broke off."""
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___File]: ...
     def __init__(
@@ -331,10 +344,11 @@ class AddFilesRequest(_message.Message):
         *,
         document_id: _builtins.str = ...,
         files: _abc.Iterable[Global___File] | None = ...,
+        start_over: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "files", b"files"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "files", b"files", "start_over", b"start_over"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -370,22 +384,205 @@ class StartIngestRequest(_message.Message):
 
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     KEEP_ORDER_FIELD_NUMBER: _builtins.int
+    TRANSCRIPTIONS_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     keep_order: _builtins.bool
     """Take the files in the order of AddFiles, and not in the natural order of their names."""
+    transcriptions: _builtins.str
+    """What becomes of transcriptions beside the scans: `unverified` (the default), `verified` or `ignore`."""
     def __init__(
         self,
         *,
         document_id: _builtins.str = ...,
         keep_order: _builtins.bool = ...,
+        transcriptions: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "keep_order", b"keep_order"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "keep_order", b"keep_order", "transcriptions", b"transcriptions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StartIngestRequest: _TypeAlias = StartIngestRequest  # noqa: Y015
+
+@_typing.final
+class ListLeftOutRequest(_message.Message):
+    """Asks for part of the list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page_token: _builtins.str
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLeftOutRequest: _TypeAlias = ListLeftOutRequest  # noqa: Y015
+
+@_typing.final
+class ListLeftOutResponse(_message.Message):
+    """Up to 200 files."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty at the end."""
+    @_builtins.property
+    def files(self) -> _containers.RepeatedCompositeFieldContainer[Global___LeftOut]: ...
+    def __init__(
+        self,
+        *,
+        files: _abc.Iterable[Global___LeftOut] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListLeftOutResponse: _TypeAlias = ListLeftOutResponse  # noqa: Y015
+
+@_typing.final
+class LeftOut(_message.Message):
+    """A file that was not used."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    reason: _builtins.str
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LeftOut: _TypeAlias = LeftOut  # noqa: Y015
+
+@_typing.final
+class RotatePageRequest(_message.Message):
+    """Says how to turn a page."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    DEGREES_FIELD_NUMBER: _builtins.int
+    IMAGE_HASH_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    """The page's id or number."""
+    degrees: _builtins.int
+    """Clockwise: 90, 180 or 270."""
+    image_hash: _builtins.str
+    """The page's `image_hash` as the caller saw it. If it has changed, the call is ABORTED, so a repeat does no harm."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        degrees: _builtins.int = ...,
+        image_hash: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["degrees", b"degrees", "document_id", b"document_id", "image_hash", b"image_hash", "page", b"page"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RotatePageRequest: _TypeAlias = RotatePageRequest  # noqa: Y015
+
+@_typing.final
+class SplitPageRequest(_message.Message):
+    """Says where to cut a page. The half that is read first keeps the page's id and history."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    GUTTER_FIELD_NUMBER: _builtins.int
+    RIGHT_TO_LEFT_FIELD_NUMBER: _builtins.int
+    IMAGE_HASH_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    """The page's id or number."""
+    gutter: _builtins.float
+    """As a share of the width, from 0.05 to 0.95. Default: where the gutter is found."""
+    right_to_left: _builtins.bool
+    """The right half is read first."""
+    image_hash: _builtins.str
+    """As in RotatePageRequest."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        gutter: _builtins.float | None = ...,
+        right_to_left: _builtins.bool = ...,
+        image_hash: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_gutter", b"_gutter", "gutter", b"gutter"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_gutter", b"_gutter", "document_id", b"document_id", "gutter", b"gutter", "image_hash", b"image_hash", "page", b"page", "right_to_left", b"right_to_left"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__gutter: _TypeAlias = _typing.Literal["gutter"]  # noqa: Y015
+    _WhichOneofArgType__gutter: _TypeAlias = _typing.Literal["_gutter", b"_gutter"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__gutter) -> _WhichOneofReturnType__gutter | None: ...
+
+Global___SplitPageRequest: _TypeAlias = SplitPageRequest  # noqa: Y015
+
+@_typing.final
+class MovePagesRequest(_message.Message):
+    """Says which pages go where."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    TO_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    """The first page's id or number."""
+    count: _builtins.int
+    """How many pages. Default: 1."""
+    to: _builtins.int
+    """The number that the first of them is to have."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        count: _builtins.int = ...,
+        to: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "document_id", b"document_id", "page", b"page", "to", b"to"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MovePagesRequest: _TypeAlias = MovePagesRequest  # noqa: Y015
 
 @_typing.final
 class GetDocumentRequest(_message.Message):

@@ -50,6 +50,26 @@ class IngestServiceStub:
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.StartIngestRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
                 _registered_method=True)
+        self.ListLeftOut = channel.unary_unary(
+                '/inkloop.v1.IngestService/ListLeftOut',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.ListLeftOutRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListLeftOutResponse.FromString,
+                _registered_method=True)
+        self.RotatePage = channel.unary_unary(
+                '/inkloop.v1.IngestService/RotatePage',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.RotatePageRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
+        self.SplitPage = channel.unary_unary(
+                '/inkloop.v1.IngestService/SplitPage',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.SplitPageRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
+        self.MovePages = channel.unary_unary(
+                '/inkloop.v1.IngestService/MovePages',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.MovePagesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
         self.GetDocument = channel.unary_unary(
                 '/inkloop.v1.IngestService/GetDocument',
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.GetDocumentRequest.SerializeToString,
@@ -129,7 +149,8 @@ class IngestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def AddFiles(self, request, context):
-        """Announces files of a draft, and gives a signed URL for each. Naming a file again renews its URL.
+        """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL.
+        A document that has pages gets the new ones at its end.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -137,6 +158,34 @@ class IngestServiceServicer:
 
     def StartIngest(self, request, context):
         """Starts splitting the uploaded files into pages. Repeating it is harmless.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListLeftOut(self, request, context):
+        """Lists the files that gave neither pages nor text, those inside ZIPs included.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RotatePage(self, request, context):
+        """Turns a page's image. Its text stays, and its lines turn with it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SplitPage(self, request, context):
+        """Cuts a two-page spread into two pages, and divides its text between them by where each line lies.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MovePages(self, request, context):
+        """Moves a run of pages to another place.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -249,6 +298,26 @@ def add_IngestServiceServicer_to_server(servicer, server):
             'StartIngest': grpc.unary_unary_rpc_method_handler(
                     servicer.StartIngest,
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.StartIngestRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
+            ),
+            'ListLeftOut': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListLeftOut,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListLeftOutRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.ListLeftOutResponse.SerializeToString,
+            ),
+            'RotatePage': grpc.unary_unary_rpc_method_handler(
+                    servicer.RotatePage,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.RotatePageRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
+            ),
+            'SplitPage': grpc.unary_unary_rpc_method_handler(
+                    servicer.SplitPage,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.SplitPageRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
+            ),
+            'MovePages': grpc.unary_unary_rpc_method_handler(
+                    servicer.MovePages,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.MovePagesRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
             ),
             'GetDocument': grpc.unary_unary_rpc_method_handler(
@@ -398,6 +467,114 @@ class IngestService:
             target,
             '/inkloop.v1.IngestService/StartIngest',
             inkloop_dot_v1_dot_ingest__pb2.StartIngestRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListLeftOut(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/ListLeftOut',
+            inkloop_dot_v1_dot_ingest__pb2.ListLeftOutRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.ListLeftOutResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RotatePage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/RotatePage',
+            inkloop_dot_v1_dot_ingest__pb2.RotatePageRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SplitPage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/SplitPage',
+            inkloop_dot_v1_dot_ingest__pb2.SplitPageRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MovePages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/MovePages',
+            inkloop_dot_v1_dot_ingest__pb2.MovePagesRequest.SerializeToString,
             inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
             options,
             channel_credentials,

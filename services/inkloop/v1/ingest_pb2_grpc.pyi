@@ -36,9 +36,19 @@ class IngestServiceStub:
     CreateDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.CreateDocumentRequest, _ingest_pb2.Document]
     """Makes an empty document, in the state `draft`."""
     AddFiles: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.AddFilesRequest, _ingest_pb2.AddFilesResponse]
-    """Announces files of a draft, and gives a signed URL for each. Naming a file again renews its URL."""
+    """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL.
+    A document that has pages gets the new ones at its end.
+    """
     StartIngest: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.StartIngestRequest, _ingest_pb2.Document]
     """Starts splitting the uploaded files into pages. Repeating it is harmless."""
+    ListLeftOut: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListLeftOutRequest, _ingest_pb2.ListLeftOutResponse]
+    """Lists the files that gave neither pages nor text, those inside ZIPs included."""
+    RotatePage: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RotatePageRequest, _ingest_pb2.Document]
+    """Turns a page's image. Its text stays, and its lines turn with it."""
+    SplitPage: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.SplitPageRequest, _ingest_pb2.Document]
+    """Cuts a two-page spread into two pages, and divides its text between them by where each line lies."""
+    MovePages: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.MovePagesRequest, _ingest_pb2.Document]
+    """Moves a run of pages to another place."""
     GetDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.GetDocumentRequest, _ingest_pb2.Document]
     """Gives one document, with its page counts."""
     ListDocuments: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListDocumentsRequest, _ingest_pb2.ListDocumentsResponse]
@@ -74,9 +84,19 @@ class IngestServiceAsyncStub(IngestServiceStub):
     CreateDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.CreateDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Makes an empty document, in the state `draft`."""
     AddFiles: _aio.UnaryUnaryMultiCallable[_ingest_pb2.AddFilesRequest, _ingest_pb2.AddFilesResponse]  # type: ignore[assignment]
-    """Announces files of a draft, and gives a signed URL for each. Naming a file again renews its URL."""
+    """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL.
+    A document that has pages gets the new ones at its end.
+    """
     StartIngest: _aio.UnaryUnaryMultiCallable[_ingest_pb2.StartIngestRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Starts splitting the uploaded files into pages. Repeating it is harmless."""
+    ListLeftOut: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListLeftOutRequest, _ingest_pb2.ListLeftOutResponse]  # type: ignore[assignment]
+    """Lists the files that gave neither pages nor text, those inside ZIPs included."""
+    RotatePage: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RotatePageRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Turns a page's image. Its text stays, and its lines turn with it."""
+    SplitPage: _aio.UnaryUnaryMultiCallable[_ingest_pb2.SplitPageRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Cuts a two-page spread into two pages, and divides its text between them by where each line lies."""
+    MovePages: _aio.UnaryUnaryMultiCallable[_ingest_pb2.MovePagesRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Moves a run of pages to another place."""
     GetDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.GetDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Gives one document, with its page counts."""
     ListDocuments: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListDocumentsRequest, _ingest_pb2.ListDocumentsResponse]  # type: ignore[assignment]
@@ -121,7 +141,9 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.AddFilesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.AddFilesResponse, _abc.Awaitable[_ingest_pb2.AddFilesResponse]]:
-        """Announces files of a draft, and gives a signed URL for each. Naming a file again renews its URL."""
+        """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL.
+        A document that has pages gets the new ones at its end.
+        """
 
     @_abc_1.abstractmethod
     def StartIngest(
@@ -130,6 +152,38 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
         """Starts splitting the uploaded files into pages. Repeating it is harmless."""
+
+    @_abc_1.abstractmethod
+    def ListLeftOut(
+        self,
+        request: _ingest_pb2.ListLeftOutRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.ListLeftOutResponse, _abc.Awaitable[_ingest_pb2.ListLeftOutResponse]]:
+        """Lists the files that gave neither pages nor text, those inside ZIPs included."""
+
+    @_abc_1.abstractmethod
+    def RotatePage(
+        self,
+        request: _ingest_pb2.RotatePageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Turns a page's image. Its text stays, and its lines turn with it."""
+
+    @_abc_1.abstractmethod
+    def SplitPage(
+        self,
+        request: _ingest_pb2.SplitPageRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Cuts a two-page spread into two pages, and divides its text between them by where each line lies."""
+
+    @_abc_1.abstractmethod
+    def MovePages(
+        self,
+        request: _ingest_pb2.MovePagesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Moves a run of pages to another place."""
 
     @_abc_1.abstractmethod
     def GetDocument(

@@ -56,6 +56,8 @@ class Page(_message.Message):
     HELD_BY_FIELD_NUMBER: _builtins.int
     FLAG_FIELD_NUMBER: _builtins.int
     FLAGGED_BY_FIELD_NUMBER: _builtins.int
+    IMAGE_HASH_FIELD_NUMBER: _builtins.int
+    IMPORTED_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     number: _builtins.int
@@ -67,7 +69,7 @@ class Page(_message.Message):
     state: _builtins.str
     """pending, queued, transcribing, transcribed, confirmed, corrected, skipped, blank or failed."""
     text: _builtins.str
-    """The text that a person verified or proposed, or else the reading's."""
+    """The text that a person verified, proposed or imported, or else the reading's."""
     verified: _builtins.bool
     verified_by: _builtins.str
     revision: _builtins.int
@@ -92,6 +94,10 @@ class Page(_message.Message):
     flag: _builtins.str
     """A note that asks for someone's attention."""
     flagged_by: _builtins.str
+    image_hash: _builtins.str
+    """SHA-256 of its image. It changes when the page is rotated or split."""
+    imported: _builtins.bool
+    """Its text came from a transcription file, or from a page that was split, and nobody has verified it since."""
     @_builtins.property
     def verify_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -144,10 +150,12 @@ class Page(_message.Message):
         held_by: _builtins.str = ...,
         flag: _builtins.str = ...,
         flagged_by: _builtins.str = ...,
+        image_hash: _builtins.str = ...,
+        imported: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["reading", b"reading", "records", b"records", "verify_time", b"verify_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approved_by", b"approved_by", "confirmed_lines", b"confirmed_lines", "document_id", b"document_id", "failure", b"failure", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_url", b"image_url", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approved_by", b"approved_by", "confirmed_lines", b"confirmed_lines", "document_id", b"document_id", "failure", b"failure", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_hash", b"image_hash", "image_url", b"image_url", "imported", b"imported", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -289,7 +297,7 @@ class ListPagesRequest(_message.Message):
     page_token: _builtins.str
     """From the reply before, or the number of the page to start after."""
     state: _builtins.str
-    """Only pages in this state, or `open`, `flagged` or `awaiting_approval` ones."""
+    """Only pages in this state, or `open`, `verified`, `flagged` or `awaiting_approval` ones."""
     brief: _builtins.bool
     """Leave out texts and records."""
     def __init__(
@@ -342,15 +350,22 @@ class StreamPagesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    WITH_LINES_FIELD_NUMBER: _builtins.int
+    VERIFIED_ONLY_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
+    with_lines: _builtins.bool
+    """Give each page's lines, as GetPage does."""
+    verified_only: _builtins.bool
     def __init__(
         self,
         *,
         document_id: _builtins.str = ...,
+        with_lines: _builtins.bool = ...,
+        verified_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "verified_only", b"verified_only", "with_lines", b"with_lines"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -803,7 +818,7 @@ class Revision(_message.Message):
     RECORDS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     action: _builtins.str
-    """confirmed, corrected, skipped, lines, proposed, reopened or undone."""
+    """confirmed, corrected, skipped, lines, proposed, reopened, imported or undone."""
     text: _builtins.str
     author: _builtins.str
     @_builtins.property

@@ -18,7 +18,7 @@ from inkloop.core.states import PAGE_STATES, UNDER_WAY, VERIFIED, Action, Ingest
 from inkloop.store import keys, schedule
 from inkloop.store.blobs import Blobs, MissingBlob, get_model
 from inkloop.store.search_index import shown_text
-from inkloop.store.tables import PAGE_IS_OPEN, Document, Page, Reading, Revision
+from inkloop.store.tables import PAGE_IS_OPEN, PAGE_IS_VERIFIED, Document, Page, Reading, Revision
 from inkloop.store.views import moment
 from inkloop.v1 import transcribe_pb2, verify_pb2
 from inkloop.verify import lexicon
@@ -87,6 +87,7 @@ class Shown:
             revision=page.revisions,
             reading=reading_message(reading) if reading else None,
             failure=page.failure,
+            image_hash=page.image_hash,
             width=page.width,
             height=page.height,
             settled=is_settled(self.document, page),
@@ -160,6 +161,7 @@ def in_state(state: str) -> ColumnElement[bool] | TextClause:
     groups: dict[str, ColumnElement[bool] | TextClause] = {
         "": true(),
         "open": PAGE_IS_OPEN,
+        "verified": PAGE_IS_VERIFIED,
         "flagged": Page.flag != "",
         "awaiting_approval": Revision.action.in_((Action.PROPOSED, Action.REOPENED)),
     }

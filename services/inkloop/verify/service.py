@@ -9,7 +9,6 @@ from typing import Any
 
 from sqlalchemy import select
 
-from inkloop.core import limits
 from inkloop.core.errors import NotFound, WrongState
 from inkloop.core.paging import page_size, read_token
 from inkloop.core.reading import Transcript
@@ -31,6 +30,7 @@ from inkloop.verify.revisions import Decision
 
 WAIT_SECONDS = 20  # shorter than proxies' usual patience
 REPLY_BYTES = 2_000_000  # with one more page, still under gRPC's 4 MiB
+STREAMED_AT_ONCE = 50
 
 Deciding = pb.ConfirmPageRequest | pb.ConfirmLinesRequest | pb.SkipPageRequest | pb.UndoPageRequest
 
@@ -95,10 +95,14 @@ class VerifyService(VerifyServiceServicer):
         return reply
 
     async def StreamPages(self, request: pb.StreamPagesRequest, context: Context) -> AsyncIterator[pb.Page]:
-        after = 0
-        while found := await self._pages(request.document_id, after, limits.LIST_ITEMS):
-            for shown in found:
-                yield shown.message(None)
+        after, state = 0, "verified" if request.verified_only else ""
+        while found := await self._pages(request.document_id, after, STREAMED_AT_ONCE, state):
+            if request.with_lines:
+                for page in await asyncio.gather(*(shown.message_with_lines(self.store.blobs) for shown in found)):
+                    yield page
+            else:
+                for shown in found:
+                    yield shown.message(None)
             after = found[-1].page.number
 
     async def _pages(self, document_id: str, after: int, limit: int, state: str = "") -> list[Shown]:

@@ -98,6 +98,7 @@ class Export(Record):
     document_id: Mapped[OfDocument]
     request_id: Mapped[str | None]
     format: Mapped[str]
+    verified_only: Mapped[Flag]
     keep: Mapped[Flag]
     destination_url: Mapped[Note]  # a secret, kept only until the file is sent
     blob_key: Mapped[str | None]

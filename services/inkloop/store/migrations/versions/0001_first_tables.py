@@ -196,6 +196,7 @@ def upgrade() -> None:
         sa.Column("document_id", sa.Text(), nullable=False),
         sa.Column("request_id", sa.Text(), nullable=True),
         sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("verified_only", sa.Boolean(), nullable=False),
         sa.Column("keep", sa.Boolean(), nullable=False),
         sa.Column("destination_url", sa.Text(), nullable=False),
         sa.Column("blob_key", sa.Text(), nullable=True),
