@@ -26,16 +26,13 @@ class Api(Client):
 
     def draft(self, files, **fields):
         document = Doc(self, self.call("CreateDocument", **{"title": "Test", **fields}).id)
-        announced = [{"name": name, "size": len(content)} for name, content in files.items()]
-        document.uploads = document.call("AddFiles", files=announced).uploads
-        for upload in document.uploads:
-            self.http("PUT", upload.url, content=files[upload.name]).raise_for_status()
+        document.upload(files)
         return document
 
-    def start(self, files, **fields):
+    def start(self, files, transcriptions="", **fields):
         """`files` maps names to bytes, or is a number of pages."""
         document = self.draft({"scan.pdf": scans.pdf(files)} if isinstance(files, int) else files, **fields)
-        document.call("StartIngest")
+        document.call("StartIngest", transcriptions=transcriptions)
         return document
 
     def add(self, files, **fields):
@@ -52,6 +49,20 @@ class Doc:
         if page is not None:
             fields["page"] = str(page)
         return self.api.call(name, document_id=self.id, **fields)
+
+    def upload(self, files, password="", **fields):
+        announced = [{"name": name, "size": len(content), "password": password} for name, content in files.items()]
+        self.uploads = self.call("AddFiles", files=announced, **fields).uploads
+        for upload in self.uploads:
+            self.api.http("PUT", upload.url, content=files[upload.name]).raise_for_status()
+
+    def add(self, files, password=""):
+        self.upload(files, password, start_over=True)
+        self.call("StartIngest")
+        return self.settle()
+
+    def left_out(self):
+        return {it.name: it.reason for it in self.api.listed("ListLeftOut", "files", document_id=self.id)}
 
     def seen_by(self, api):
         return Doc(api, self.id)

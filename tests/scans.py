@@ -1,6 +1,7 @@
 """Small generated files."""
 
 import io
+import zipfile
 
 from PIL import Image, ImageDraw
 
@@ -24,3 +25,21 @@ def pdf(pages):
     first, *others = (picture(number) for number in range(1, pages + 1))
     first.save(buffer, "PDF", save_all=True, append_images=others)
     return buffer.getvalue()
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def alto(lines, size=(120, 160)):
+    """`lines` maps each text to its box: left, top, width and height."""
+    boxes = "".join(
+        '<TextLine HPOS="{}" VPOS="{}" WIDTH="{}" HEIGHT="{}"><String CONTENT="{}"/></TextLine>'.format(*box, text)
+        for text, box in lines.items()
+    )
+    page = f'<Page WIDTH="{size[0]}" HEIGHT="{size[1]}"><PrintSpace><TextBlock>{boxes}</TextBlock></PrintSpace></Page>'
+    return f'<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#"><Layout>{page}</Layout></alto>'.encode()

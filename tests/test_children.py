@@ -48,7 +48,7 @@ def anyio_backend():
 async def children():
     children = Children(2)
     yield children
-    await children.close()
+    await children.aclose()
 
 
 def call(children, function, *args, seconds=30, megabytes=1000):
@@ -129,7 +129,7 @@ async def test_cancelling_kills_the_child(children, tmp_path):
 async def test_closing_kills_busy_and_idle_children(children, tmp_path):
     work = asyncio.create_task(call(children, f"{HERE}:stay_busy", tmp_path / "pid"))
     pids = [await busy_pid(tmp_path / "pid"), await call(children, "os:getpid")]
-    await children.close()
+    await children.aclose()
     assert not any(map(psutil.pid_exists, pids))
     with pytest.raises(Unavailable):
         await work

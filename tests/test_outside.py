@@ -1,5 +1,6 @@
 """The address check is tested by itself, and on this test's own loopback server."""
 
+import json
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -36,8 +37,8 @@ def test_public_hosts_need_https_and_allowed_ones_do_not():
 class Site(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers["authorization"]))
-        body = scans.pdf(2)
-        self.send_response({"/moved": 302, "/missing": 404}.get(self.path, 200))
+        body = self.server.files.get(self.path, scans.pdf(2))
+        self.send_response(302 if self.path == "/moved" else 404 if "/missing" in self.path else 200)
         self.send_header("location", f"http://127.0.0.1:{self.server.server_port}/scan")
         self.send_header("content-length", {"/huge": 2**33, "/cut": len(body) + 1}.get(self.path, len(body)))
         self.end_headers()
@@ -55,7 +56,7 @@ class Site(BaseHTTPRequestHandler):
 @pytest.fixture
 def site():
     with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
-        server.requests, server.url = [], f"http://localhost:{server.server_port}"
+        server.requests, server.files, server.url = [], {}, f"http://localhost:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -119,3 +120,39 @@ def test_the_server_fetches_sources_sends_exports_and_forgets_their_secrets(site
             )
         document.call("CreateExport", format="txt", destination_url=f"{site.url}/out")
         assert eventually(lambda: dict(site.requests).get("/out")) == document.export("txt")
+
+
+def test_iiif_manifests_give_their_canvases_with_their_labels(site, tmp_path):
+    other_host = site.url.replace("localhost", "127.0.0.1")
+    old_service = {"@id": f"{site.url}/a", "profile": "http://iiif.io/api/image/2/level1.json"}
+    old_images = [
+        {"@id": f"{site.url}/missing", "service": old_service},
+        {"@type": "oa:Choice", "default": {"@id": f"{other_host}/b.jpg"}},
+    ]
+    new_images = [
+        {"id": f"{site.url}/missing", "service": [{"id": f"{site.url}/c", "type": "ImageService3"}]},
+        {"id": f"{site.url}/b.jpg", "service": [{"id": f"{site.url}/missing", "type": "ImageService3"}]},
+        {"id": "file:///etc/hostname"},
+        {},
+    ]
+    old = [{"label": f"{at}r", "images": [{"resource": it}]} for at, it in enumerate(old_images, 1)]
+    new = [{"label": {"none": [f"{at}v"]}, "items": [{"items": [{"body": it}]}]} for at, it in enumerate(new_images, 1)]
+    manifests = {
+        "/2/manifest": {"@type": "sc:Manifest", "label": [{"@value": "Psalter"}], "sequences": [{"canvases": old}]},
+        "/3/manifest": {"type": "Manifest", "rights": "CC0", "items": new},
+    }
+    site.files = {path: json.dumps(manifest).encode() for path, manifest in manifests.items()}
+    site.files |= dict.fromkeys(("/a/full/full/0/default.jpg", "/b.jpg", "/c/full/max/0/default.jpg"), scans.encoded(1))
+
+    config = Config(**deployments.settings(allowed_hosts=["localhost", "127.0.0.1"]))
+    with in_background(deployments.one_process(tmp_path, config)) as deployment:
+        document = Api(deployment.server).draft({}, title="manifest")
+        files = [{"name": path, "url": site.url + path, "authorization": "Bearer secret"} for path in manifests]
+        document.call("AddFiles", files=files)
+        document.call("StartIngest")
+        assert (document.settle().title, document.get().catalogue.rights) == ("Psalter", "CC0")
+        assert [(page.label, page.state) for page in document.pages()] == [
+            *((label, "transcribed") for label in ("1r", "2r", "1v", "2v")),
+            *((label, "failed") for label in ("3v", "4v")),
+        ]
+        assert [token for path, token in site.requests if path == "/b.jpg"] == [None, "Bearer secret"]

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
-from urllib.parse import unquote, urlsplit
 
 from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge
@@ -42,19 +41,18 @@ def name_of(source: Source) -> str:
 
 
 def divide(names: Iterable[str], *, each: bool) -> dict[str, list[str]]:
-    """The scans among `names`, by group. With `each`: every PDF, every subfolder, and the loose images together."""
-    groups: dict[str, list[str]] = {}
-    for name in sorted(names, key=files.natural_key):
-        ending = PurePosixPath(name).suffix.lower()
-        if ending in files.ENDINGS and not name.endswith("/") and not files.is_clutter(name):
-            top, slash, _ = name.partition("/")
-            groups.setdefault(top + slash if each and (slash or ending == ".pdf") else "", []).append(name)
+    """`names` by group, without groups that have no scan. Ingest looks at each file, and names what it leaves out."""
+    names = [
+        name for name in sorted(names, key=files.natural_key) if not name.endswith("/") and not files.is_clutter(name)
+    ]
+    groups = files.each(names) if each else {"": names}
+    groups = {top: group for top, group in groups.items() if files.ENDINGS & set(map(files.ending, group))}
     if not groups:
-        raise BadInput("There is no PDF, JPEG or PNG file under the prefix. Check it, or upload the scans.")
+        raise BadInput("There is no PDF, image or ZIP file under the prefix. Check it, or upload the scans.")
     if len(groups) > MOST_DOCUMENTS:
         raise TooLarge(f"A job has at most {MOST_DOCUMENTS:,} documents, not {len(groups):,}. Make several jobs.")
     for group in groups.values():
-        files.check_page_count(len(group))
+        files.check_page_count(files.least_pages(group))
     return groups
 
 
@@ -77,11 +75,9 @@ def _in_bucket(place: SourceBucket, bucket: OpenBucket, source_name: str) -> lis
 
 
 def _file_name(source: Source) -> str:
-    try:
-        path = source.s3.key if source.s3 else unquote(urlsplit(source.url).path)
-    except ValueError:
-        raise BadInput("The source's address is malformed. Make a job with a correct one.") from None
-    return PurePosixPath(path or "").name[-limits.NAME_CHARACTERS :].strip() or "download"
+    if not source.s3:
+        return files.name_in(source.url or "")
+    return PurePosixPath(source.s3.key or "").name[-limits.NAME_CHARACTERS :].strip() or "download"
 
 
 def _without_ending(name: str) -> str:

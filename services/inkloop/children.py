@@ -71,7 +71,7 @@ class Children:
             raise error if isinstance(error, InkloopError) else ChildFailed(error)
         return result
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         """Kills every child. Calls that are running or waiting raise Unavailable."""
         self._closed = True
         idle, self._idle = self._idle, []

@@ -90,6 +90,13 @@ def check_url(url: str) -> None:
     raise BadInput("An address looks like https://HOST/PATH, with no password in it. Correct it.")
 
 
+def origin(url: str) -> object:
+    with suppress(HTTPError):
+        parts = urllib3.util.parse_url(url)
+        return parts.scheme, parts.host, parts.port
+    return None
+
+
 def fetch(url: str, authorization: str, file: Path, allowed_hosts: Collection[str], stop: Event) -> None:
     headers = {"Authorization": authorization} if authorization else {}
     with _request(allowed_hosts, "GET", url, headers=headers) as reply, file.open("wb") as output:

@@ -121,3 +121,22 @@ def test_each_makes_a_document_of_every_pdf_and_subfolder(client, tmp_path):
     assert [(it["id"], it["title"]) for it in client.json("list")] == list(
         zip(result.stdout.split(), "ab", strict=True)
     )
+
+
+def test_pages_are_added_turned_split_and_moved(client, tmp_path):
+    inside = {"1.jpg": scans.encoded(1), "1.txt": b"typed long ago", "notes.doc": b"x"}
+    box, more, text = write(
+        tmp_path, {"box.zip": scans.zipped(inside), "2.tif": scans.encoded(2, "TIFF"), "2.txt": b"a"}
+    )
+    added = client.attempt("add", box, "--transcriptions", "verified")
+    document = added.stdout.strip()
+    assert "box.zip/notes.doc" in added.stderr
+    client.run("add", more, text, "--to", document)
+    for words in (("rotate", 2, -90), ("move", 2, 1), ("split", 1, "--gutter", 0.25)):
+        client.run(words[0], document, *words[1:])
+    pages = [client.json("page", document, number) for number in (1, 3)]
+    assert [(it["width"], it["text"], it["verified"]) for it in pages] == [
+        (40, "a", False),
+        (120, "typed long ago", True),
+    ]
+    assert "no single scan" in client.refusal("add", text, "--to", document)

@@ -68,7 +68,7 @@ def test_a_job_waits_for_its_credentials_and_its_scans(new_job, new_secret, fold
     job.edit(source={"secretRef": new_secret({"password": "of something else"})})
     assert "needs the key accessKeyId" in job.says("Ready", "SourceUnusable")["message"]
     job.edit(source={"secretRef": new_secret(folder.credentials)})
-    assert "no PDF, JPEG or PNG" in job.says("Ready", "SourceUnusable")["message"]
+    assert "no PDF, image or ZIP" in job.says("Ready", "SourceUnusable")["message"]
     folder.put("1.jpg", scans.encoded(1))
     assert job.reaches("Verifying")["pages"]["total"] == 1
 

@@ -33,8 +33,8 @@ def test_a_page_has_its_image_thumbnail_and_hash(api):
     assert [(point.x, point.y) for point in page.reading.lines[0].polygon] == [(0, 0), (9, 0), (9, 9)]
 
 
-def test_page_one_is_read_while_the_rest_is_split(api):
-    document = api.start(400)
+def test_page_one_is_read_while_the_rest_is_split(api, rest_of_split):
+    document = api.start(3)
     assert document.text(1) == "page 1"
     assert document.get().state == "ingesting"
 
@@ -68,10 +68,11 @@ def test_an_upload_url_cannot_replace_a_file_that_was_taken(api, deployment, wor
     assert deployment.run(deployment.store.blobs.get(kept)) == scans.encoded(1)
 
 
-def test_an_interrupted_ingest_goes_on_with_no_page_twice(api, deployment):
+def test_an_interrupted_ingest_goes_on_with_no_page_twice(api, deployment, rest_of_split):
     document = api.start(60)
     eventually(lambda: document.get().pages)
     deployment.execute(update(Task).filter_by(document_id=document.id, kind="split").values(claim=None, due_at=0))
+    rest_of_split.set()
     assert document.settle().pages == 60
     assert len(set(deployment.rows(select(Page.image_hash).filter_by(document_id=document.id)))) == 60
 

@@ -25,7 +25,14 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 document = click.argument("document_id", metavar="DOC", type=TEXT)
 page = click.argument("page", metavar="N", type=TEXT)
-inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(path_type=Path))
+inputs = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=str)
+password = click.option(
+    "--password",
+    type=TEXT,
+    default="",
+    envvar="INKLOOP_FILE_PASSWORD",
+    help="Opens protected PDFs and ZIPs. It is not kept.",
+)
 config = click.option("--config", "config_file", type=FILE, envvar="INKLOOP_CONFIG", help="A TOML file.")
 output = click.option("-o", "--output", type=FILE, required=True, help="The file to write.")
 export_format = click.option(

@@ -2,46 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import click
 
 from inkloop.cli import arguments
-from inkloop.cli.output import json_option, note, print_json, print_table, progress_bar
-from inkloop.core.errors import BadInput, TooLarge
+from inkloop.cli.output import json_option, note, print_json, print_table
 from inkloop.rpc.api_client import Client
 
 FAILURES_SHOWN = 10
-
-
-@click.command()
-@arguments.inputs
-@click.option("--title", type=arguments.TEXT, help="Default: the file's or folder's name.")
-@click.option("--preset", type=arguments.TEXT, help="Default: plain-text.")
-@arguments.engine
-@arguments.budget
-@click.option("--like", metavar="DOC", type=arguments.TEXT, help="Start from what this document has taught.")
-@click.option("--each", is_flag=True, help="Make one document for each PDF or subfolder.")
-def add(inputs: tuple[Path, ...], title: str | None, each: bool, **settings: Any) -> None:
-    """Add files and folders as a document, and print its id."""
-    from inkloop.cli.inputs import gather
-    from inkloop.cli.transfer import add_document
-
-    uploads, client, refused = gather(inputs, each=each), Client(), 0
-    for upload in uploads:
-        name = f"{title}: {upload.title}" if title and each else title or upload.title
-        try:
-            with progress_bar() as report:
-                document_id = add_document(client, upload, report, title=name, **settings)
-            click.echo(document_id)
-        except (BadInput, TooLarge) as error:
-            if len(uploads) == 1:
-                raise
-            note(str(error))
-            refused += 1
-    if refused:
-        raise BadInput(f"{refused} of {len(uploads)} documents were not added, for the reasons above.")
 
 
 @click.command("list")
@@ -69,8 +38,9 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
     client = Client()
     document = client.watch(document_id, lambda it: not (wait and it.busy))
     usage = client.call("GetUsage", document_id=document_id)
+    left_out = list(client.listed("ListLeftOut", "files", document_id=document_id)) if document.left_out else []
     if as_json:
-        return print_json(to_json(document) | {"usage": to_json(usage)})
+        return print_json(to_json(document) | {"usage": to_json(usage), "left_out_files": list(map(to_json, left_out))})
     counts = ", ".join(f"{document.counts[state]} {state}" for state in PAGE_STATES if document.counts[state])
     failed = client.listed("ListPages", "pages", document_id=document_id, state="failed")
     print_table(
@@ -84,6 +54,7 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
             ("Spent", f"${document.spent_usd:.4f} of ${document.budget_usd:.2f}"),
             *_usage_rows(usage),
             *((f"Page {page.number}", page.failure) for page in islice(failed, FAILURES_SHOWN)),
+            *(("Left out", f"{file.name}: {file.reason}") for file in left_out),
         ]
     )
 
@@ -157,4 +128,4 @@ def _pace_line(pace: Any) -> str:
     return line + (f"; verifying takes {pace.verify_seconds:.1f} s" if pace.HasField("verify_seconds") else "")
 
 
-COMMANDS = [add, list_documents, status, rest, pause, resume, delete, budget, pace]
+COMMANDS = [list_documents, status, rest, pause, resume, delete, budget, pace]

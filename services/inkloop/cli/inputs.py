@@ -1,6 +1,7 @@
 """Turns the paths that a user names into documents' lists of files."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,14 +21,22 @@ WILDCARD_ORDERS: tuple[Callable[[str], str], ...] = (
 @dataclass(frozen=True)
 class Upload:
     title: str
-    files: dict[str, Path]  # by name, in order
+    files: dict[str, Path | str]  # by name, in order: a file, or an address for the server to fetch
 
 
-def gather(paths: Sequence[Path], *, each: bool) -> list[Upload]:
-    paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in _ordered(paths)))  # noqa: PTH100 (keeps links)
+def gather(inputs: Sequence[Path | str], *, each: bool) -> list[Upload]:
+    """Addresses come after the files."""
+    addresses = [str(it) for it in inputs if re.match(r"https?://", str(it), re.IGNORECASE)]
+    named = _ordered([Path(it) for it in inputs if it not in addresses])
+    paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in named))  # noqa: PTH100 (keeps links)
+    uploads = [upload for path in paths for upload in _each(path)] if each else [_upload(paths)] if paths else []
+    uploads += [Upload(files.name_in(address), {files.name_in(address): address}) for address in addresses]
     if each:
-        return [upload for path in paths for upload in _each(path)]
-    return [_upload(paths, [file for path in paths for file in _files(path)])]
+        return uploads
+    together: dict[str, Path | str] = {}
+    for number, upload in enumerate(uploads, 1):
+        together |= {f"{number}/{name}" if name in together else name: it for name, it in upload.files.items()}
+    return [Upload(uploads[0].title, together)]
 
 
 def _ordered(paths: Sequence[Path]) -> Sequence[Path]:
@@ -42,16 +51,21 @@ def _natural(paths: Sequence[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: files.natural_key(path.as_posix()))
 
 
-def _each(path: Path) -> Iterator[Upload]:
-    """One for each PDF and each subfolder, and one for the folder's own images."""
-    groups: dict[Path, list[Path]] = {}
-    for file in _files(path):
-        top = path.joinpath(*file.relative_to(path).parts[:1])
-        groups.setdefault(top if top.is_dir() or _kind(file) == "pdf" else path, []).append(file)
-    return (_upload([top], group) for top, group in groups.items())
+def _each(path: Path) -> list[Upload]:
+    whole = _upload([path])
+    if not path.is_dir():
+        return [whole]
+    return [
+        Upload(
+            top.rstrip("/") if top.endswith("/") else Path(top).stem or whole.title,
+            {name.removeprefix(top) if top.endswith("/") else name: whole.files[name] for name in names},
+        )
+        for top, names in files.each(whole.files).items()
+    ]
 
 
-def _upload(named: Sequence[Path], found: Sequence[Path]) -> Upload:
+def _upload(named: Sequence[Path]) -> Upload:
+    found = [file for path in named for file in _files(path)]
     try:
         root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in named]))
         by_name = {_printable(file.relative_to(root).as_posix()): file for file in found}
@@ -59,30 +73,35 @@ def _upload(named: Sequence[Path], found: Sequence[Path]) -> Upload:
         root, by_name = named[0].parent, {_printable(file.as_posix()): file for file in found}
     if len(by_name) < len(set(found)):
         raise BadInput("Two files have names that differ only in bytes that are not UTF-8. Rename one.")
-    files.check_page_count(len(by_name))
-    for name, file in by_name.items():
-        files.check_size(name, file.stat().st_size)
     title = named[0].stem if len(named) == 1 and named[0].is_file() else root.name
-    return Upload(_printable(title) or "Untitled", by_name)
+    return Upload(_printable(title) or "Untitled", dict(_usable(by_name, set(named))))
+
+
+def _usable(by_name: dict[str, Path], named: set[Path]) -> dict[str, Path]:
+    """What cannot be used is refused if the user named it, and left out if it only lies in a folder."""
+    transcriptions, left_out = files.transcribed_scans(by_name), {}
+    for name, file in by_name.items():
+        is_damaged_scan = files.ending(name) in files.ENDINGS and file not in named  # it keeps its place, as failed
+        if name in transcriptions or is_damaged_scan:
+            continue
+        kind = files.kind_of(head := _head(file))
+        if kind is None and file in named:
+            raise BadInput(f"{file.name}: {files.why_no_scan(name, head)}")
+        if kind is None or (kind == "iiif" and file not in named):
+            left_out[name] = files.why_no_scan(name, head) if kind is None else "name it, if it is a IIIF manifest."
+    if len(left_out) == len(by_name):
+        raise BadInput(f"{next(iter(named))} holds no PDF, image or ZIP file. Name a folder of scans.")
+    for name, reason in left_out.items():
+        note(f"Left out {by_name[name]}: {reason}")
+    return {name: file for name, file in by_name.items() if name not in left_out}
 
 
 def _files(path: Path) -> list[Path]:
     if path.is_dir():
-        inside = _natural(list(_walk(path, set())))
-        # A damaged scan keeps its place, and shows as a failed page.
-        found = [file for file in inside if file.suffix.lower() in files.ENDINGS or _kind(file)]
-        if not found:
-            raise BadInput(f"{path} holds no PDF, JPEG or PNG file. Name a folder of scans.")
-        for file in sorted(set(inside) - set(found)):
-            note(f"Left out {file}: it is not a PDF, JPEG or PNG file.")
-        return found
+        return _natural(list(_walk(path, set())))
     if not path.is_file():
         raise BadInput(f"There is no file or folder {path}. Check the path.")
-    try:
-        files.kind_of(_head(path))
-    except BadInput as error:
-        raise BadInput(f"{path.name}: {error}") from None
-    return [path]
+    return [] if files.is_clutter(path.name) and not files.kind_of(_head(path)) else [path]
 
 
 def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
@@ -93,14 +112,9 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
                 yield from _walk(entry, above | {folder.resolve()}) if entry.is_dir() else [entry]
 
 
-def _kind(file: Path) -> str | None:
-    try:
-        return files.kind_of(_head(file)) if file.is_file() else None
-    except BadInput:
-        return None
-
-
 def _head(file: Path) -> bytes:
+    if not file.is_file():  # a pipe would never answer
+        return b""
     with file.open("rb") as opened:
         return opened.read(files.HEAD_BYTES)
 

@@ -5,7 +5,19 @@ import sys
 
 import click
 
-from inkloop.cli import accounts, documents, engines, exports, lexicon, one_shot, pages, presets, search, servers
+from inkloop.cli import (
+    accounts,
+    adding,
+    documents,
+    engines,
+    exports,
+    lexicon,
+    one_shot,
+    pages,
+    presets,
+    search,
+    servers,
+)
 from inkloop.cli.output import note
 from inkloop.core.errors import InkloopError
 
@@ -21,7 +33,7 @@ def inkloop() -> None:
     """
 
 
-for module in (servers, one_shot, documents, pages, search, exports, presets, engines, lexicon, accounts):
+for module in (servers, one_shot, adding, documents, pages, search, exports, presets, engines, lexicon, accounts):
     for command in module.COMMANDS:
         inkloop.add_command(command)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from inkloop.cli import arguments, exports
+from inkloop.cli import adding, arguments, exports
 from inkloop.cli.output import Report, note, progress_bar
 from inkloop.core.errors import BadInput, InkloopError
 from inkloop.rpc.api_client import Client
@@ -19,15 +19,16 @@ from inkloop.rpc.api_client import Client
 @click.option("--preset", type=arguments.TEXT, help="A built-in preset's name, or a YAML file.")
 @arguments.engine
 @arguments.budget
+@arguments.password
 @arguments.config
 def transcribe(
-    inputs: tuple[Path, ...], output: Path, format_name: str | None, config_file: Path | None, **settings: Any
+    inputs: tuple[str, ...], output: Path, format_name: str | None, config_file: Path | None, **settings: Any
 ) -> None:
     """Turn files and folders into text, with no server and no verifying."""
     from inkloop.cli.inputs import gather
 
     format_name, (upload,) = exports.choose_format(output, format_name), gather(inputs, each=False)
-    if output.exists() and any(map(output.samefile, upload.files.values())):
+    if output.exists() and any(isinstance(it, Path) and output.samefile(it) for it in upload.files.values()):
         raise BadInput(f"{output} is one of the inputs. Choose another file to write.")
 
     from tempfile import TemporaryDirectory
@@ -47,10 +48,11 @@ def transcribe(
         if (settings["preset"] or "").lower().endswith((".yaml", ".yml")):
             settings["preset"] = client.call("ApplyPreset", yaml=arguments.read_text(Path(settings["preset"]))).name
         with progress_bar() as report:
-            document_id = add_document(client, upload, report, title=upload.title, **settings)
+            document_id = add_document(client, upload, report, transcriptions="ignore", title=upload.title, **settings)
         with progress_bar(keep=True) as report:
             document = _read_all(client, document_id, report)
         exports.save(client, document_id, document.pages, format_name, output, lambda *_: None)
+        adding.name_left_out(client, document_id)
         for page in client.listed("ListPages", "pages", document_id=document_id, state="failed"):
             note(f"Page {page.number} failed: {page.failure}")
     if missing := document.expected_pages - document.counts["transcribed"] - document.counts["blank"]:

@@ -42,7 +42,7 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, image: Path | N
         from inkloop.rpc.messages import to_json
 
         print_json(to_json(shown) | {"reading_id": shown.reading.id})
-    elif shown.verified or shown.proposed_by or shown.HasField("reading"):
+    elif shown.verified or shown.proposed_by or shown.imported or shown.HasField("reading"):
         print_text(shown.text)
         for remark in _remarks(shown):
             note(remark)
@@ -55,6 +55,7 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, image: Path | N
 
 def _remarks(shown: Any) -> list[str]:
     remarks = [f"Suggested: {it.right} for {it.wrong}" for it in shown.suggestions]
+    remarks += ["This text was imported, and is not verified."] if shown.imported else []
     remarks += [shown.reading.warning] if not shown.verified else []
     remarks += ["It was read with a word that has been struck from the lexicon."] if shown.outdated else []
     return list(filter(None, dict.fromkeys(remarks)))

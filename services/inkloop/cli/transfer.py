@@ -11,6 +11,7 @@ import httpx2
 
 from inkloop.cli.inputs import Upload
 from inkloop.cli.output import Report
+from inkloop.core import files
 from inkloop.core.errors import BadInput, InkloopError, Unavailable
 from inkloop.rpc.api_client import Client
 
@@ -19,16 +20,19 @@ FILES_AT_ONCE = 4
 FILES_PER_CALL = 16  # few enough to be sent before their URLs expire
 
 
-def add_document(client: Client, upload: Upload, report: Report, **settings: Any) -> str:
+def add_document(
+    client: Client, upload: Upload, report: Report, password: str = "", transcriptions: str = "", **settings: Any
+) -> str:
     """Returns the id once a page has come of it. A document that gives none is removed again."""
+    _check_limits(upload)
     document_id: str = client.call("CreateDocument", **settings).id
     try:
-        _send_files(client, document_id, upload.files, report)
+        _send_files(client, document_id, upload, report, password)
     except BaseException:
         with suppress(InkloopError):
             client.call("DeleteDocument", document_id=document_id)
         raise
-    client.call("StartIngest", document_id=document_id, keep_order=True)
+    client.call("StartIngest", document_id=document_id, keep_order=True, transcriptions=transcriptions)
     document = client.watch(document_id, lambda it: it.pages > it.counts["failed"] or not it.splitting)
     if document.state == "failed":
         client.call("DeleteDocument", document_id=document_id)
@@ -36,25 +40,50 @@ def add_document(client: Client, upload: Upload, report: Report, **settings: Any
     return document_id
 
 
-def _send_files(client: Client, document_id: str, files: dict[str, Path], report: Report) -> None:
-    sizes = {name: file.stat().st_size for name, file in files.items()}
-    names, total, sent = list(files), sum(sizes.values()), 0
+def add_pages(
+    client: Client, document_id: str, upload: Upload, report: Report, password: str, transcriptions: str
+) -> Any:
+    """Returns the document once they are all split."""
+    _check_limits(upload)
+    client.watch(document_id, lambda it: not it.splitting)
+    _send_files(client, document_id, upload, report, password)
+    client.call("StartIngest", document_id=document_id, keep_order=True, transcriptions=transcriptions)
+    return client.watch(document_id, lambda it: not it.splitting)
+
+
+def _check_limits(upload: Upload) -> None:
+    files.check_page_count(files.least_pages(upload.files))
+    for name, file in upload.files.items():
+        files.check_size(name, file.stat().st_size if isinstance(file, Path) else 0)
+
+
+def _send_files(client: Client, document_id: str, upload: Upload, report: Report, password: str) -> None:
+    sizes = {name: file.stat().st_size for name, file in upload.files.items() if isinstance(file, Path)}
+    announced = [
+        {"name": name, "password": password, **({"size": sizes[name]} if name in sizes else {"url": file})}
+        for name, file in upload.files.items()
+    ]
+    total, sent = sum(sizes.values()), 0
 
     def chunks(name: str) -> Iterator[bytes]:
         nonlocal sent
-        with files[name].open("rb") as file:
+        with Path(upload.files[name]).open("rb") as file:
             while chunk := file.read(CHUNK_BYTES):
                 yield chunk
                 report("Uploading", sent := sent + len(chunk), total)
 
-    def send(upload: Any) -> None:
-        length = {"content-length": str(sizes[upload.name])}
-        http.put(upload.url, content=chunks(upload.name), headers=length).raise_for_status()
+    def send(target: Any) -> None:
+        length = {"content-length": str(sizes[target.name])}
+        http.put(target.url, content=chunks(target.name), headers=length).raise_for_status()
 
     with _http(client) as http, ThreadPoolExecutor(FILES_AT_ONCE) as pool:
-        for start in range(0, len(names), FILES_PER_CALL):
-            batch = [{"name": name, "size": sizes[name]} for name in names[start : start + FILES_PER_CALL]]
-            list(pool.map(send, client.call("AddFiles", document_id=document_id, files=batch).uploads))
+        for start in range(0, len(announced), FILES_PER_CALL):
+            batch = announced[start : start + FILES_PER_CALL]
+            list(
+                pool.map(
+                    send, client.call("AddFiles", document_id=document_id, files=batch, start_over=not start).uploads
+                )
+            )
 
 
 def download(client: Client, url: str, file: Path) -> None:

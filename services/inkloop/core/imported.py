@@ -11,3 +11,7 @@ class ImportedPage:
     size: tuple[float, float] | None = None  # of the image that the lines' polygons were drawn on
     label: str = ""
     unverified: bool = False  # the file itself says so
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)

@@ -2,6 +2,10 @@
 
 FILE_BYTES = 4 * 1024**3
 DOCUMENT_PAGES = 10_000
+FILES = 40_000  # in a batch or a ZIP: each page with its transcriptions
+UNPACKED_BYTES = 64 * 1024**3  # of one ZIP
+MANIFEST_BYTES = 50_000_000
+TRANSCRIPTION_BYTES = 100_000_000
 FILES_PER_CALL = 500
 PAGE_TEXT_CHARACTERS = 200_000  # a newspaper's page has about 50,000
 NAME_CHARACTERS = 500

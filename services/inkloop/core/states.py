@@ -31,6 +31,7 @@ class Action(StrEnum):
     LINES = "lines"
     PROPOSED = "proposed"
     REOPENED = "reopened"
+    IMPORTED = "imported"
     UNDONE = "undone"
 
     @property
@@ -39,11 +40,11 @@ class Action(StrEnum):
 
     @property
     def awaits_approval(self) -> bool:
-        return self in (Action.PROPOSED, Action.REOPENED)
+        return self in AWAITING_APPROVAL
 
     @property
     def has_page_text(self) -> bool:
-        return self.verdict in VERIFIED or self.awaits_approval
+        return self.verdict in VERIFIED or self.awaits_approval or self == Action.IMPORTED
 
     @property
     def teaches(self) -> bool:
@@ -57,6 +58,14 @@ class Ingest(StrEnum):
     FAILED = "failed"
 
 
+class Transcriptions(StrEnum):
+    """What becomes of those that lie beside a batch's scans."""
+
+    UNVERIFIED = "unverified"
+    VERIFIED = "verified"
+    IGNORE = "ignore"
+
+
 class Stop(StrEnum):
     """Why a document starts no more readings."""
 
@@ -66,6 +75,7 @@ class Stop(StrEnum):
 
 PAGE_STATES = (*Progress, *Verdict)
 VERIFIED = (Verdict.CONFIRMED, Verdict.CORRECTED)
+AWAITING_APPROVAL = (Action.PROPOSED, Action.REOPENED)
 UNDER_WAY = (Progress.QUEUED, Progress.TRANSCRIBING)
 
 

@@ -4,11 +4,14 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
 
+from inkloop.children import Children
 from inkloop.config import Config
 from inkloop.ingest.accounts.service import AccountService
+from inkloop.ingest.arranging import Arranging
 from inkloop.ingest.deletion import Purge
+from inkloop.ingest.seal import Seal
 from inkloop.ingest.service import IngestService
-from inkloop.ingest.split import Split
+from inkloop.ingest.split import SplitFiles
 from inkloop.rpc.server import Services
 from inkloop.store.accounts import Accounts
 from inkloop.store.store import Store
@@ -21,12 +24,16 @@ SLOTS = 4  # so that a few long volumes do not keep a short document waiting
 
 @asynccontextmanager
 async def running(store: Store, config: Config) -> AsyncIterator[Services]:
+    seal = Seal(config.secret("service_token"))
     async with (
-        aclosing(Split(store, SLOTS, config.allowed_hosts)) as split,
+        aclosing(Children(2)) as editors,
+        aclosing(SplitFiles(store, SLOTS, config.allowed_hosts, seal)) as split,
         working(store, "ingest", {"split": split, "purge": Purge(store)}, Capacity(SLOTS), config.lease_seconds),
     ):
         yield {
-            "inkloop.v1.IngestService": partial(add_IngestServiceServicer_to_server, IngestService(store, config)),
+            "inkloop.v1.IngestService": partial(
+                add_IngestServiceServicer_to_server, IngestService(store, config, seal, Arranging(store, editors))
+            ),
             "inkloop.v1.AccountService": partial(
                 add_AccountServiceServicer_to_server, AccountService(Accounts(store.database, config))
             ),

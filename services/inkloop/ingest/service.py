@@ -9,24 +9,27 @@ from inkloop.config import Config
 from inkloop.core import limits, money, steps, window
 from inkloop.core import presets as preset_rules
 from inkloop.core.errors import BadInput, WrongState
+from inkloop.core.paging import read_token
 from inkloop.core.presets import DEFAULT_PRESET, LOCAL
 from inkloop.core.states import Ingest, Stop
 from inkloop.core.text import short, short_name
 from inkloop.ingest import declared, deletion, engines, uploads, usage
+from inkloop.ingest.arranging import Arranging
+from inkloop.ingest.seal import Seal
 from inkloop.providers import catalogue
 from inkloop.rpc.access import Context, caller
 from inkloop.store import presets, schedule
 from inkloop.store.lists import oldest_first
 from inkloop.store.store import Change, Store, get_document, lock_workspace
-from inkloop.store.tables import Charge, Document, PresetVersion
+from inkloop.store.tables import Charge, Document, PresetVersion, Source
 from inkloop.store.views import document_message
 from inkloop.v1 import ingest_pb2 as pb
 from inkloop.v1.ingest_pb2_grpc import IngestServiceServicer
 
 
 class IngestService(IngestServiceServicer):
-    def __init__(self, store: Store, config: Config) -> None:
-        self.store, self.config = store, config
+    def __init__(self, store: Store, config: Config, seal: Seal, arranging: Arranging) -> None:
+        self.store, self.config, self.seal, self.arranging = store, config, seal, arranging
         self.declared = declared.load(config)
 
     async def CreateDocument(self, request: pb.CreateDocumentRequest, context: Context) -> pb.Document:
@@ -61,18 +64,41 @@ class IngestService(IngestServiceServicer):
 
     async def AddFiles(self, request: pb.AddFilesRequest, context: Context) -> pb.AddFilesResponse:
         async with self.store.change(request.document_id, caller().workspace) as change:
-            keys = await uploads.add_files(change, request.files)
+            keys = await uploads.add_files(change, request.files, self.seal, start_over=request.start_over)
         urls = {name: self.store.blobs.signed_url("PUT", key) for name, key in keys.items()}
         return pb.AddFilesResponse(uploads=[pb.Upload(name=name, url=url) for name, url in urls.items()])
 
     async def StartIngest(self, request: pb.StartIngestRequest, context: Context) -> pb.Document:
         async with self.store.change(request.document_id, caller().workspace) as change:
-            await uploads.start_ingest(change, keep_order=request.keep_order)
+            await uploads.start_ingest(change, caller().name, request.transcriptions, keep_order=request.keep_order)
             return await document_message(change.session, change.document)
 
-    async def GetDocument(self, request: pb.GetDocumentRequest, context: Context) -> pb.Document:
+    async def ListLeftOut(self, request: pb.ListLeftOutRequest, context: Context) -> pb.ListLeftOutResponse:
+        start, size = int(read_token(request.page_token or "0")), limits.LIST_ITEMS
         async with self.store.database.read() as session:
-            return await document_message(session, await get_document(session, request.document_id, caller().workspace))
+            document = await get_document(session, request.document_id, caller().workspace)
+            left_out = select(Source).where(Source.document_id == document.id, Source.left_out != "")
+            in_order = left_out.order_by(Source.batch, Source.name, Source.id)
+            found = await session.scalars(in_order.offset(start).limit(size))
+        return pb.ListLeftOutResponse(
+            files=[pb.LeftOut(name=source.name, reason=source.left_out) for source in found],
+            next_page_token=str(start + size) if document.left_out > start + size else "",
+        )
+
+    async def RotatePage(self, request: pb.RotatePageRequest, context: Context) -> pb.Document:
+        await self.arranging.rotate(request, caller().workspace)
+        return await self._document(request.document_id)
+
+    async def SplitPage(self, request: pb.SplitPageRequest, context: Context) -> pb.Document:
+        await self.arranging.split(request, caller().workspace)
+        return await self._document(request.document_id)
+
+    async def MovePages(self, request: pb.MovePagesRequest, context: Context) -> pb.Document:
+        await self.arranging.move(request, caller().workspace)
+        return await self._document(request.document_id)
+
+    async def GetDocument(self, request: pb.GetDocumentRequest, context: Context) -> pb.Document:
+        return await self._document(request.document_id)
 
     async def ListDocuments(self, request: pb.ListDocumentsRequest, context: Context) -> pb.ListDocumentsResponse:
         async with self.store.database.read() as session:
@@ -158,6 +184,10 @@ class IngestService(IngestServiceServicer):
         found = await asyncio.gather(*(engines.describe(self.config, name, check=request.check) for name in names))
         hosted = [] if request.names else [engines.hosted(self.config, name) for name in catalogue.KEY_VARIABLES]
         return pb.ListEnginesResponse(engines=[*found, *hosted])
+
+    async def _document(self, document_id: str) -> pb.Document:
+        async with self.store.database.read() as session:
+            return await document_message(session, await get_document(session, document_id, caller().workspace))
 
     async def _are_free(self, names: set[str]) -> bool:
         """Refuses an engine that is unknown, or whose price is."""

@@ -1,42 +1,97 @@
-"""Gets hold of a document's file, whether it was uploaded or is to be fetched."""
+"""Gets hold of a document's files, whether uploaded, to be fetched or inside a ZIP, and has a child open them."""
 
 import asyncio
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 from inkloop import outside
-from inkloop.core.errors import BadInput
+from inkloop.children import ChildFailed, Children
+from inkloop.core import files
+from inkloop.core.errors import BadInput, TooLarge
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs
 from inkloop.store.tables import Document, Source
 
 FETCH_SECONDS = 4 * 3600
+PAGE_SECONDS = 120
+PAGE_MEGABYTES = 3000
+UNREADABLE = (BadInput, TooLarge, ChildFailed)
 
 
-async def take(blobs: Blobs, document: Document, source: Source, scratch: Path, allowed_hosts: Collection[str]) -> Path:
-    """Keeps a copy that its sender cannot replace, since a signed URL works again until it expires."""
-    upload, kept = keys.upload(document, source.id), keys.source(document, source.id)
-    if await blobs.size(kept) is None:
-        if source.url:
-            await _fetch(source, scratch, allowed_hosts)
-            await blobs.put(kept, scratch)
-            return scratch
-        _check_arrival(source, await blobs.size(upload))
-        await blobs.move(upload, kept)
-        _check_arrival(source, await blobs.size(kept))
-    return await blobs.local_file(kept, scratch)
+async def in_child(children: Children, function: str, *args: object) -> Any:
+    return await children.call(f"inkloop.ingest.{function}", *args, seconds=PAGE_SECONDS, megabytes=PAGE_MEGABYTES)
 
 
-async def _fetch(source: Source, file: Path, allowed_hosts: Collection[str]) -> None:
-    stop = Event()
-    try:
-        async with asyncio.timeout(FETCH_SECONDS):
-            await asyncio.to_thread(outside.fetch, source.url, source.authorization, file, allowed_hosts, stop)
-    except TimeoutError:
-        raise BadInput(f"the download took over {FETCH_SECONDS // 3600} hours. Upload the file instead.") from None
-    finally:
-        stop.set()
+@dataclass(frozen=True)
+class Taken:
+    path: Path
+    head: bytes
+
+    @property
+    def kind(self) -> str | None:
+        return files.kind_of(self.head)
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Where some files are: in storage or at their addresses, or else in one ZIP."""
+
+    blobs: Blobs
+    document: Document
+    child: Children
+    scratch: Path
+    allowed_hosts: Collection[str]
+    archive: Path | None = None
+
+    async def take(self, source: Source, password: str) -> Taken:
+        path = self.scratch / source.id
+        if self.archive:
+            files.check_size("this entry", source.size)
+            await in_child(self.child, "archive:extract", str(self.archive), source.entry, password, str(path))
+        else:
+            path = await self._kept_copy(source, path)
+        with path.open("rb") as file:
+            return Taken(path, file.read(files.HEAD_BYTES))
+
+    def put_back(self, source: Source) -> None:
+        (self.scratch / source.id).unlink(missing_ok=True)
+
+    async def _kept_copy(self, source: Source, scratch: Path) -> Path:
+        """One that its sender cannot replace, since a signed URL works again until it expires."""
+        blobs, upload, kept = self.blobs, keys.upload(self.document, source.id), keys.source(self.document, source.id)
+        if await blobs.size(kept) is None:
+            if source.url:
+                await self._fetch(source, scratch)
+                await blobs.put(kept, scratch)
+                return scratch
+            if source.container_id:
+                raise BadInput("the manifest gives this canvas no image.")
+            _check_arrival(source, await blobs.size(upload))
+            await blobs.move(upload, kept)
+            _check_arrival(source, await blobs.size(kept))
+        return await blobs.local_file(kept, scratch)
+
+    async def _fetch(self, source: Source, file: Path) -> None:
+        def fetch(url: str) -> None:
+            outside.check_url(url)
+            outside.fetch(url, source.authorization, file, self.allowed_hosts, stop)
+
+        stop = Event()
+        try:
+            async with asyncio.timeout(FETCH_SECONDS):
+                try:
+                    await asyncio.to_thread(fetch, source.url)
+                except BadInput:
+                    if not source.other_url:
+                        raise
+                    await asyncio.to_thread(fetch, source.other_url)
+        except TimeoutError:
+            raise BadInput(f"the download took over {FETCH_SECONDS // 3600} hours. Upload the file instead.") from None
+        finally:
+            stop.set()
 
 
 def _check_arrival(source: Source, size: int | None) -> None:

@@ -1,127 +1,89 @@
 """Splits a document's files into pages.
 
-Each page is committed alone, with the checkpoint, so page 1 is read while the rest are split, and another worker
-can go on from any page. Files are opened only in a child process, which is killed when it passes a limit.
+One asyncio task unpacks the files and stores the images. Another commits the pages that are ready, with the
+checkpoint, a few times a second. So page 1 is read while the rest are split, and another worker can go on from any
+page. Files are opened only in a child process, which is killed when it passes a limit.
 """
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import AsyncIterator, Collection
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
-from inkloop.children import ChildFailed, Children
-from inkloop.core import files
-from inkloop.core.errors import BadInput, TooLarge
-from inkloop.core.page_image import PageImage
-from inkloop.core.states import Ingest, Progress
-from inkloop.ingest import sources
-from inkloop.store import keys, presets, schedule, tasks
+from inkloop.children import Children
+from inkloop.ingest import new_pages
+from inkloop.ingest.seal import Seal
+from inkloop.ingest.sources import Shelf
+from inkloop.ingest.unpacking import Outcome, Split, Unpacking
+from inkloop.store import images, presets, tasks
 from inkloop.store.store import Change, Store
-from inkloop.store.tables import Page, Source, Task
-from inkloop.store.tasks import Claim, Priority
+from inkloop.store.tables import Source, Task
+from inkloop.store.tasks import Claim
 
-PAGE_SECONDS = 120
-PAGE_MEGABYTES = 3000
-UNREADABLE = (BadInput, TooLarge, ChildFailed)
+COMMIT_SECONDS = 0.3
+MOST_READY = 100  # keeps each transaction short
 
 
-class Split:
-    def __init__(self, store: Store, slots: int, allowed_hosts: Collection[str]) -> None:
-        self.store, self.allowed_hosts = store, allowed_hosts
+class SplitFiles:
+    def __init__(self, store: Store, slots: int, allowed_hosts: Collection[str], seal: Seal) -> None:
+        self.store, self.allowed_hosts, self.seal = store, allowed_hosts, seal
         self.idle = [Children(1) for _ in range(slots)]  # one for each task, since it keeps its PDF open
 
     async def run(self, claim: Claim) -> None:
+        document = claim.document
         async with self.store.database.read() as session:
-            threshold = (await presets.of_document(session, claim.document)).settings.blank_threshold
-            in_order = select(Source).where(Source.document_id == claim.document.id).order_by(Source.position)
-            unsplit = [source for source in await session.scalars(in_order) if source.pages != source.pages_split]
+            threshold = (await presets.of_document(session, document)).settings.blank_threshold
+            batch = select(Source).filter_by(document_id=document.id, batch=document.batches - 1, container_id=None)
+            sources = (await session.scalars(batch.order_by(Source.position))).all()
         child = self.idle.pop()
         try:
-            for source in unsplit:
-                with TemporaryDirectory(prefix="inkloop-", ignore_cleanup_errors=True) as scratch:
-                    await self._split_file(claim, source, child, Path(scratch, "source"), threshold)
+            with TemporaryDirectory(prefix="inkloop-", ignore_cleanup_errors=True) as scratch:
+                shelf = Shelf(self.store.blobs, document, child, Path(scratch), self.allowed_hosts)
+                await self._take_in(claim, Unpacking(self.store, claim, self.seal, threshold).outcomes(shelf, sources))
         except BaseException:
-            await child.close()  # it may hold the file open
+            await child.aclose()  # it may hold a file open
             child = Children(1)
             raise
         finally:
             self.idle.append(child)
         async with tasks.holding(self.store, claim) as (change, task):
-            await _end(change, task, await _why_nothing_came(change))
+            await new_pages.end(change, task, "")
 
     async def give_up(self, change: Change, task: Task, reason: str) -> None:
-        await _end(change, task, reason)
+        await new_pages.end(change, task, reason)
 
     async def aclose(self) -> None:
-        await asyncio.gather(*(child.close() for child in self.idle))
+        await asyncio.gather(*(child.aclose() for child in self.idle))
 
-    async def _split_file(self, claim: Claim, source: Source, child: Children, scratch: Path, threshold: float) -> None:
+    async def _take_in(self, claim: Claim, outcomes: AsyncIterator[Outcome]) -> None:
+        ready: asyncio.Queue[Outcome] = asyncio.Queue(MOST_READY)
+        storing = asyncio.create_task(self._store_images(claim, outcomes, ready))
         try:
-            path = await sources.take(self.store.blobs, claim.document, source, scratch, self.allowed_hosts)
-            with path.open("rb") as file:
-                kind = files.kind_of(file.read(files.HEAD_BYTES))
-            pages = await _render(child, "count_pages", str(path), kind) if kind == "pdf" else 1
-        except UNREADABLE as error:
-            return await self._add_page(claim, source, source.pages_split + 1, f"{source.name}: {error}")
+            while not (storing.done() and ready.empty()):
+                first = asyncio.create_task(ready.get())
+                await asyncio.wait([first, storing], return_when=asyncio.FIRST_COMPLETED)
+                if first.cancel():
+                    continue
+                found = [first.result(), *(ready.get_nowait() for _ in range(ready.qsize()))]
+                async with tasks.holding(self.store, claim) as (change, task):
+                    task.attempts = 1  # progress makes up for earlier failures
+                    await new_pages.record(change, found)
+                await asyncio.wait([storing], timeout=0 if len(found) >= MOST_READY else COMMIT_SECONDS)
+            await storing
+        finally:
+            storing.cancel()
+            with suppress(Exception, asyncio.CancelledError):
+                await storing
 
-        for index in range(source.pages_split, pages):
-            try:
-                image = await _render(child, "render_page", str(path), kind, index, threshold)
-            except UNREADABLE as error:
-                place = f"{source.name}, page {index + 1}" if pages > 1 else source.name
-                await self._add_page(claim, source, pages, f"{place}: {error}")
-            else:
-                await asyncio.gather(
-                    self.store.blobs.put(keys.image(claim.document, image.sha256), image.master),
-                    self.store.blobs.put(keys.thumbnail(claim.document, image.sha256), image.thumbnail),
-                )
-                await self._add_page(claim, source, pages, image)
-        if kind == "pdf":
-            await _render(child, "release")
-
-    async def _add_page(self, claim: Claim, source: Source, pages_in_file: int, outcome: PageImage | str) -> None:
-        """`outcome` is the page's image, or why it has none."""
-        async with tasks.holding(self.store, claim) as (change, task):
-            document, checkpoint = change.document, await change.session.get_one(Source, source.id)
-            document.expected_pages += pages_in_file - (checkpoint.pages or 1)
-            files.check_page_count(document.expected_pages)
-            checkpoint.pages, checkpoint.pages_split = pages_in_file, checkpoint.pages_split + 1
-            checkpoint.url = checkpoint.authorization = ""
-            task.attempts = 1  # progress makes up for earlier failures
-            document.pages += 1
-
-            page = Page(document_id=document.id, number=document.pages, source_name=source.name)
-            if isinstance(outcome, str):
-                page.progress, page.failure = Progress.FAILED, outcome
-            else:
-                page.progress = Progress.BLANK if outcome.blank else Progress.PENDING
-                page.image_hash, page.width, page.height = outcome.sha256, outcome.width, outcome.height
-            change.session.add(page)
-            await schedule.advance(change)
-            if document.read_all:
-                await schedule.freshen(change, [page], Priority.BULK)
-
-
-async def _render(child: Children, function: str, *args: object) -> Any:
-    return await child.call(f"inkloop.ingest.render:{function}", *args, seconds=PAGE_SECONDS, megabytes=PAGE_MEGABYTES)
-
-
-async def _why_nothing_came(change: Change) -> str:
-    """The first page's failure, if no page has an image."""
-    best = select(Page).where(Page.document_id == change.document.id).order_by(Page.image_hash == "", Page.number)
-    page = await change.session.scalar(best.limit(1))
-    if page is None:
-        return "The files hold no pages."
-    return "" if page.image_hash else page.failure
-
-
-async def _end(change: Change, task: Task, failure: str) -> None:
-    change.document.ingest = Ingest.FAILED if failure else Ingest.FINISHED
-    change.document.reason = failure or change.document.reason
-    unfetched = update(Source).where(Source.document_id == change.document.id, Source.url != "")
-    await change.session.execute(unfetched.values(url="", authorization=""))
-    await tasks.finish(change, task)
-    await schedule.advance(change)
+    async def _store_images(
+        self, claim: Claim, outcomes: AsyncIterator[Outcome], ready: asyncio.Queue[Outcome]
+    ) -> None:
+        async for outcome in outcomes:
+            if isinstance(outcome, Split) and outcome.image:
+                await images.put(self.store.blobs, claim.document, outcome.image)
+                outcome = replace(outcome, image=replace(outcome.image, master=b"", thumbnail=b""))
+            await ready.put(outcome)

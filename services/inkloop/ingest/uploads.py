@@ -1,55 +1,100 @@
-"""A draft's files: announcing them, and closing the list."""
+"""Announcing a batch of files, and closing the list."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, delete, exists, func, select
 
 from inkloop import outside
 from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge, WrongState
-from inkloop.core.states import Ingest
-from inkloop.core.text import short_name
+from inkloop.core.states import Ingest, Transcriptions
+from inkloop.core.text import short, short_name
+from inkloop.ingest.seal import Seal
 from inkloop.store import keys, tasks
 from inkloop.store.store import Change
-from inkloop.store.tables import Source, new_id
+from inkloop.store.tables import Document, Page, Source, new_id
 from inkloop.store.tasks import Priority
 from inkloop.v1.ingest_pb2 import File
 
 
-async def add_files(change: Change, announced: Sequence[File]) -> dict[str, str]:
+async def add_files(change: Change, announced: Sequence[File], seal: Seal, *, start_over: bool) -> dict[str, str]:
     """Gives the key that each file without a URL is to be uploaded to."""
     session, document = change.session, change.document
-    if document.ingest != Ingest.DRAFT:
-        raise WrongState("This document's ingest has started, so it takes no more files. Make a new document.")
+    if document.ingest == Ingest.RUNNING:
+        raise WrongState("This document's files are still being split. Add more when that has ended.")
     if len(announced) > limits.FILES_PER_CALL:
         raise TooLarge(f"One call takes at most {limits.FILES_PER_CALL} files. Call again for the rest.")
+    if start_over:
+        forgotten = await session.scalars(delete(Source).where(*_unstarted(document)).returning(Source.id))
+        change.blobs_to_delete += [keys.upload(document, source_id) for source_id in forgotten]
+    totals = select(func.count(), func.coalesce(func.sum(Source.pages), 0)).where(*_unstarted(document))
+    count, pages = (await session.execute(totals)).one()
+
     names = [short_name(file.name, "file's name") for file in announced]
-    known = await session.scalars(select(Source).where(Source.document_id == document.id, Source.name.in_(names)))
+    known = await session.scalars(select(Source).where(*_unstarted(document), Source.name.in_(names)))
     sources = {source.name: source for source in known}
     for file in announced:
-        files.check_size(file.name, file.size)
-        if file.url:
-            outside.check_url(file.url)
-        if not (file.authorization.isascii() and file.authorization.isprintable()):
-            raise BadInput(f"{file.name}: its authorization is not one line of ASCII. Correct it.")
+        _check(file)
         if (source := sources.get(file.name)) is None:
-            source = Source(id=new_id(), document_id=document.id, name=file.name, position=document.expected_pages)
+            source = Source(id=new_id(), document_id=document.id, batch=document.batches, position=count)
+            source.name, source.pages = file.name, files.least_pages([file.name])
             session.add(sources.setdefault(file.name, source))
-            document.expected_pages += 1
+            count, pages = count + 1, pages + source.pages
         source.size, source.url, source.authorization = file.size, file.url, file.authorization
-    files.check_page_count(document.expected_pages)
+        source.password = seal.close(file.password)
+    files.check_file_count(count)
+    files.check_page_count(document.pages + pages)
     return {file.name: keys.upload(document, sources[file.name].id) for file in announced if not file.url}
 
 
-async def start_ingest(change: Change, *, keep_order: bool) -> None:
+async def start_ingest(change: Change, by: str, transcriptions: str, *, keep_order: bool) -> None:
     document = change.document
-    if document.ingest != Ingest.DRAFT:
+    if transcriptions not in ("", *Transcriptions):
+        raise BadInput(f"`transcriptions` is one of: {', '.join(Transcriptions)}.")
+    sources = (await change.session.scalars(select(Source).where(*_unstarted(document)))).all()
+    if not sources:
+        if document.ingest == Ingest.DRAFT:
+            raise WrongState("This document has no files. Add some first.")
         return
-    if not document.expected_pages:
-        raise WrongState("This document has no files. Add some first.")
     if not keep_order:
-        sources = await change.session.scalars(select(Source).where(Source.document_id == document.id))
         for position, source in enumerate(sorted(sources, key=lambda source: files.natural_key(source.name))):
             source.position = position
-    document.ingest = Ingest.RUNNING
+    document.added_by, document.transcriptions = by, Transcriptions(transcriptions or Transcriptions.UNVERIFIED)
+    pair(sources)
+    if document.ingest == Ingest.FAILED:
+        await _forget_failure(change)
+    document.expected_pages = document.pages + sum(source.pages for source in sources)
+    document.ingest, document.batches, document.done = Ingest.RUNNING, document.batches + 1, False
     tasks.add(change, "split", Priority.AWAITED)
+
+
+async def _forget_failure(change: Change) -> None:
+    """A second try, such as one with a password, does not come after the first one's failed pages."""
+    document = change.document
+    worth_keeping = exists().where(Page.document_id == document.id, (Page.image_hash != "") | (Page.revisions > 0))
+    if not await change.session.scalar(select(worth_keeping)):
+        await change.session.execute(delete(Page).filter_by(document_id=document.id))
+        await change.session.execute(
+            delete(Source).where(Source.document_id == document.id, Source.batch < document.batches)
+        )
+        document.pages = document.left_out = 0
+    document.reason = ""
+
+
+def pair(sources: Iterable[Source]) -> None:
+    by_name = {source.name: source for source in sources}
+    for text, scan in files.transcribed_scans(by_name).items():
+        by_name[text].beside_id = by_name[scan].id
+
+
+def _unstarted(document: Document) -> list[ColumnElement[bool]]:
+    return [Source.document_id == document.id, Source.batch == document.batches]
+
+
+def _check(file: File) -> None:
+    files.check_size(file.name, file.size)
+    short(file.password, "password")
+    if file.url:
+        outside.check_url(file.url)
+    if not (file.authorization.isascii() and file.authorization.isprintable()):
+        raise BadInput(f"{file.name}: its authorization is not one line of ASCII. Correct it.")

@@ -17,6 +17,7 @@ from inkloop.providers import catalogue, prices
 from inkloop.providers.failures import CallFailed, Trouble
 from inkloop.providers.images import Picture
 from inkloop.providers.prices import Usage
+from inkloop.rpc.address import LOOPBACK_NAMES
 
 FRAMING_TOKENS = 200
 
@@ -31,7 +32,7 @@ class LanguageModel:
             verify = ssl.create_default_context(cafile=settings.ca_file) if settings.ca_file else True
         except OSError:
             raise CallFailed(Trouble.UNUSABLE, f"The `ca_file` of {name} holds no certificate. Correct it.") from None
-        near = httpx2.URL(settings.url or "").host in ("127.0.0.1", "localhost", "::1")
+        near = httpx2.URL(settings.url or "").host in LOOPBACK_NAMES
         self.http = httpx2.AsyncClient(
             verify=verify, timeout=httpx2.Timeout(settings.timeout_seconds, connect=10), trust_env=not near
         )

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from inkloop.core.errors import BadInput, NotSignedIn, Unavailable
 
 DEFAULT_PORTS = {"gateway": 8750, "ingest": 8751, "transcribe": 8752, "verify": 8753, "export": 8754}
+LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 ANNOUNCEMENT = "server.json"
 
 
@@ -30,7 +31,7 @@ class Server:
 
     @property
     def is_near(self) -> bool:
-        return urlsplit(self.url).hostname in ("127.0.0.1", "localhost", "::1")
+        return urlsplit(self.url).hostname in LOOPBACK_NAMES
 
     def announce(self, data: Path) -> Path:
         write_private(data / ANNOUNCEMENT, json.dumps({"url": self.url, "token": self.token}))

@@ -96,6 +96,12 @@ def add_steps(change: Change, page: Page, plan: steps.Plan, names: Sequence[str]
 async def cancel_queued(change: Change, page: Page) -> None:
     """A page that a person has closed needs no reading that has not begun."""
     if page.progress == Progress.QUEUED:
+        await cancel_run(change, page)
+
+
+async def cancel_run(change: Change, page: Page) -> None:
+    """A worker that is at it loses its claim."""
+    if page.progress in UNDER_WAY:
         await change.session.execute(delete(Task).where(Task.page_id == page.id))
         page.progress = Progress.TRANSCRIBED if page.reading_id else Progress.PENDING
         change.document.has_tasks = await tasks.any_task(change.session, change.document)

@@ -3,17 +3,16 @@
 from sqlalchemy import delete, insert, select
 
 from inkloop.core import search
+from inkloop.store import texts
 from inkloop.store.store import Change
-from inkloop.store.tables import Page, Reading, Revision, SearchTerm
+from inkloop.store.tables import Page, SearchTerm
 
 TERMS_PER_STATEMENT = 2000
 
 
 async def update(change: Change, page: Page) -> None:
     session = change.session
-    standing = await session.get_one(Revision, page.standing_revision_id) if page.standing_revision_id else None
-    reading = await session.get_one(Reading, page.reading_id) if page.reading_id else None
-    terms = {term.encode(): term for term, *_ in search.terms(shown_text(reading, standing))}
+    terms = {term.encode(): term for term, *_ in search.terms((await texts.of_page(session, page)).text)}
     indexed = set(await session.scalars(select(SearchTerm.term).filter_by(page_id=page.id)))
 
     gone = list(indexed - terms.keys())
@@ -25,7 +24,3 @@ async def update(change: Change, page: Page) -> None:
         await session.execute(
             insert(SearchTerm), [{**of_page, "term": it, "backwards": terms[it][::-1].encode()} for it in new]
         )
-
-
-def shown_text(reading: Reading | None, standing: Revision | None) -> str:
-    return standing.text if standing and standing.action.has_page_text else reading.text if reading else ""

@@ -31,6 +31,7 @@ async def document_message(session: AsyncSession, document: Document) -> ingest_
         pages=document.pages,
         counts=counts,
         expected_pages=document.expected_pages,
+        left_out=document.left_out,
         busy=busy,
         require_approval=document.require_approval,
         pace=ingest_pb2.Pace(**vars(schedule.pace_of(document))),

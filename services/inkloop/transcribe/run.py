@@ -27,7 +27,7 @@ async def running(store: Store, config: Config) -> AsyncIterator[Services]:
         await engine_states.register(store.database, name)
     async with AsyncExitStack() as stack:
         children = Children(local_slots)
-        stack.push_async_callback(children.close)
+        stack.push_async_callback(children.aclose)
         channel = await stack.enter_async_context(service_channel(config.addresses.verify))
         verify, local = VerifyClient(channel, config.secret("service_token")), LocalEngine(store.blobs, children)
         engines = await stack.enter_async_context(Engines(store, config, verify, local))

@@ -12,11 +12,11 @@ from inkloop.core.records import Record
 from inkloop.core.states import VERIFIED, Action, Progress
 from inkloop.core.text import page_text
 from inkloop.core.window import with_measurement
-from inkloop.store import presets, schedule
+from inkloop.store import presets, revisions, schedule
+from inkloop.store.revisions import Decision
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Reading, Revision
-from inkloop.verify import cursors, revisions
-from inkloop.verify.revisions import Decision
+from inkloop.verify import cursors
 
 MOST_EDITS = 20_000  # counting further would hold the document's lock for seconds
 
@@ -36,6 +36,8 @@ async def confirm(
         revision.text, revision.records = reading.text, reading.records if records is None else records
     elif records is None and standing:  # mending the text keeps the records that a person gave
         revision.records = standing.records
+    if standing and standing.placed:
+        revision.placed, revision.image_hash = standing.placed, standing.image_hash
     revision.edits = Levenshtein.distance(reading.text, revision.text, score_cutoff=MOST_EDITS) if reading else None
     revision.seconds = await _measure(decision, reading, seconds)
 

@@ -6,12 +6,12 @@ from sqlalchemy import exists, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.errors import NotFound
-from inkloop.core.states import Action, Ingest
+from inkloop.core.states import AWAITING_APPROVAL, Ingest
 from inkloop.core.window import ACTIVE_SECONDS
 from inkloop.store import schedule
+from inkloop.store.pages import NotSplitYet
 from inkloop.store.store import Change
 from inkloop.store.tables import Cursor, Document, Page, Reading, Revision
-from inkloop.verify.pages import NotSplitYet
 
 HOLD_SECONDS = 600
 
@@ -70,7 +70,7 @@ async def next_page(change: Change, verifier: str) -> Page:
     cursor = await change.session.get(Cursor, (change.document.id, verifier))
     free = Page.id.not_in(await holders(change.session, change.document, verifier))
     own = exists().where(Revision.id == Page.standing_revision_id, Revision.credited == verifier)
-    own = own.where(Revision.action.in_((Action.PROPOSED, Action.REOPENED)))
+    own = own.where(Revision.action.in_(AWAITING_APPROVAL))
     for page in await schedule.open_pages(change, cursor.number if cursor else 1, 1, free, ~own):
         return page
     if change.document.ingest == Ingest.RUNNING:

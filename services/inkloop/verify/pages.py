@@ -1,44 +1,25 @@
-"""Finding a page, and showing it."""
+"""Pages as clients see them."""
 
-import re
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, TextClause, func, select, true
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core import alignment, states
-from inkloop.core.errors import BadInput, NotFound
+from inkloop.core import states
+from inkloop.core.errors import BadInput
 from inkloop.core.lexicon import Suggestion, words
-from inkloop.core.reading import Line, Transcript
-from inkloop.core.states import PAGE_STATES, UNDER_WAY, VERIFIED, Action, Ingest
-from inkloop.store import keys, schedule
-from inkloop.store.blobs import Blobs, MissingBlob, get_model
-from inkloop.store.search_index import shown_text
+from inkloop.core.reading import Line
+from inkloop.core.states import PAGE_STATES, UNDER_WAY, VERIFIED, Action
+from inkloop.store import keys, schedule, texts
+from inkloop.store.blobs import Blobs
 from inkloop.store.tables import PAGE_IS_OPEN, PAGE_IS_VERIFIED, Document, Page, Reading, Revision
+from inkloop.store.texts import PageText
 from inkloop.store.views import moment
 from inkloop.v1 import transcribe_pb2, verify_pb2
 from inkloop.verify import lexicon
-
-
-class NotSplitYet(NotFound):
-    def __init__(self, document: Document) -> None:
-        super().__init__(f"The document is still being split, and has {document.pages} pages so far. Try again soon.")
-
-
-async def find_page(session: AsyncSession, document: Document, reference: str) -> Page:
-    """`reference` is the page's id or its number."""
-    number = int(reference) if re.fullmatch(r"-?[0-9]{1,9}", reference) else None
-    match = Page.id == reference if number is None else Page.number == number
-    if page := await session.scalar(select(Page).where(Page.document_id == document.id, match)):
-        return page
-    if number and number > 0 and document.ingest == Ingest.RUNNING:
-        raise NotSplitYet(document)
-    choice = f"Choose from 1 to {document.pages}." if document.pages else "The document has no pages."
-    raise NotFound(f"There is no page {reference[:40]}. {choice}")
 
 
 def is_settled(document: Document, page: Page) -> bool:
@@ -48,13 +29,10 @@ def is_settled(document: Document, page: Page) -> bool:
 
 
 @dataclass(frozen=True)
-class Shown:
+class Shown(PageText):
     """A page with the reading and the revision that it shows."""
 
     document: Document
-    page: Page
-    reading: Reading | None
-    standing: Revision | None
     suggestions: Sequence[Suggestion] = ()
     held_by: str = ""
 
@@ -62,15 +40,9 @@ class Shown:
     def verified(self) -> bool:
         return self.page.verdict in VERIFIED
 
-    @property
-    def written(self) -> Revision | None:
-        """The revision that gives its text, if a person did."""
-        return self.standing if self.standing and self.standing.action.has_page_text else None
-
     def message(self, blobs: Blobs | None) -> verify_pb2.Page:
         """Without `blobs`, it has no links to the images."""
         page, reading = self.page, self.reading
-        confirmed_lines: Any = self.standing.lines if self.standing else None
         message = verify_pb2.Page(
             id=page.id,
             document_id=page.document_id,
@@ -78,12 +50,15 @@ class Shown:
             label=page.label,
             source=page.source_name,
             state=states.page_state(page.progress, page.verdict),
-            text=shown_text(reading, self.standing),
+            text=self.text,
             verified=self.verified,
             held_by=self.held_by,
             flag=page.flag,
             flagged_by=page.flagged_by,
-            confirmed_lines=confirmed_lines,
+            confirmed_lines=[
+                verify_pb2.ConfirmedLine(index=index, text=line.text, polygon=points(line.polygon))
+                for index, line in self.confirmed_lines()
+            ],
             revision=page.revisions,
             reading=reading_message(reading) if reading else None,
             failure=page.failure,
@@ -100,6 +75,8 @@ class Shown:
                 message.verified_by, message.records_verified = written.credited, written.records is not None
                 message.approved_by = written.author if written.author != written.credited else ""
                 message.verify_time.CopyFrom(moment(written.created_at))
+            elif written.action == Action.IMPORTED:
+                message.imported = True
             else:
                 message.proposed_by = written.credited
             records = records if written.records is None else written.records
@@ -112,36 +89,21 @@ class Shown:
         return message
 
     async def message_with_lines(self, blobs: Blobs) -> verify_pb2.Page:
-        message, transcript = self.message(blobs), await self.transcript(blobs)
+        message, read_lines = self.message(blobs), await self.read_lines(blobs)
         if self.reading:
             shown = set(self.reading.lexicon.split())
-            message.reading.lines.extend(_line_message(line, shown) for line in transcript.lines)
+            message.reading.lines.extend(_line_message(line, shown) for line in read_lines)
         if self.written:
-            message.lines.extend(_line_message(line, set()) for line in self.placed_lines(transcript))
+            message.lines.extend(_line_message(line, set()) for line in self.placed_lines(read_lines))
         return message
-
-    async def transcript(self, blobs: Blobs) -> Transcript:
-        with suppress(MissingBlob):  # a reading that nobody has seen can be replaced at any moment
-            if self.reading:
-                return await get_model(blobs, self.reading.blob_key, Transcript)
-        return Transcript(lines=[])
-
-    def placed_lines(self, transcript: Transcript) -> list[Line]:
-        """The lines of its text."""
-        if transcript.lines and not self.written:
-            return transcript.lines
-        texts = shown_text(self.reading, self.standing).split("\n")
-        return alignment.place([Line(text=text) for text in texts], transcript.lines)
 
 
 async def show(session: AsyncSession, document: Document, page: Page, reading_id: str | None = None) -> Shown:
     """Marks the reading as seen, so that it is kept and can still be confirmed after a newer one comes."""
-    reading_id = reading_id or page.reading_id
-    reading = await session.get_one(Reading, reading_id) if reading_id else None
+    text = await texts.of_page(session, page, reading_id)
+    shown, reading = Shown(page, text.reading, text.standing, document), text.reading
     if reading and reading.seen_at is None:
         reading.seen_at = time.time()
-    standing = await session.get_one(Revision, page.standing_revision_id) if page.standing_revision_id else None
-    shown = Shown(document, page, reading, standing)
     if reading and not shown.written and document.generation:
         return replace(shown, suggestions=await lexicon.suggestions(session, document, reading.text))
     return shown
@@ -163,7 +125,7 @@ def in_state(state: str) -> ColumnElement[bool] | TextClause:
         "open": PAGE_IS_OPEN,
         "verified": PAGE_IS_VERIFIED,
         "flagged": Page.flag != "",
-        "awaiting_approval": Revision.action.in_((Action.PROPOSED, Action.REOPENED)),
+        "awaiting_approval": Revision.action.in_(states.AWAITING_APPROVAL),
     }
     if state not in (*groups, *PAGE_STATES):
         raise BadInput(f"A page's state is one of: {', '.join(filter(None, (*PAGE_STATES, *groups)))}.")

@@ -7,15 +7,15 @@ from sqlalchemy import ColumnElement, func, select
 
 from inkloop.core import money
 from inkloop.core.paging import read_token
-from inkloop.core.states import VERIFIED, Action
+from inkloop.core.states import AWAITING_APPROVAL, VERIFIED, Action
 from inkloop.rpc.access import Context, caller
-from inkloop.store import presets, schedule
+from inkloop.store import presets, revisions, schedule
+from inkloop.store.revisions import Decision
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Charge, Document, Page, Revision
 from inkloop.v1 import review_pb2 as pb
 from inkloop.v1.review_pb2_grpc import ReviewServiceServicer
-from inkloop.verify import lessons, revisions, search
-from inkloop.verify.revisions import Decision
+from inkloop.verify import lessons, search
 
 PALETTE_PAGES, PALETTE_SIZE = 30, 40
 STANDS = Revision.id == Page.standing_revision_id
@@ -81,7 +81,7 @@ class ReviewService(ReviewServiceServicer):
             count(Action.CONFIRMED),
             count(Action.CORRECTED),
             count(Action.SKIPPED),
-            count(Action.PROPOSED, Action.REOPENED),
+            count(*AWAITING_APPROVAL),
         )
         work = select(Revision.credited, *counts, func.avg(Revision.seconds)).select_from(Page).join(Revision, STANDS)
         work = work.join(Document, Document.id == Page.document_id).where(Document.workspace == caller().workspace)

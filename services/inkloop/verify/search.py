@@ -11,7 +11,6 @@ from inkloop.core.errors import BadInput
 from inkloop.core.text import short
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs
-from inkloop.store.search_index import shown_text
 from inkloop.store.tables import Document, Page, SearchTerm
 from inkloop.v1.review_pb2 import Hit
 from inkloop.verify.pages import Shown, points, with_texts
@@ -65,7 +64,7 @@ async def pages(
     rows = await session.execute(
         with_texts().add_columns(Document).join(Document, Document.id == Page.document_id).where(Page.id.in_(ids))
     )
-    return sorted((Shown(document, *row) for *row, document in rows), key=lambda it: ids.index(it.page.id))
+    return sorted((Shown(*row) for row in rows), key=lambda it: ids.index(it.page.id))
 
 
 async def hits(blobs: Blobs, found: list[Shown], words: list[Spellings]) -> list[Hit]:
@@ -74,13 +73,13 @@ async def hits(blobs: Blobs, found: list[Shown], words: list[Spellings]) -> list
 
 
 async def _hits_on(blobs: Blobs, shown: Shown, terms: Collection[str]) -> list[Hit]:
-    page, text = shown.page, shown_text(shown.reading, shown.standing)
+    page, text = shown.page, shown.text
     places: dict[int, tuple[int, int]] = {}
     for term, start, end in search.terms(text):
         if term in terms and len(places) < LINES_PER_PAGE:
             line_start = text.rfind("\n", 0, start) + 1
             places.setdefault(text.count("\n", 0, start), (start - line_start, end - line_start))
-    lines = shown.placed_lines(await shown.transcript(blobs))
+    lines = shown.placed_lines(await shown.read_lines(blobs))
     return [
         Hit(
             document_id=page.document_id,

@@ -18,6 +18,8 @@ from inkloop.rpc.access import Context, caller
 from inkloop.rpc.messages import to_json, to_records
 from inkloop.store import schedule
 from inkloop.store.blobs import get_model
+from inkloop.store.pages import NotSplitYet, find_page
+from inkloop.store.revisions import Decision
 from inkloop.store.store import Change, Store, get_document
 from inkloop.store.tables import Page, Reading, Revision
 from inkloop.store.tasks import Priority
@@ -25,8 +27,7 @@ from inkloop.store.views import moment
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
 from inkloop.verify import confirm, cursors, demand, lessons, reread
-from inkloop.verify.pages import NotSplitYet, Shown, find_page, in_state, is_settled, reading_message, show, with_texts
-from inkloop.verify.revisions import Decision
+from inkloop.verify.pages import Shown, in_state, is_settled, reading_message, show, with_texts
 
 WAIT_SECONDS = 20  # shorter than proxies' usual patience
 REPLY_BYTES = 2_000_000  # with one more page, still under gRPC's 4 MiB
@@ -111,7 +112,10 @@ class VerifyService(VerifyServiceServicer):
             query = with_texts().where(Page.document_id == document.id, Page.number > after, in_state(state))
             holders = await cursors.holders(session, document, caller().name)
             found = await session.execute(query.order_by(Page.number).limit(limit))
-            return [Shown(document, *row, held_by=holders.get(row[0].id, "")) for row in found]
+            return [
+                Shown(page, reading, standing, document, held_by=holders.get(page.id, ""))
+                for page, reading, standing in found
+            ]
 
     async def ConfirmPage(self, request: pb.ConfirmPageRequest, context: Context) -> pb.Page:
         typed = request.text if request.HasField("text") else None

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from inkloop.core.states import Ingest, Stop
+from inkloop.core.states import Ingest, Stop, Transcriptions
 from inkloop.core.window import DEFAULT_MAX_CONCURRENCY
 from inkloop.store.tables.base import Big, Count, Flag, Id, Note, Now, OfDocument, OfWorkspace, Record
 
@@ -49,6 +49,10 @@ class Document(Record):
     learns: Mapped[Flag]  # one of its engines is the local one
 
     ingest: Mapped[Ingest] = mapped_column(default=Ingest.DRAFT)
+    batches: Mapped[Count]  # of files, whose ingest has started. The next two are the last one's.
+    added_by: Mapped[Note]
+    transcriptions: Mapped[Transcriptions] = mapped_column(default=Transcriptions.UNVERIFIED)
+    left_out: Mapped[Count]
     stop: Mapped[Stop | None]
     reason: Mapped[Note]
     done: Mapped[Flag]
@@ -74,20 +78,32 @@ class Document(Record):
 
 
 class Source(Record):
-    """An uploaded file. `pages_split` is the ingest's checkpoint."""
+    """A file: uploaded, fetched, or inside a ZIP. `pages_split` is the ingest's checkpoint."""
 
     __tablename__ = "sources"
-    __table_args__ = (UniqueConstraint("document_id", "name"),)
+    __table_args__ = (Index(None, "document_id", "name"),)
 
     id: Mapped[Id]
     document_id: Mapped[OfDocument]
-    position: Mapped[int]
+    batch: Mapped[int]
+    container_id: Mapped[str | None]  # the ZIP or manifest that it is in
+    entry: Mapped[Count]  # its index in that ZIP
+    position: Mapped[int]  # in its batch or container
     name: Mapped[str]
+    label: Mapped[Note]
     size: Mapped[Big]
-    url: Mapped[Note]  # where it is to be fetched from. This and the next are secrets, kept only until then.
+    beside_id: Mapped[str | None]  # the scan that it transcribes
+
+    # Secrets, kept only until the batch is split.
+    url: Mapped[Note]
+    other_url: Mapped[Note]
     authorization: Mapped[Note]
-    pages: Mapped[int | None]
+    password: Mapped[Note]
+
+    pages: Mapped[Count]  # a guess, until it is opened
     pages_split: Mapped[Count]
+    finished: Mapped[Flag]
+    left_out: Mapped[Note]  # why
 
 
 class Export(Record):

@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
+from inkloop.core.reading import Line
 from inkloop.core.states import Action, Progress, Verdict
 from inkloop.store.tables.base import Count, Flag, Id, Note, Now, OfDocument, OfPage, Record
 
@@ -37,6 +38,7 @@ class Page(Record):
     image_hash: Mapped[Note]  # empty when the page could not be split
     width: Mapped[Count]
     height: Mapped[Count]
+    earlier_images: Mapped[dict[str, Any]] = mapped_column(default=dict)  # by hash: how each maps onto this one
 
     progress: Mapped[Progress]
     failure: Mapped[Note]
@@ -90,6 +92,8 @@ class Revision(Record):
     records: Mapped[list[dict[str, Any]] | None]  # none unless the person verified them too
     reading_id: Mapped[str | None]
     lines: Mapped[list[dict[str, Any]] | None]  # when only those were verified
+    placed: Mapped[list[dict[str, Any]] | None]  # lines that came with outlines of their own
+    image_hash: Mapped[Note]  # what those, or `lines`, were drawn on
     edits: Mapped[int | None]  # how far the text is from that reading
     replaces_id: Mapped[str | None]  # the revision that stood before, which an undo brings back
     author: Mapped[str]
@@ -98,8 +102,11 @@ class Revision(Record):
     seconds: Mapped[float | None]
     created_at: Mapped[Now]
 
+    def place(self, lines: list[Line], page: Page) -> None:
+        self.placed, self.image_hash = [line.model_dump(include={"text", "polygon"}) for line in lines], page.image_hash
+
     def carried_into(self, action: Action) -> "Revision":
-        kept = ("text", "records", "reading_id", "edits", "credited", "seconds")
+        kept = ("text", "records", "reading_id", "edits", "credited", "seconds", "placed", "image_hash")
         return Revision(action=action, **{name: getattr(self, name) for name in kept})
 
 

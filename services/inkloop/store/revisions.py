@@ -8,10 +8,11 @@ from sqlalchemy import exists, select
 from inkloop.core.errors import Conflict
 from inkloop.core.states import Action
 from inkloop.core.text import short
-from inkloop.store import schedule, search_index
+from inkloop.store import lexicon_index, schedule, search_index, texts
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision, new_id
-from inkloop.verify import lexicon
+
+NOBODYS = (Action.SKIPPED, Action.IMPORTED)  # replacing one of these undoes no person's text
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,7 @@ class Decision:
     base_revision: int | None
 
     async def standing(self) -> Revision | None:
-        standing_id = self.page.standing_revision_id
-        return await self.change.session.get_one(Revision, standing_id) if standing_id else None
+        return await texts.standing_revision(self.change.session, self.page)
 
     async def is_repeat(self) -> bool:
         same = exists().where(Revision.page_id == self.page.id, Revision.request_id == self.request_id)
@@ -36,7 +36,7 @@ class Decision:
 async def append(decision: Decision, revision: Revision) -> None:
     page, standing = decision.page, await decision.standing()
     if decision.base_revision is None:
-        is_anothers = standing and standing.author != decision.author and standing.action != Action.SKIPPED
+        is_anothers = standing and standing.author != decision.author and standing.action not in NOBODYS
         if standing and is_anothers and revision.credited != standing.credited:  # an approval replaces nothing
             raise Conflict(
                 f"Page {page.number} has text by {standing.credited}. "
@@ -47,7 +47,7 @@ async def append(decision: Decision, revision: Revision) -> None:
     page.revisions += 1
     revision.id, revision.page_id, revision.number = new_id(), page.id, page.revisions
     revision.author, revision.credited = decision.author, revision.credited or decision.author
-    revision.replaces_id = page.standing_revision_id
+    revision.replaces_id, revision.image_hash = page.standing_revision_id, revision.image_hash or page.image_hash
     revision.request_id = short(decision.request_id, "request id") or None
     decision.change.session.add(revision)
 
@@ -57,7 +57,7 @@ async def let_stand(change: Change, page: Page, revision: Revision | None) -> No
     if teaches or taught:
         change.document.generation += 1
         change.document.retractions += taught
-        await lexicon.replace_page(change, page, revision if teaches else None)
+        await lexicon_index.replace_page(change, page, revision if teaches else None)
     page.standing_revision_id, page.verdict = (revision.id, revision.action.verdict) if revision else (None, None)
     page.taught_at = time.time() if teaches else None
     await search_index.update(change, page)

@@ -1,0 +1,83 @@
+"""A ZIP's entries and a manifest's canvases become files of the document, in the container's place."""
+
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from sqlalchemy import select
+
+from inkloop import outside
+from inkloop.core import files, iiif, limits
+from inkloop.core.errors import BadInput, TooLarge
+from inkloop.ingest import uploads
+from inkloop.ingest.sources import Shelf, Taken, in_child
+from inkloop.store import tasks
+from inkloop.store.store import Store
+from inkloop.store.tables import Document, Source, new_id
+from inkloop.store.tasks import Claim
+
+
+async def contents(
+    store: Store, claim: Claim, shelf: Shelf, container: Source, taken: Taken, password: str
+) -> Sequence[Source]:
+    """They are recorded once, so that an ingest that goes on finds the same ones."""
+    async with store.database.read() as session:
+        inside = select(Source).filter_by(document_id=container.document_id, container_id=container.id)
+        if known := (await session.scalars(inside.order_by(Source.position))).all():
+            return known
+
+    manifest = None
+    if taken.kind == "zip":
+        entries = await in_child(shelf.child, "archive:entries", str(taken.path), password)
+        found = [
+            Source(name=f"{container.name}/{it.name}", entry=it.index, size=it.size, left_out=it.left_out)
+            for it in entries
+        ]
+    else:
+        manifest = await in_child(shelf.child, "containers:read_manifest", str(taken.path))
+        found = [_of_canvas(container, number, canvas) for number, canvas in enumerate(manifest.canvases, 1)]
+    if not found:
+        raise BadInput("the ZIP holds no files.")
+    for position, source in enumerate(found):
+        source.id, source.position, source.container_id = new_id(), position, container.id
+        source.document_id, source.batch = container.document_id, container.batch
+        source.password, source.finished = container.password, bool(source.left_out)
+        source.pages = 0 if source.finished else files.least_pages([source.name])
+    uploads.pair(found)
+
+    async with tasks.holding(store, claim) as (change, _):
+        stored = await change.session.get_one(Source, container.id)
+        change.document.expected_pages += sum(source.pages for source in found) - stored.pages
+        files.check_page_count(change.document.expected_pages)
+        change.document.left_out += sum(source.finished for source in found)
+        stored.pages = 0
+        change.session.add_all(found)
+        if manifest:
+            _describe(change.document, container, manifest)
+    return found
+
+
+def read_manifest(path: str) -> iiif.Manifest:
+    """Runs in a child."""
+    if Path(path).stat().st_size > limits.MANIFEST_BYTES:
+        raise TooLarge(f"a IIIF manifest has at most {limits.MANIFEST_BYTES // 10**6} MB.")
+    return iiif.parse(Path(path).read_bytes())
+
+
+def _of_canvas(manifest: Source, number: int, canvas: iiif.Canvas) -> Source:
+    url, other_url, *_ = *canvas.urls, "", ""
+    same_host = all(outside.origin(it) == outside.origin(manifest.url) for it in canvas.urls)
+    return Source(
+        name=f"{manifest.name}/{number:04}.jpg",
+        label=canvas.label,
+        url=url,
+        other_url=other_url,
+        authorization=manifest.authorization if same_host else "",
+    )
+
+
+def _describe(document: Document, container: Source, manifest: iiif.Manifest) -> None:
+    """Nothing that a person gave is replaced."""
+    if manifest.title and document.title in (container.name, PurePosixPath(container.name).stem):
+        document.title = manifest.title
+    if manifest.rights:
+        document.catalogue = {"rights": manifest.rights} | document.catalogue

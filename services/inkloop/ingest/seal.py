@@ -1,0 +1,22 @@
+"""Files' passwords wait in the database until the file is split. Sealed, they are of no use in its logs and dumps."""
+
+import base64
+import hmac
+
+from cryptography.fernet import Fernet, InvalidToken
+
+from inkloop.core.errors import BadInput
+
+
+class Seal:
+    def __init__(self, secret: str) -> None:
+        self.fernet = Fernet(base64.urlsafe_b64encode(hmac.digest(secret.encode(), b"file passwords", "sha256")))
+
+    def close(self, password: str) -> str:
+        return password and self.fernet.encrypt(password.encode()).decode()
+
+    def open(self, sealed: str) -> str:
+        try:
+            return sealed and self.fernet.decrypt(sealed).decode()
+        except InvalidToken:
+            raise BadInput("its password was given to another server. Add the file again.") from None

@@ -1,0 +1,27 @@
+"""Finding a page."""
+
+import re
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from inkloop.core.errors import NotFound
+from inkloop.core.states import Ingest
+from inkloop.store.tables import Document, Page
+
+
+class NotSplitYet(NotFound):
+    def __init__(self, document: Document) -> None:
+        super().__init__(f"The document is still being split, and has {document.pages} pages so far. Try again soon.")
+
+
+async def find_page(session: AsyncSession, document: Document, reference: str) -> Page:
+    """`reference` is the page's id or its number."""
+    number = int(reference) if re.fullmatch(r"-?[0-9]{1,9}", reference) else None
+    match = Page.id == reference if number is None else Page.number == number
+    if page := await session.scalar(select(Page).where(Page.document_id == document.id, match)):
+        return page
+    if number and number > 0 and document.ingest == Ingest.RUNNING:
+        raise NotSplitYet(document)
+    choice = f"Choose from 1 to {document.pages}." if document.pages else "The document has no pages."
+    raise NotFound(f"There is no page {reference[:40]}. {choice}")
