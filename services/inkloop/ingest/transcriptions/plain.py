@@ -1,0 +1,41 @@
+"""Plain text: one page, or several between form feeds or under the headings of a TXT export."""
+
+import re
+
+from inkloop.core.errors import BadInput
+from inkloop.core.imported import ImportedPage
+from inkloop.core.page_headings import HEADING, unescaped
+from inkloop.core.reading import Line
+
+
+def pages(content: bytes) -> list[ImportedPage]:
+    try:
+        text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise BadInput("It is not UTF-8 text. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise BadInput("It holds zero bytes, as UTF-16 and binary files do. Save it as UTF-8 text.")
+    if HEADING.match(text):
+        return _exported(text)
+    first, *others = text.split("\f")
+    if others and not others[-1].strip():
+        others.pop()
+    return [ImportedPage(_lines(page)) for page in (first, *(other.removeprefix("\n") for other in others))]
+
+
+def _exported(text: str) -> list[ImportedPage]:
+    headings = list(HEADING.finditer(text))
+    ends = [heading.start() for heading in headings[1:]] + [len(text)]
+    return [
+        ImportedPage(
+            _lines(unescaped(text[heading.end() + 1 : end])),
+            label=heading["label"] or "",
+            unverified=heading["standing"] != "verified",
+        )
+        for heading, end in zip(headings, ends, strict=True)
+    ]
+
+
+def _lines(page: str) -> list[Line]:
+    page = page.rstrip("\n")
+    return [Line(text=line) for line in page.split("\n")] if page else []
