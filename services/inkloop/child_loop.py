@@ -11,7 +11,9 @@ import pkgutil
 import signal
 import struct
 import sys
-from queue import SimpleQueue
+import time
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import BinaryIO
 
@@ -20,6 +22,7 @@ from inkloop.core.errors import InkloopError
 LENGTH = struct.Struct("!Q")
 PR_SET_PDEATHSIG = 1
 REASON_CHARACTERS = 300
+RUN_SECONDS = 0.5
 
 
 def main() -> None:
@@ -34,10 +37,19 @@ def main() -> None:
     try:
         _send(to_parent, str(os.getpid()).encode())
         while True:
-            _send(to_parent, _answer(requests.get()))
+            _answer_for_a_while(requests, to_parent)
             _give_back_memory()
     finally:
         os._exit(1)  # an orderly exit would wait for the reading thread's lock on its pipe
+
+
+def _answer_for_a_while(requests: SimpleQueue[bytes], pipe: BinaryIO) -> None:
+    """One long call, or a run of quick ones, which would spend much of their time on fetching memory again."""
+    request, end = requests.get(), time.monotonic() + RUN_SECONDS
+    with suppress(Empty):
+        _send(pipe, _answer(request))
+        while (left := end - time.monotonic()) > 0:
+            _send(pipe, _answer(requests.get(timeout=left)))
 
 
 def _give_back_memory() -> None:

@@ -1,77 +1,80 @@
-"""Reads a JPEG or PNG as a viewer would show it."""
+"""Reads an image file as a viewer would show it."""
 
-from contextlib import suppress
-from io import BytesIO
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
-from PIL import ExifTags, Image, ImageCms, ImageOps
+import pi_heif
+from PIL import ExifTags, Image, ImageOps
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
 from inkloop.core.errors import BadInput
-from inkloop.ingest.render.picture import LONG_SIDE, Picture, check_pixels, shrink
+from inkloop.ingest.render import colour
+from inkloop.ingest.render.picture import LONG_SIDE, THUMBNAIL_SIDE, Picture, check_pixels, fitted, open_jpeg
 
+NAMES = {"jpeg": "JPEG", "png": "PNG", "webp": "WebP", "jpeg2000": "JPEG 2000", "heic": "HEIC"}
 # Encoding a JPEG again loses a little, so one that is somewhat over LONG_SIDE is kept: a 24-megapixel camera's is.
 KEPT_LONG_SIDE = 6100
 KEPT_BYTES = 25_000_000
-DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError)
+DECODING_ERRORS = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, TypeError, LookupError, struct.error)
 
 Image.MAX_IMAGE_PIXELS = None  # check_pixels takes the place of Pillow's lower limit
+pi_heif.register_heif_opener(thumbnails=False, decode_threads=1)
 
 
 def read(path: Path, kind: str) -> Picture:
-    with path.open("rb") as file:
-        try:
-            image = Image.open(file, formats=[kind.upper()])
-            check_pixels(*image.size)
-            if kind == "jpeg" and can_be_master(image, path.stat().st_size):
-                image.load()  # finds truncation
-                return Picture(image, path.read_bytes())
-            if (scale := LONG_SIDE / max(image.size)) < 1:  # a JPEG can be decoded at a fraction of its size
-                image.draft(None, (max(1, int(image.width * scale)), max(1, int(image.height * scale))))
-            ImageOps.exif_transpose(image, in_place=True)
-            return Picture(shrink(_to_rgb_or_grey(image), LONG_SIDE))
-        except DECODING_ERRORS as error:
-            raise BadInput(f"The {kind.upper()} image is damaged or cut short. Copy or scan it again.") from error
+    with path.open("rb") as file, decoding(f"The {NAMES[kind]} image is damaged or cut short. Copy or scan it again."):
+        if kind == "jpeg" and path.stat().st_size <= KEPT_BYTES and (kept := keep(file.read())):
+            return kept
+        image = Image.open(file, formats=["HEIF" if kind == "heic" else kind.upper()])
+        check_pixels(*image.size)
+        image.draft(None, fitted(image.size, LONG_SIDE))  # a JPEG can be decoded at a fraction of its size
+        if isinstance(image, Jpeg2KImageFile):
+            _load_jpeg2000(image, file)
+        ImageOps.exif_transpose(image, in_place=True)
+        return shown(image, image.size)
 
 
-def can_be_master(jpeg: Image.Image, size_in_bytes: int) -> bool:
-    upright = jpeg.getexif().get(ExifTags.Base.Orientation, 1) == 1
-    return upright and jpeg.mode in ("RGB", "L") and max(jpeg.size) <= KEPT_LONG_SIDE and size_in_bytes <= KEPT_BYTES
+@contextmanager
+def decoding(failure: str) -> Iterator[None]:
+    try:
+        yield
+    except DECODING_ERRORS as error:
+        raise BadInput(failure) from error
 
 
-def _to_rgb_or_grey(image: Image.Image) -> Image.Image:
-    if image.mode == "I;16":
-        return _from_16_bit_grey(image)
-    if image.mode == "CMYK":
-        return _from_cmyk(image)
-    if image.has_transparency_data:
-        return _on_white(image)
-    if image.mode in ("RGB", "L"):
-        return image
-    return image.convert("L" if image.mode == "1" else "RGB")
+def keep(jpeg: bytes) -> Picture | None:
+    """The JPEG as its own master, if it can be that."""
+    image = open_jpeg(jpeg)
+    if image.mode not in ("RGB", "L") or max(image.size) > KEPT_LONG_SIDE or len(jpeg) > KEPT_BYTES:
+        return None
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1 or colour.needs_its_profile(image):
+        return None
+    image.draft(None, fitted(image.size, THUMBNAIL_SIDE))
+    image.load()  # even a reduced decode reads every block, so it finds truncation
+    return Picture(image, jpeg)
 
 
-def _from_16_bit_grey(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips at 255, which turns nearly everything white."""
-    levels = [round(level / 257) for level in range(2**16)]
-    if (transparent := image.info.get("transparency")) is not None:
-        levels[transparent] = 255
-    return image.convert("I").point(levels, "L")
+def shown(image: Image.Image, shape: tuple[float, float], white_is_zero: bool = False) -> Picture:
+    """`shape` is the image's size if its pixels were square."""
+    flat, size = colour.flatten(image, white_is_zero), fitted(shape, LONG_SIDE)
+    if size != flat.size:
+        flat = flat.resize(size, Image.Resampling.LANCZOS, reducing_gap=1.5)
+    return Picture(colour.to_srgb(flat, image.info.get("icc_profile")))
 
 
-def _from_cmyk(image: Image.Image) -> Image.Image:
-    if profile := image.info.pop("icc_profile", None):
-        with suppress(ImageCms.PyCMSError):  # a broken profile is no reason to lose the page
-            srgb = ImageCms.createProfile("sRGB")
-            if converted := ImageCms.profileToProfile(image, BytesIO(profile), srgb, outputMode="RGB"):
-                converted.info.clear()  # the new profile holds the time, which would change the master's hash
-                return converted
-    return image.convert("RGB")
-
-
-def _on_white(image: Image.Image) -> Image.Image:
-    layer = image if image.mode in ("RGBA", "LA") else image.convert("RGBA")
-    paper = Image.new(layer.mode.removesuffix("A"), layer.size, "white")
-    paper.paste(layer, mask=layer)
-    if layer is image:
-        paper.info["icc_profile"] = image.info.get("icc_profile")
-    return paper
+def _load_jpeg2000(image: Jpeg2KImageFile, file: BinaryIO) -> None:
+    file.seek(0)
+    head = file.read(4096)
+    # Pillow passes over the profile in the colour box. The coding style marker tells how often the image was halved.
+    if box := re.search(rb"(....)colr[\x02\x03]..", head, re.DOTALL):
+        file.seek(box.end())
+        image.info["icc_profile"] = file.read(max(0, int.from_bytes(box[1]) - len(box[0])))
+    never_halved = re.search(rb"\xff\x52\0.{6}\0", head, re.DOTALL)
+    if max(image.size) >= 2 * LONG_SIDE and not never_halved:
+        image.reduce = 1
+    image.load()
+    image.reduce = 0  # or the number hides the method of the same name

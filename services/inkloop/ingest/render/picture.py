@@ -1,11 +1,14 @@
 """A page's pixels, the limits on them, and their encoding."""
 
+import hashlib
 from io import BytesIO
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PIL import Image
 
 from inkloop.core.errors import TooLarge
+from inkloop.core.page_image import PageImage
+from inkloop.ingest.render.blank import has_clear_marks, is_blank
 
 MAX_MEGAPIXELS = 300  # an A0 map at 400 dpi has 250
 LONG_SIDE = 5000  # A3 at 300 dpi; anything larger that has to be encoded is scaled down to this
@@ -13,8 +16,9 @@ THUMBNAIL_SIDE = 256
 
 
 class Picture(NamedTuple):
-    pixels: Image.Image  # upright, and RGB or grey
-    original_jpeg: bytes | None = None  # the same pixels as the user's file has them, if that can be the master
+    pixels: Image.Image  # upright, and sRGB or grey; they may be reduced if there is a `jpeg`
+    jpeg: bytes | None = None  # the master, where it is encoded already
+    preview: Image.Image | None = None  # a small copy, where there is one already
 
 
 def check_pixels(width: int, height: int) -> None:
@@ -25,22 +29,33 @@ def check_pixels(width: int, height: int) -> None:
         )
 
 
-def shrink(pixels: Image.Image, long_side: int) -> Image.Image:
-    if (scale := long_side / max(pixels.size)) >= 1:
-        return pixels
-    size = max(1, round(pixels.width * scale)), max(1, round(pixels.height * scale))
-    return pixels.resize(size, Image.Resampling.LANCZOS, reducing_gap=2)
+def fitted(size: tuple[float, float], long_side: int) -> tuple[int, int]:
+    scale = min(1, long_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
 
 
-def encode_master(pixels: Image.Image) -> bytes:
-    return _encode(pixels, quality=90, subsampling="4:4:4")  # halved colour resolution would smear thin red ink
+def finish(picture: Picture, blank_threshold: float) -> PageImage:
+    # Halved colour resolution would smear thin red ink.
+    master = picture.jpeg or encode(picture.pixels, quality=90, subsampling="4:4:4")
+    stored = open_jpeg(master)  # reads only the header, until its pixels are needed
+    small = picture.preview or picture.pixels
+    thumbnail = small.resize(fitted(stored.size, THUMBNAIL_SIDE), Image.Resampling.BICUBIC, reducing_gap=1)
+    whole = picture.pixels if picture.pixels.size == stored.size else stored
+    return PageImage(
+        master=master,
+        thumbnail=encode(thumbnail, quality=80, subsampling="4:2:0"),
+        width=stored.width,
+        height=stored.height,
+        sha256=hashlib.sha256(master).hexdigest(),
+        blank=not has_clear_marks(thumbnail, blank_threshold) and is_blank(whole, blank_threshold),
+    )
 
 
-def encode_thumbnail(pixels: Image.Image) -> bytes:
-    return _encode(shrink(pixels, THUMBNAIL_SIDE), quality=80, subsampling="4:2:0")
+def open_jpeg(jpeg: bytes) -> Image.Image:
+    return Image.open(BytesIO(jpeg), formats=["JPEG"])
 
 
-def _encode(pixels: Image.Image, quality: int, subsampling: str) -> bytes:
+def encode(pixels: Image.Image, **options: Any) -> bytes:
     jpeg = BytesIO()
-    pixels.save(jpeg, "JPEG", quality=quality, subsampling=subsampling, icc_profile=pixels.info.get("icc_profile"))
+    pixels.save(jpeg, "JPEG", **options)
     return jpeg.getvalue()
