@@ -69,7 +69,7 @@ spec:
                       message: The source cannot be changed, apart from its secretRef. Make another job.
                   properties:
                     url:
-                      description: A PDF, JPEG or PNG file, on a public host or one that the administrator allows.
+                      description: A PDF, image, ZIP or IIIF manifest, on a public host or one that the administrator allows.
                       type: string
                       maxLength: 4096
                       x-kubernetes-validations:
@@ -189,7 +189,7 @@ spec:
                       x-kubernetes-list-type: set
                       items:
                         type: string
-                        enum: [txt, json, csv]
+                        enum: [txt, json, csv, xlsx, md, docx, tei, page, alto, pdf]
                     s3:
                       description: Also write the files to a bucket, named after their sources.
                       type: object

@@ -1,16 +1,17 @@
 """ExportService."""
 
 from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop import outside
 from inkloop.core import formats
 from inkloop.core.errors import NotAllowed, NotFound, WrongState
-from inkloop.core.states import Ingest
+from inkloop.core.states import VERIFIED, Ingest
 from inkloop.core.text import short
 from inkloop.rpc.access import MANAGERS, Context, caller
 from inkloop.store import tasks
 from inkloop.store.store import Store, get_document
-from inkloop.store.tables import Export
+from inkloop.store.tables import Document, Export, Page
 from inkloop.store.tasks import Priority
 from inkloop.v1 import export_pb2 as pb
 from inkloop.v1.export_pb2_grpc import ExportServiceServicer
@@ -33,7 +34,9 @@ class ExportService(ExportServiceServicer):
                 raise WrongState("The document is not yet split into pages. Wait for that: `inkloop status --wait`.")
             export = await session.scalar(select(Export).filter_by(document_id=document.id, request_id=request_id))
             if export is None:
+                await _check_has_pages(session, document, request.verified_only)
                 export = Export(document_id=document.id, format=name, request_id=request_id or None)
+                export.verified_only = request.verified_only
                 export.keep, export.destination_url = request.keep, request.destination_url
                 session.add(export)
                 await session.flush()
@@ -57,4 +60,13 @@ class ExportService(ExportServiceServicer):
             url=self.store.blobs.signed_url("GET", export.blob_key) if export.blob_key else "",
             failure=export.failure,
             pages_written=export.pages_written,
+            verified_only=export.verified_only,
         )
+
+
+async def _check_has_pages(session: AsyncSession, document: Document, verified_only: bool) -> None:
+    if not document.pages:
+        raise WrongState("The document has no pages to export. Add some.")
+    verified = select(Page.id).where(Page.document_id == document.id, Page.verdict.in_(VERIFIED)).limit(1)
+    if verified_only and await session.scalar(verified) is None:
+        raise WrongState("No page of the document is verified yet. Verify one, or export all pages.")

@@ -2,15 +2,18 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Collection
+from collections.abc import Collection, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inkloop import outside
 from inkloop.core.formats import ENDINGS
-from inkloop.export.formats import WRITERS
+from inkloop.export.bridge import Bridge
+from inkloop.export.edition import Edition
+from inkloop.export.formats import FORMATS
 from inkloop.rpc.verify_client import VerifyClient
-from inkloop.store import keys, tasks
+from inkloop.store import keys, presets, tasks
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Export, Task
 from inkloop.store.tasks import Claim, Priority
@@ -18,7 +21,7 @@ from inkloop.store.views import document_message
 from inkloop.v1.verify_pb2 import Page
 
 KEEP_SECONDS = 7 * 24 * 3600
-PROGRESS_PAGES = 500
+PROGRESS_SECONDS = 0.5
 
 
 class WriteExport:
@@ -28,29 +31,50 @@ class WriteExport:
     async def run(self, claim: Claim) -> None:
         async with self.store.database.read() as session:
             export = await session.get_one(Export, claim.task.subject)
-            document = await document_message(session, claim.document)
         key = keys.export(claim.document, claim.task.claim, ENDINGS[export.format])
         with TemporaryDirectory(prefix="inkloop-") as scratch:
             file = Path(scratch, "export")
-            await WRITERS[export.format](file, document, self._pages(claim))
+            written = await self._write(file, claim, export)
             if export.destination_url:
                 await asyncio.to_thread(outside.send, file, export.destination_url, self.allowed_hosts)
             await self.store.blobs.put(key, file)
         async with tasks.holding(self.store, claim) as (change, task):
             export = await change.session.get_one(Export, export.id)
-            export.blob_key, export.pages_written = key, document.pages
+            export.blob_key, export.pages_written = key, written
             await _finish(change, task)
 
     async def give_up(self, change: Change, task: Task, reason: str) -> None:
         (await change.session.get_one(Export, task.subject)).failure = reason
         await _finish(change, task)
 
-    async def _pages(self, claim: Claim) -> AsyncIterator[Page]:
-        async for page in self.verify.pages(claim.document):
-            yield page
-            if page.number % PROGRESS_PAGES == 0:
-                async with tasks.holding(self.store, claim) as (change, task):
-                    (await change.session.get_one(Export, task.subject)).pages_written = page.number
+    async def _write(self, file: Path, claim: Claim, export: Export) -> int:
+        """Returns how many pages it wrote."""
+        async with self.store.database.read() as session:
+            document = await document_message(session, claim.document)
+            shape = (await presets.of_document(session, claim.document)).record_shape
+        form, bridge, written = FORMATS[export.format], Bridge(), 0
+        stream = self.verify.pages(claim.document, with_lines=form.needs_lines, verified_only=export.verified_only)
+
+        def pages() -> Iterator[Page]:
+            nonlocal written
+            reported = time.monotonic()
+            while page := bridge.wait_for(lambda: anext(stream, None)):
+                yield page
+                written += 1
+                if time.monotonic() > reported + PROGRESS_SECONDS:
+                    bridge.wait_for(partial(self._report, claim, written))
+                    reported = time.monotonic()
+
+        def image(page: Page) -> bytes:
+            return bridge.wait_for(lambda: self.store.blobs.get(keys.image(claim.document, page.image_hash)))
+
+        fields = None if shape is None else list(shape.get("properties", {}))
+        await bridge.run(lambda: form.write(file, Edition(document, pages(), image, fields, export.verified_only)))
+        return written
+
+    async def _report(self, claim: Claim, written: int) -> None:
+        async with tasks.holding(self.store, claim) as (change, task):
+            (await change.session.get_one(Export, task.subject)).pages_written = written
 
 
 async def _finish(change: Change, task: Task) -> None:

@@ -1,12 +1,28 @@
-"""Each format writes a stream of pages to a file, holding one page at a time."""
+"""Each format writes an edition to a file, holding one page at a time."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-from inkloop.export.formats import csv, json, txt
-from inkloop.v1.ingest_pb2 import Document
-from inkloop.v1.verify_pb2 import Page
+from inkloop.export.edition import Edition
+from inkloop.export.formats import alto, csv, docx, json, markdown, page_xml, pdf, tei, txt, xlsx
 
-Writer = Callable[[Path, Document, AsyncIterator[Page]], Awaitable[None]]
 
-WRITERS: dict[str, Writer] = {"txt": txt.write, "json": json.write, "csv": csv.write}
+@dataclass(frozen=True)
+class Format:
+    write: Callable[[Path, Edition], None]
+    needs_lines: bool = False
+
+
+FORMATS = {
+    "txt": Format(txt.write),
+    "json": Format(json.write, needs_lines=True),
+    "csv": Format(csv.write),
+    "xlsx": Format(xlsx.write),
+    "md": Format(markdown.write),
+    "docx": Format(docx.write),
+    "tei": Format(tei.write, needs_lines=True),
+    "page": Format(page_xml.write, needs_lines=True),
+    "alto": Format(alto.write, needs_lines=True),
+    "pdf": Format(pdf.write, needs_lines=True),
+}

@@ -1,25 +1,24 @@
-"""CSV, with one row for each page."""
+"""CSV, with one row for each record, or for each page where the preset has no records."""
 
 import csv
-from collections.abc import AsyncIterator
 from pathlib import Path
 
-from inkloop.v1.ingest_pb2 import Document
-from inkloop.v1.verify_pb2 import Page
-
-COLUMNS = ("number", "label", "source", "state", "verified", "verified_by", "text")
+from inkloop.export.edition import Edition
+from inkloop.export.table import Cell, Table
 
 
-async def write(path: Path, document: Document, pages: AsyncIterator[Page]) -> None:
+def write(path: Path, edition: Edition) -> None:
+    table = Table(edition.record_fields, {"title": edition.document.title, **edition.catalogue})
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to see UTF-8
         rows = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        rows.writerow(COLUMNS)
-        async for page in pages:
-            verified = "yes" if page.verified else "no"
-            cells = (page.label, page.source, page.state, verified, page.verified_by, page.text)
-            rows.writerow([page.number, *map(_as_text, cells)])
+        rows.writerow(map(_as_text, table.header))
+        for page in edition.pages:
+            rows.writerows(map(_as_text, row) for row in table.rows(page))
 
 
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run these as formulas."""
+def _as_text(cell: Cell) -> Cell:
+    """A spreadsheet would run these as formulas, and it drops zero bytes before it looks."""
+    if not isinstance(cell, str):
+        return cell
+    cell = cell.replace("\0", "\N{REPLACEMENT CHARACTER}")
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

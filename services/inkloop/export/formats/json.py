@@ -1,15 +1,16 @@
-"""JSON: the document's fields, and a list `pages`."""
+"""JSON: the document's fields, and a list `pages` with text, records, geometry and provenance."""
 
 import json
-from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
+from inkloop.export.edition import Edition, lines_of
 from inkloop.rpc.messages import to_json
-from inkloop.v1.ingest_pb2 import Document
+from inkloop.v1.transcribe_pb2 import Line
 from inkloop.v1.verify_pb2 import Page
 
 DOCUMENT_FIELDS = ("id", "title", "catalogue", "preset", "preset_version", "preset_hash")
+READING_FIELDS = ("engine", "preset_hash", "context_hash", "create_time", "warning")
 PAGE_FIELDS = (
     "id",
     "number",
@@ -20,22 +21,50 @@ PAGE_FIELDS = (
     "verified_by",
     "approved_by",
     "verify_time",
+    "imported",
     "failure",
     "text",
     "records",
     "records_verified",
+    "image_hash",
+    "width",
+    "height",
 )
 
 
-async def write(path: Path, document: Document, pages: AsyncIterator[Page]) -> None:
+def write(path: Path, edition: Edition) -> None:
+    head = {**_chosen(to_json(edition.document), DOCUMENT_FIELDS), "verified_only": edition.verified_only}
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        file.write(_dump(to_json(document), DOCUMENT_FIELDS).removesuffix("}") + ', "pages": [')
+        file.write(json.dumps(head, ensure_ascii=False).removesuffix("}") + ', "pages": [')
         separator = "\n"
-        async for page in pages:
-            file.write(separator + _dump(to_json(page), PAGE_FIELDS))
+        for page in edition.pages:
+            file.write(separator + json.dumps(_page(page), ensure_ascii=False))
             separator = ",\n"
         file.write("\n]}\n")
 
 
-def _dump(values: dict[str, Any], fields: tuple[str, ...]) -> str:
-    return json.dumps({name: values.get(name) for name in fields}, ensure_ascii=False)
+def _page(page: Page) -> dict[str, Any]:
+    without_lines = Page()  # to_json is slow on thousands of points
+    without_lines.CopyFrom(page)
+    del without_lines.lines[:]
+    if page.HasField("reading"):
+        del without_lines.reading.lines[:]
+    values = to_json(without_lines)
+    reading = _chosen(values["reading"], READING_FIELDS) if "reading" in values else None
+    return {**_chosen(values, PAGE_FIELDS), "reading": reading, "lines": [_line(line) for line in lines_of(page)]}
+
+
+def _line(line: Line) -> dict[str, Any]:
+    words = [
+        {
+            "text": word.text,
+            "confidence": round(word.confidence, 3) if word.HasField("confidence") else None,
+            "doubtful": word.doubtful,
+        }
+        for word in line.words
+    ]
+    return {"text": line.text, "polygon": [(point.x, point.y) for point in line.polygon], "words": words}
+
+
+def _chosen(values: dict[str, Any], fields: tuple[str, ...]) -> dict[str, Any]:
+    return {name: values.get(name) for name in fields}

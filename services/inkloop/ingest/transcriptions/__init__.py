@@ -26,7 +26,7 @@ def parse(content: bytes) -> list[ImportedPage]:
     declarations = root.getroottree().docinfo.internalDTD
     if list(root.iter(etree.Entity)) or (declarations is not None and declarations.entities()):
         raise BadInput("Its XML has entities of its own, which are not read. Save it with them written out.")
-    name = root.tag.rpartition("}")[2]
+    name = str(root.tag).rpartition("}")[2]
     if name not in READERS:
         raise BadInput(f"It is XML (<{name[:40]}>), but neither PAGE nor ALTO. Export it as one of those, or as text.")
     try:

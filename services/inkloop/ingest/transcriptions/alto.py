@@ -34,7 +34,7 @@ def _text(line: _Element) -> str:
     text, gap = "", ""
     for part in line.iterchildren("{*}String", "{*}HYP"):
         content = part.get("CONTENT", "")
-        text += gap + content if part.tag.endswith("String") else _hyphen(content)
+        text += gap + content if str(part.tag).endswith("String") else _hyphen(content)
         gap = " "
     return text
 

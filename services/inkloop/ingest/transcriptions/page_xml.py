@@ -54,7 +54,7 @@ def _page_lines(page: _Element) -> Iterator[Line]:
 
 
 def _is_region(element: _Element) -> bool:
-    return element.tag.endswith(("Region", "TableCell"))
+    return str(element.tag).endswith(("Region", "TableCell"))
 
 
 def _references(group: _Element) -> Iterator[str]:
@@ -74,7 +74,7 @@ def _cell_position(region: _Element) -> tuple[int, int]:
 
 def _by_index(elements: Iterable[_Element]) -> list[_Element]:
     """The file's order stands unless all have an index."""
-    listed = [it for it in elements if not it.tag.endswith(("UserDefined", "Labels"))]
+    listed = [it for it in elements if not str(it.tag).endswith(("UserDefined", "Labels"))]
     indexes = [it.get("index") or _custom_index(it) for it in listed]
     if not all(indexes):
         return listed

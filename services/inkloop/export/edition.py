@@ -1,0 +1,70 @@
+"""What a format is given to write, and the words in which all formats describe it."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from inkloop.v1.ingest_pb2 import Document
+from inkloop.v1.transcribe_pb2 import Line
+from inkloop.v1.verify_pb2 import Page
+
+CATALOGUE_FIELDS = ("shelfmark", "repository", "dates", "rights")
+
+
+@dataclass(frozen=True)
+class Edition:
+    document: Document
+    pages: Iterable[Page]  # can be gone through once
+    image: Callable[[Page], bytes]  # the JPEG master of a page that has an `image_hash`
+    record_fields: Sequence[str] | None = None  # None where the preset has no records
+    verified_only: bool = False
+
+    @property
+    def catalogue(self) -> dict[str, str]:
+        values = {name: getattr(self.document.catalogue, name) for name in CATALOGUE_FIELDS}
+        return {name: value for name, value in values.items() if value}
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """All but the title."""
+        facts = {name.capitalize(): value for name, value in self.catalogue.items()}
+        return {**facts, "Pages": "verified pages only"} if self.verified_only else facts
+
+
+def standing(page: Page) -> str:
+    if page.verified:
+        return "verified"
+    if page.state in ("skipped", "blank", "failed"):
+        return f"{page.state}, not verified"
+    return "not verified" if page.text or page.HasField("reading") else "not read, not verified"
+
+
+def page_name(page: Page) -> str:
+    return f"Page {page.number} ({page.label})" if page.label else f"Page {page.number}"
+
+
+def page_facts(page: Page) -> dict[str, str]:
+    facts = {"Status": standing(page), "Folio": page.label, "Source": page.source}
+    if page.verified:
+        facts |= {"Verified by": page.verified_by, "Verified at": page.verify_time.ToJsonString()}
+    return {name: value for name, value in facts.items() if value}
+
+
+def page_note(page: Page) -> str:
+    status = f"Verified by {page.verified_by}" if page.verified else standing(page).capitalize()
+    return f"{status}. Source: {page.source}" if page.source else f"{status}."
+
+
+def lines_of(page: Page) -> Sequence[Line]:
+    """Together they are always the page's text."""
+    if not page.text:
+        return []
+    for lines in (page.lines, page.reading.lines):
+        if "\n".join(line.text for line in lines) == page.text:
+            return lines
+    return [Line(text=text) for text in page.text.split("\n")]
+
+
+def runs_leftwards(text: str) -> bool:
+    """The first letter decides, as in Unicode's bidirectional algorithm."""
+    return next((kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL")), "L") != "L"
