@@ -7,13 +7,8 @@ from playwright.sync_api import expect
 
 from inkloop.core.errors import BadInput
 from tests import scans
-from tests.api import Doc, eventually
-from tests.browser.steps import button, choose_files, overview, tab_to
-
-
-def only_document(api):
-    (document,) = api.listed("ListDocuments", "documents")
-    return Doc(api, document.id)
+from tests.api import eventually
+from tests.browser.steps import button, choose_files, only_document, overview, tab_to
 
 
 def test_from_upload_to_export_by_keyboard_alone(page, api):
@@ -68,13 +63,15 @@ def test_a_dropped_folder_is_sifted_and_sent_in_natural_order(page, api, tmp_pat
     for step in ("dragEnter", "dragOver", "drop"):
         chromium.send("Input.dispatchDragEvent", {"type": step, "x": 400, "y": 300, "data": dragged})
 
-    expect(page.get_by_role("list", name="Left out")).to_have_text("Letters/notes.txt: not a PDF, JPEG or PNG file")
+    expect(page.get_by_role("list", name="Files to send").get_by_role("listitem")).to_have_count(4)
     page.get_by_label("Budget").fill("2.5")
     button(page, "Upload and read").click()
     page.wait_for_url("**/overview")
     document = only_document(api)
     assert (document.settle().title, document.get().budget_usd) == ("Letters", 2.5)
     assert [each.source for each in document.pages()] == ["Letters/2.jpg", "Letters/10.jpg", "Letters/later/no ending"]
+    page.reload()
+    expect(page.get_by_role("list", name="Files left out")).to_have_text(re.compile(r"^Letters/notes.txt: \w"))
 
 
 def test_a_broken_upload_goes_on_from_the_files_that_are_missing(page, api):

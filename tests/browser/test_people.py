@@ -89,7 +89,7 @@ def test_a_call_is_repeated_after_signing_in_again_but_never_for_someone_else(ap
     page = joined(sign_in, invitation(api, "owner"), name)
     overview(page, document)
     page.context.clear_cookies()
-    button(page, "Pause").click()
+    button(page, "Pause").dispatch_event("click")  # a poll may already have put the dialog over it
     page.get_by_role("dialog", name="Sign in again").wait_for()
     axe(page)
     page.keyboard.press("Escape")
@@ -97,11 +97,17 @@ def test_a_call_is_repeated_after_signing_in_again_but_never_for_someone_else(ap
     button(page, "Resume").wait_for()
 
     page.context.clear_cookies()
-    button(page, "Resume").click()
+    button(page, "Resume").dispatch_event("click")
     button(page, "Use a link or token").click()
     page.keyboard.type(f"{api.server.url}/signin?token={api.member('other', 'owner').server.token}\n")
     expect(page.get_by_role("link", name="Account")).to_contain_text("other")
     assert document.get().state == "paused"
+
+
+def test_a_bad_sign_in_link_says_so(page, sign_in):
+    expect(sign_in("mistyped").get_by_role("alert").first).to_contain_text("no longer valid")
+    page.goto("/signin?token=mistyped")
+    expect(page.get_by_role("status")).to_contain_text("still signed in as owner")
 
 
 def test_a_token_works_until_it_is_revoked(page, api):

@@ -12,7 +12,7 @@ MARKUP = "<img src=x onerror=alert(1)><b>bold"
 @pytest.fixture
 def document(api):
     """It has markup wherever a person can put text, and something in every panel."""
-    files = {f"{MARKUP}.pdf": scans.pdf(2), f"{MARKUP}.jpg": b"damaged"}
+    files = {f"{MARKUP}.pdf": scans.pdf(2), f"{MARKUP}.jpg": b"damaged", f"notes {MARKUP}.doc": b"notes"}
     document = api.add(files, title=MARKUP, catalogue={"shelfmark": MARKUP})
     reading = document.call("GetPage", 2, wait=True).reading
     document.confirm(2, f"Bronod {MARKUP}", reading_id=reading.id, seconds=30)
@@ -22,7 +22,7 @@ def document(api):
 
 
 def test_markup_is_shown_as_text(page, document):
-    for path, times in (("/", 2), (f"/documents/{document.id}/overview", 4), ("/search?q=Bronod", 2), ("/account", 1)):
+    for path, times in (("/", 2), (f"/documents/{document.id}/overview", 5), ("/search?q=Bronod", 2), ("/account", 1)):
         page.goto(path)
         page.get_by_text(MARKUP).first.wait_for()
         assert page.locator("main").inner_text().count(MARKUP) >= times
@@ -53,6 +53,10 @@ def test_every_screen_is_accessible_and_fits(api, sign_in, axe, document, scheme
     check()
     check(f"/documents/{document.id}/overview", ".chart")
     button(page, "Delete").click()
+    check(shown="dialog")
+    check(f"/documents/{document.id}/pages", ".page-tile img")
+    page.get_by_role("option").last.click()
+    button(page, "Split").click()
     check(shown="dialog")
     check(f"/documents/{document.id}/lexicon", "table")
     check("/search?q=Bronod", "mark")

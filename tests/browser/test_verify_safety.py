@@ -68,8 +68,10 @@ def test_a_lost_answer_and_a_reload_confirm_once(screen, page):
 
 
 def test_work_outlasts_an_expired_sign_in(api, screen, page):
+    screen.go_offline()  # or a poll could bring up the dialog before the key
     api.call("RevokeTokens", member="owner")
     screen.press("Control+Enter")
+    page.context.set_offline(False)
     expect(screen.dialog).to_be_visible()
     page.goto(f"/signin?token={api.member('owner', 'owner').server.token}")
     page.get_by_role("heading", level=1).wait_for()
@@ -86,7 +88,7 @@ def test_two_people_get_different_pages(api, screen, sign_in):
 
 @pytest.mark.parametrize(("choice", "standing"), [("Use mine", "page 1 mine"), ("Keep theirs", "page 1 theirs")])
 def test_a_collision_shows_both_texts_and_loses_neither(screen, page, axe, choice, standing):
-    page.context.set_offline(True)
+    screen.go_offline()
     screen.document.confirm(1, "page 1 theirs")
     screen.press("Shift+Enter", "Control+Enter")  # the second builds on the number that their revision has
     page.context.set_offline(False)

@@ -57,5 +57,10 @@ class Screen:
     def history(self, number):
         return [(it.action, it.text) for it in self.document.call("ListRevisions", number).revisions]
 
+    def go_offline(self):
+        """Until a poll has failed, an earlier one may still bring news."""
+        self.page.context.set_offline(True)
+        expect(self.page.locator(".saving")).to_contain_text("No connection")
+
     def saved(self):
         expect(self.page.locator(".saving")).to_have_text("Saved")

@@ -29,7 +29,7 @@ def router(upstream: Upstream) -> APIRouter:
         try:
             session = await upstream.call(accounts_pb2.SignInRequest(token=token), ())
         except (NotSignedIn, NotAllowed):
-            return RedirectResponse("/signin", 303)
+            return RedirectResponse("/signin?link=refused", 303)
         sign_in.set_session(request, reply := RedirectResponse("/", 303), session.token)
         return reply
 

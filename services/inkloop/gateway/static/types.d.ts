@@ -45,6 +45,12 @@ export interface Document {
   pace: Pace;
   generation: number;
   require_approval: boolean;
+  left_out: number;
+}
+
+export interface LeftOut {
+  name: string;
+  reason: string;
 }
 
 export interface Pace {
@@ -108,6 +114,7 @@ export interface Export {
   url: string;
   failure: string;
   pages_written: number;
+  verified_only: boolean;
 }
 
 export interface Page {
@@ -140,6 +147,8 @@ export interface Page {
   held_by: string;
   flag: string;
   flagged_by: string;
+  image_hash: string;
+  imported: boolean;
 }
 
 export interface Reading {

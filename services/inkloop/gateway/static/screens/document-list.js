@@ -3,6 +3,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { catalogueLine, hasPages, openLink, progressBar, progressText, stateBadge } from "./document-parts.js";
+import { askToExport } from "./exports.js";
 import { drawer, keepFresh } from "./live.js";
 import { note } from "./parts.js";
 import { isOwner } from "./roles.js";
@@ -32,10 +33,17 @@ export async function documentList({ me, signal }) {
     );
   });
 
-  function show() {
+  const exportSeveral = h("button", { onclick: () => askToExport(matching().filter(hasPages)) }, "Export several");
+
+  function matching() {
     const wanted = filter.value.trim().toLowerCase();
-    filter.hidden = documents.length < FILTER_FROM && !wanted;
-    draw(documents.filter((doc) => `${doc.title} ${catalogueLine(doc)}`.toLowerCase().includes(wanted)));
+    return documents.filter((doc) => `${doc.title} ${catalogueLine(doc)}`.toLowerCase().includes(wanted));
+  }
+
+  function show() {
+    filter.hidden = documents.length < FILTER_FROM && !filter.value;
+    exportSeveral.hidden = matching().filter(hasPages).length < 2;
+    draw(matching());
   }
 
   async function refresh() {
@@ -48,7 +56,7 @@ export async function documentList({ me, signal }) {
   const add = isOwner(me) && h("a", { class: "button primary", href: "/new" }, "Add a document");
   return {
     title: "Documents",
-    content: [h("div", { class: "heading" }, h("h1", null, "Documents"), filter, add), list],
+    content: [h("div", { class: "heading" }, h("h1", null, "Documents"), filter, exportSeveral, add), list],
   };
 }
 

@@ -81,6 +81,9 @@ export function openLink(doc, me, props) {
   return hasPages(doc) && h("a", { href, "aria-label": `${label} ${doc.title}`, ...props }, label);
 }
 
+/** @param {Document} doc */
+export const addLink = (doc) => !doc.splitting && h("a", { class: "button", href: `/documents/${doc.id}/add` }, "Add pages");
+
 /**
  * @param {Document} doc
  * @param {Caller} me
@@ -99,6 +102,7 @@ export function documentHeading(doc, me) {
       "nav",
       { class: "tab-links ruled", "aria-label": "Document" },
       tab(`/documents/${doc.id}/overview`, "Overview"),
+      hasPages(doc) && tab(`/documents/${doc.id}/pages`, "Pages"),
       tab(`/documents/${doc.id}/lexicon`, "Lexicon"),
       tab(`/search?document=${doc.id}`, "Search its text"),
     ),

@@ -11,9 +11,18 @@ import { note, row } from "./parts.js";
 
 export const PASSWORD_CHARACTERS = 10;
 
+/** What to say to someone whose sign-in link was refused. */
+export const linkRefusal = () =>
+  location.search === "?link=refused" && "That sign-in link is incomplete, or no longer valid. Ask for a new one.";
+
 export function signIn() {
   const signedIn = async () => (location.pathname === "/signin" ? location.replace("/") : location.reload());
-  return card("Sign in", signInForm(signedIn), note("No account yet? Ask an owner of the workspace to invite you."));
+  return card(
+    "Sign in",
+    linkRefusal() && h("p", { class: "reason", role: "alert" }, linkRefusal()),
+    signInForm(signedIn),
+    note("No account yet? Ask an owner of the workspace to invite you."),
+  );
 }
 
 /** @param {Caller | undefined} me */

@@ -4,11 +4,14 @@ import { fill, h } from "../dom.js";
 import { messageOf } from "../forms.js";
 import { navigate } from "../router.js";
 import { account } from "./account.js";
+import { addPages } from "./add-pages.js";
+import { arrange } from "./arrange.js";
 import { documentList } from "./document-list.js";
-import { join, signIn } from "./entrance.js";
+import { join, linkRefusal, signIn } from "./entrance.js";
 import { lexicon } from "./lexicon.js";
 import { newDocument } from "./new-document.js";
 import { overview } from "./overview.js";
+import { notify } from "./parts.js";
 import { people } from "./people.js";
 import { isOwner } from "./roles.js";
 import { search } from "./search.js";
@@ -27,9 +30,12 @@ const SCREENS = {
   "/people": people,
   "/account": account,
   "/documents/ID/overview": overview,
+  "/documents/ID/pages": arrange,
+  "/documents/ID/add": addPages,
   "/documents/ID/lexicon": lexicon,
 };
-const FOR_OWNERS = ["/new", "/people"];
+/** @type {unknown[]} */
+const FOR_OWNERS = [newDocument, addPages, people];
 
 /**
  * @param {HTMLElement} root
@@ -40,6 +46,7 @@ export async function showScreen(root, me, signal) {
   const path = location.pathname;
   if (path === "/join") return present(root, entrance(), join(me));
   if (!me) return present(root, entrance(), signIn());
+  if (linkRefusal()) notify(`${linkRefusal()} You are still signed in as ${me.name}.`, { failed: true });
   if (path === "/signin") return navigate("/", { replace: true });
 
   const main = h("main");
@@ -48,7 +55,7 @@ export async function showScreen(root, me, signal) {
   const build = SCREENS[path.replace(/^\/documents\/[^/]+/, "/documents/ID")];
   let screen;
   if (!build) screen = trouble("There is nothing at this address. Check the link.");
-  else if (FOR_OWNERS.includes(path) && !isOwner(me)) screen = trouble("Only an owner of the workspace can open it.");
+  else if (FOR_OWNERS.includes(build) && !isOwner(me)) screen = trouble("Only an owner of the workspace can open it.");
   else screen = await build({ me, documentId, signal }).catch(trouble);
   if (!signal.aborted) present(root, main, screen);
 }

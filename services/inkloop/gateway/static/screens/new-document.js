@@ -4,13 +4,12 @@ import { get, post } from "../api.js";
 import { h } from "../dom.js";
 import { field, form, labelled, submit } from "../forms.js";
 import { panel, row } from "./parts.js";
-import { scanPicker } from "./scan-picker.js";
 import { budgetField } from "./settings.js";
+import { sourceFields } from "./sources.js";
 import { upload } from "./upload.js";
 import { dollars } from "./wording.js";
 
 /** @import { Document, Engine, PresetVersion } from "../types.js" */
-/** @import { Scan } from "./scans.js" */
 
 const DEFAULT_PRESET = "plain-text";
 const DEFAULT_BUDGET_USD = 10;
@@ -19,21 +18,20 @@ const ANY_MODEL = ":MODEL"; // how ListEngines names a provider whose model is s
 /** @param {import("./index.js").Visit} visit */
 export async function newDocument({ signal }) {
   const [{ presets }, { engines }, { documents }] = await Promise.all(["/presets", "/engines", "/documents"].map((it) => get(it)));
-  /** @type {Scan[]} */
-  let scans = [];
   const title = h("input", { name: "title", required: true, maxLength: 500, dir: "auto" });
+  let suggested = "";
 
-  const picker = scanPicker((chosen) => {
-    if (!title.value || title.value === titleFor(scans)) title.value = titleFor(chosen);
-    scans = chosen;
-  }, signal);
+  const sources = sourceFields(signal, [], (firstName) => {
+    if (!title.value || title.value === suggested) title.value = titleFor(firstName);
+    suggested = titleFor(firstName);
+  });
 
   /** @param {Record<string, string>} values */
   async function create({ title, preset, engine, model, budget, like }) {
-    if (!scans.length) throw new Error("Choose the scans first.");
+    const batch = sources.batch();
     const named = engine.endsWith(ANY_MODEL) ? engine.replace(ANY_MODEL, `:${model.trim()}`) : engine;
     const created = await post("/documents", { title, preset, engine: named, budget_usd: Number(budget), like });
-    upload(created.id, scans);
+    upload(created.id, batch, { isNew: true });
   }
 
   const details = form(
@@ -43,17 +41,17 @@ export async function newDocument({ signal }) {
     engineFields(engines),
     likeField(documents),
     budgetField(DEFAULT_BUDGET_USD),
+    sources.options,
     row(submit("Upload and read")),
   );
   return {
     title: "Add a document",
-    content: [h("h1", null, "Add a document"), h("div", { class: "columns" }, picker, panel("Details", details))],
+    content: [h("h1", null, "Add a document"), h("div", { class: "columns" }, sources.picker, panel("Details", details))],
   };
 }
 
-/** @param {Scan[]} scans The folder's name, or else the first file's. */
-function titleFor(scans) {
-  const name = scans[0]?.name ?? "";
+/** @param {string} name The first file's, which gives its folder's name or else its own. */
+function titleFor(name) {
   return name.includes("/") ? name.split("/")[0] : name.replace(/\.[^.]+$/, "");
 }
 

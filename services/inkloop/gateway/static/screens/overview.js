@@ -6,6 +6,7 @@ import { attentionPanel, pagesNeedingAttention } from "./attention.js";
 import { documentHeading, hasPages } from "./document-parts.js";
 import { exportPanel } from "./exports.js";
 import { learningPanel } from "./learning.js";
+import { leftOutPanel } from "./left-out.js";
 import { drawer, keepFresh } from "./live.js";
 import { progressPanel } from "./progress.js";
 import { isOwner } from "./roles.js";
@@ -25,9 +26,10 @@ export async function overview({ me, documentId, signal }) {
   const heading = part(() => documentHeading(doc, me));
   const status = part(() => statusPanel(doc, me, refresh));
   const attention = part(attentionPanel);
+  const leftOut = part(() => leftOutPanel(doc));
   const learning = part(learningPanel());
   const people = part((/** @type {PersonProgress[]} */ all) => all.length > 0 && progressPanel(all, { path, refresh }));
-  const exports = part((/** @type {boolean} */ possible) => possible && exportPanel(path, signal));
+  const exports = part((/** @type {boolean} */ possible) => possible && exportPanel(() => doc, signal));
   const catalogue = part(() => cataloguePanel(doc, me, refresh));
   const settings = part(() => isOwner(me) && settingsPanel(doc, refresh));
 
@@ -45,6 +47,7 @@ export async function overview({ me, documentId, signal }) {
     heading.show([doc.title, doc.catalogue, hasPages(doc), doc.state === "done"]);
     status.show(doc);
     attention.show(pages);
+    leftOut.show(doc.left_out);
     learning.show(hasPages(doc) && { pages: curve.pages, usage });
     people.show(progress.people);
     exports.show(hasPages(doc));
@@ -62,7 +65,7 @@ export async function overview({ me, documentId, signal }) {
       { class: "column" },
       parts.map(({ element }) => element),
     );
-  const columns = [column(status, attention, learning, people), column(exports, catalogue, settings)];
+  const columns = [column(status, attention, leftOut, learning, people), column(exports, catalogue, settings)];
   return { title, content: [heading.element, h("div", { class: "columns" }, columns)] };
 }
 

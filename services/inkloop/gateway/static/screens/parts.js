@@ -52,6 +52,13 @@ export const note = (...children) => h("p", { class: "muted" }, ...children);
 export const row = (...children) => h("div", { class: "row" }, ...children);
 
 /**
+ * A checkbox with its label.
+ * @param {Child} label
+ * @param {Props} props
+ */
+export const tick = (label, props) => h("label", { class: "tick" }, h("input", { type: "checkbox", ...props }), label);
+
+/**
  * @param {string[]} headings An empty one stands over buttons.
  * @param {Child[][]} rows
  */

@@ -13,8 +13,9 @@ const naturally = new Intl.Collator("en", { numeric: true }).compare;
 /**
  * @param {(scans: Scan[]) => void} changed
  * @param {AbortSignal} signal
+ * @param {Scan[]} first Those that are chosen from the start.
  */
-export function scanPicker(changed, signal) {
+export function scanPicker(changed, signal, first) {
   /** @type {Scan[]} */
   let scans = [];
   /** @type {string[]} */
@@ -27,13 +28,14 @@ export function scanPicker(changed, signal) {
     "div",
     { class: "drop-zone stack" },
     h("h2", null, "Drop files or folders here"),
-    note("PDF, JPEG and PNG. Pages follow the order of the files’ names: 2 before 10, 1r before 1v."),
+    note("PDF, JPEG, PNG, WebP, TIFF, JPEG 2000, HEIC, ZIP or a IIIF manifest, with any transcriptions."),
+    note("Pages follow the order of the files’ names: 2 before 10, 1r before 1v."),
     row(chooseFiles, picker("Choose a folder", { webkitdirectory: true }, add)),
   );
 
   /** @param {Scan[]} given */
   async function add(given) {
-    const sifted = await sift(given);
+    const sifted = sift(given);
     const byName = new Map(scans.map((scan) => [scan.name, scan.file]));
     for (const { name, file } of sifted.scans) {
       const earlier = byName.get(name);
@@ -43,7 +45,7 @@ export function scanPicker(changed, signal) {
     scans = [...byName].map(([name, file]) => ({ name, file })).sort((a, b) => naturally(a.name, b.name));
     leftOut = [...new Set([...leftOut, ...sifted.leftOut])];
     show();
-    if (!scans.length) summary.textContent = "No scans were found there.";
+    if (!scans.length) summary.textContent = "No files were found there.";
   }
 
   function removeAll() {
@@ -66,6 +68,7 @@ export function scanPicker(changed, signal) {
     changed(scans);
   }
 
+  if (first.length) void add(first);
   acceptDrops(zone, add, signal);
   return h("div", { class: "stack" }, zone, h("div", { class: "row apart" }, summary, clear), chosen);
 }

@@ -1,11 +1,9 @@
-// Finds the scans among dropped or chosen files and folders, by the same rules as `inkloop add`.
+// Finds the files among what was dropped or chosen. Only clutter is passed over: the server judges the rest by content.
 
 /** @typedef {{ name: string, file: File }} Scan `name` is its path, from the folder that was given. */
 
-const SCAN_ENDING = /\.(pdf|jpe?g|png)$/i;
 const CLUTTER = /(^|\/)(\.[^/]*|thumbs\.db|desktop\.ini|__macosx)(\/|$)/i;
 const FILE_BYTES = 4 * 1024 ** 3;
-const HEAD_BYTES = 1024;
 
 /** @param {Iterable<File>} files */
 export const named = (files) => [...files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
@@ -48,23 +46,11 @@ async function walk(entry) {
 }
 
 /** @param {Scan[]} given */
-export async function sift(given) {
+export function sift(given) {
   const [scans, leftOut] = [/** @type {Scan[]} */ ([]), /** @type {string[]} */ ([])];
   for (const { name, file } of given.filter((scan) => !CLUTTER.test(scan.name))) {
     if (file.size > FILE_BYTES) leftOut.push(`${name}: larger than 4 GB`);
-    // A damaged scan keeps its place, and shows as a failed page.
-    else if (SCAN_ENDING.test(name) || (await beginsAsScan(file))) scans.push({ name, file });
-    else leftOut.push(`${name}: not a PDF, JPEG or PNG file`);
+    else scans.push({ name, file });
   }
   return { scans, leftOut };
-}
-
-/** @param {File} file */
-async function beginsAsScan(file) {
-  const bytes = await file
-    .slice(0, HEAD_BYTES)
-    .arrayBuffer()
-    .catch(() => new ArrayBuffer(0));
-  const head = String.fromCharCode(...new Uint8Array(bytes));
-  return head.startsWith("\xff\xd8\xff") || head.startsWith("\x89PNG") || head.includes("%PDF-");
 }

@@ -2,7 +2,7 @@
 
 import { post } from "../api.js";
 import { h } from "../dom.js";
-import { hasPages, progressBar, progressText, shares, stateBadge } from "./document-parts.js";
+import { addLink, hasPages, progressBar, progressText, shares, stateBadge } from "./document-parts.js";
 import { action, ask, notify, row } from "./parts.js";
 import { isOwner } from "./roles.js";
 import { askBudget, askToDelete } from "./settings.js";
@@ -40,9 +40,9 @@ function explanation(doc, me) {
   const reading = doc.counts.queued + doc.counts.transcribing;
   switch (doc.state) {
     case "draft":
-      return `Its files are still being sent, or the upload broke off. ${who} can delete it and add it again.`;
+      return `Its files are still being sent, or the upload broke off. ${who} can send them again.`;
     case "failed":
-      return `Its files could not be made into pages. ${who} can delete it and add other files.`;
+      return `Its files could not be made into pages. ${who} can try again, or add other files.`;
     case "ingesting":
       return `${number(doc.pages)} of about ${counted(doc.expected_pages, "page")} are split. Verifying can begin now.`;
     case "paused":
@@ -64,7 +64,13 @@ function explanation(doc, me) {
 function ownerActions(doc, refresh) {
   const path = `/documents/${doc.id}`;
   const primary = { class: "primary" };
-  if (!hasPages(doc)) return [action("Delete and start again", () => askToDelete(doc, "/new"))];
+  if (!hasPages(doc)) {
+    const again = /password/i.test(doc.reason) ? "Try again with a password" : "Add files";
+    return [
+      h("a", { class: "button primary", href: `${path}/add` }, again),
+      action("Delete and start again", () => askToDelete(doc, "/new")),
+    ];
+  }
 
   /** @type {(call: string, body?: object) => Promise<unknown>} */
   const queue = async (call, body) => {
@@ -85,5 +91,6 @@ function ownerActions(doc, refresh) {
     doc.state === "budget_stop" && action("Raise the budget", () => askBudget(doc, refresh), primary),
     working && action("Transcribe the rest", () => ask(rest, () => queue("rest"))),
     doc.counts.failed > 0 && action("Read failed pages again", () => queue("reread", { failed: true })),
+    addLink(doc),
   ];
 }

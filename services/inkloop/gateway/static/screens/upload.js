@@ -1,4 +1,4 @@
-// Sends a draft's files, with progress. After a failure it goes on from the files that have not arrived.
+// Sends files to a document, with progress. After a failure it goes on from the files that have not arrived.
 
 import { post, remove } from "../api.js";
 import { h } from "../dom.js";
@@ -10,15 +10,20 @@ import { counted, size } from "./wording.js";
 
 /** @import { Upload } from "../types.js" */
 /** @import { Scan } from "./scans.js" */
+/** @import { Batch } from "./sources.js" */
 
 // A signed URL lasts an hour, so only the files that are about to be sent get one.
 const FILES_AT_ONCE = 4;
 
+/** @type {Map<string, Scan[]>} By document, so that a second try with a password needs no choosing again. */
+export const lastSent = new Map();
+
 /**
  * @param {string} documentId
- * @param {Scan[]} scans
+ * @param {Batch} batch
+ * @param {{ isNew: boolean }} options Cancelling removes a new document.
  */
-export function upload(documentId, scans) {
+export function upload(documentId, { scans, addresses, password, transcriptions }, { isNew }) {
   const path = `/documents/${documentId}`;
   const total = scans.reduce((sum, scan) => sum + scan.file.size, 0);
   /** @type {Set<Scan>} */
@@ -26,6 +31,7 @@ export function upload(documentId, scans) {
   /** @type {Map<Scan, number>} */
   const sentBytes = new Map();
   const ended = new AbortController();
+  let announced = false;
 
   const bar = h("progress", { max: total || 1, value: 0, "aria-label": "Sent so far" });
   const figures = h("p", { class: "muted" });
@@ -37,21 +43,32 @@ export function upload(documentId, scans) {
   dialog.focus(); // not Cancel, which the Enter that began the upload could reach
   dialog.addEventListener("cancel", (event) => event.preventDefault());
   dialog.addEventListener("close", () => {
-    if (!ended.signal.aborted) remove(path).catch(notifyFailure);
+    if (!ended.signal.aborted) (isNew ? remove(path) : post(`${path}/files`, { start_over: true })).catch(notifyFailure);
     ended.abort();
   });
   addEventListener("beforeunload", (event) => event.preventDefault(), { signal: ended.signal });
 
   function showProgress() {
     bar.value = [...sentBytes.values()].reduce((sum, bytes) => sum + bytes, 0);
+    figures.hidden = !scans.length;
     figures.textContent = `${arrived.size} of ${counted(scans.length, "file")} · ${size(bar.value)} of ${size(total)}`;
+  }
+
+  /**
+   * @param {object[]} files
+   * @returns {Promise<Upload[]>}
+   */
+  async function announce(files) {
+    ended.signal.throwIfAborted();
+    const fields = { files: files.map((file) => ({ ...file, password })), start_over: !announced };
+    const { uploads } = await post(`${path}/files`, fields);
+    announced = true;
+    return uploads;
   }
 
   /** @param {Scan[]} batch */
   async function sendBatch(batch) {
-    const files = batch.map(({ name, file }) => ({ name, size: file.size }));
-    /** @type {{ uploads: Upload[] }} */
-    const { uploads } = await post(`${path}/files`, { files });
+    const uploads = await announce(batch.map(({ name, file }) => ({ name, size: file.size })));
     const sending = batch.map(async (scan, index) => {
       await put(uploads[index].url, scan, ended.signal, (bytes) => {
         sentBytes.set(scan, bytes);
@@ -70,7 +87,11 @@ export function upload(documentId, scans) {
     try {
       const waiting = scans.filter((scan) => !arrived.has(scan));
       while (waiting.length) await sendBatch(waiting.splice(0, FILES_AT_ONCE));
-      await post(`${path}/ingest`);
+      for (const address of addresses) await announce([address]);
+      ended.signal.throwIfAborted();
+      // An address's name says little, so addresses stay as they were typed, after the files.
+      await post(`${path}/ingest`, { transcriptions, keep_order: addresses.length > 0 });
+      lastSent.set(documentId, scans);
       if (ended.signal.aborted) return;
       ended.abort();
       dialog.close();

@@ -33,3 +33,7 @@ export const day = (timestamp) => new Date(timestamp).toLocaleDateString("en-GB"
 
 /** @param {{ number: number, label: string }} page */
 export const pageName = (page) => `Page ${page.number}${page.label ? ` (${page.label})` : ""}`;
+
+/** @param {number[]} run Its first and last page. */
+export const runName = ([first, last]) =>
+  first === last ? `Page ${number(first)}` : `Pages ${number(first)} to ${number(last)}`;

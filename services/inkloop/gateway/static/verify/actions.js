@@ -56,6 +56,7 @@ function correcting(bench) {
   /** @param {boolean} again */
   async function refresh(again) {
     if (desk.latest.verified) return frame.say("This page is verified. Undo that to have it read again.");
+    if (desk.latest.imported) return frame.say("This text was imported. Any reading of the page is in its history.");
     const { id } = desk.page;
     frame.say("Reading afresh. You can go on typing.");
     const rows = await desk.readAfresh(again, bench.signal);
@@ -98,8 +99,8 @@ function deciding(bench) {
 
   async function compare() {
     const elsewhere = desk.outbox.drafts.values().find((draft) => draft.refusal);
-    if (!desk.overtaken && !desk.draft.refusal && elsewhere) await bench.goTo(elsewhere.number);
-    const theirs = await desk.pages.fetch(desk.page.number);
+    if (!desk.overtaken && !desk.draft.refusal && elsewhere) await bench.goToPage(elsewhere.pageId);
+    const theirs = await desk.pages.fetch(desk.page.id);
     if (theirs.id !== desk.page.id || !desk.overtaken || document.querySelector("dialog[open]")) return bench.draw();
     const untouched = !desk.outbox.drafts.get(theirs.id);
     if (untouched || (!differs(desk.draft, theirs) && (theirs.verified || theirs.proposed_by))) {
@@ -139,7 +140,7 @@ function deciding(bench) {
       const [line, row] = [editor.line, editor.rows[editor.line]];
       if (desk.loading || !row.text.trim()) return editor.goToLine(line + 1);
       if (desk.overtaken) return compare();
-      if (desk.latest.verified || desk.latest.proposed_by)
+      if (desk.latest.verified || desk.latest.proposed_by || desk.latest.imported)
         return frame.say("This page has a whole text. Confirm it as a whole.");
       const takenBack = isVerified(row) && !editor.editing;
       if (takenBack || !isVerified(row)) desk.verifyLine(line, !takenBack);
@@ -155,9 +156,9 @@ function deciding(bench) {
     },
     async undo() {
       if (desk.loading || (desk.changed && editor.undo())) return;
-      const number = desk.undo();
-      if (number) await bench.goTo(number);
-      frame.say(number ? `The last decision on page ${number} is undone.` : "There is nothing to undo.");
+      const id = desk.undo();
+      if (id) await bench.goToPage(id);
+      frame.say(id ? `The last decision on page ${desk.page.number} is undone.` : "There is nothing to undo.");
     },
   };
 }

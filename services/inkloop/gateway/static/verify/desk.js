@@ -1,7 +1,7 @@
 // The page in front of the person, and what they can decide about it. It draws nothing.
 
 import { get, post } from "../api.js";
-import { differs, draftOf } from "./draft.js";
+import { differs, draftOf, placedOn } from "./draft.js";
 import { refreshed, rowsOf, textOf, verifiedLines } from "./rows.js";
 
 /** @import { Page } from "../types.js" */
@@ -30,7 +30,12 @@ export class Desk {
 
   /** The newest word on the page, without its text. */
   get latest() {
-    return this.pages.brief(this.page.number) ?? this.page;
+    return this.pages.find(this.page.id) ?? this.page;
+  }
+
+  /** The same with its text, if that is at hand. */
+  get whole() {
+    return this.pages.whole(this.pages.find(this.page.id)?.number ?? 0);
   }
 
   get path() {
@@ -67,10 +72,10 @@ export class Desk {
 
   /** Shows text that has arrived for an empty page. Says whether there was any. */
   fillIn() {
-    const whole = this.pages.whole(this.page.number);
+    const { whole } = this;
     if (!whole) return false;
     if (this.loading) return this.turnTo(whole.number);
-    const emptyUntilNow = this.empty && !this.changed && (whole.reading || whole.verified);
+    const emptyUntilNow = this.empty && !this.changed && (whole.reading || whole.verified || whole.imported);
     if (emptyUntilNow) {
       this.outbox.drafts.delete(whole.id);
       return this.turnTo(whole.number);
@@ -78,6 +83,31 @@ export class Desk {
     // A draft can be opened before its page has arrived.
     if (whole.revision === this.draft.base && whole.reading?.id === this.draft.readingId) this.page = whole;
     return false;
+  }
+
+  /** Follows the page to its new number. Says whether it has one. */
+  async followMove() {
+    const { id } = this.page;
+    const number = await this.pages.numberOf(id).catch(() => undefined); // offline, which the header says
+    if (!number || id !== this.page.id || number === this.page.number) return false;
+    this.page = { ...this.page, number };
+    this.draft.number = number;
+    return true;
+  }
+
+  /** Follows a page that has been turned or split, and keeps what was typed. Says whether it has been. */
+  followImage() {
+    const { whole } = this;
+    if (!whole || this.loading || whole.image_hash === this.draft.imageHash) return false;
+    if (this.changed || this.draft.sentAs) {
+      this.draft = placedOn(this.draft, whole);
+      this.outbox.drafts.set(whole.id, this.draft);
+    } else {
+      this.draft = draftOf(whole);
+      this.outbox.drafts.delete(whole.id);
+    }
+    this.page = whole;
+    return true;
   }
 
   keep() {
@@ -104,7 +134,7 @@ export class Desk {
         : { state, verified: true, verified_by: me.name, proposed_by: "" };
     const fields = { text, records, reading_id: readingId, seconds: this.stopwatch.seconds };
     this.#remember(this.changed ? this.draft : undefined);
-    this.draft.sentAs = this.#decide("confirm", fields, { ...outcome, text, records });
+    this.draft.sentAs = this.#decide("confirm", fields, { ...outcome, text, records, imported: false });
     this.outbox.drafts.set(this.page.id, this.draft);
     this.page = this.outbox.expected(this.page);
   }
@@ -121,12 +151,12 @@ export class Desk {
   /** What was typed stays as a draft. */
   skip() {
     this.#remember(undefined);
-    this.#decide("skip", {}, { state: "skipped" });
+    this.#decide("skip", {}, { state: "skipped", imported: false });
     if (this.changed) this.keep();
     else this.outbox.drafts.delete(this.page.id);
   }
 
-  /** Takes back one's decision on this page, or else one's last. Gives the number of its page. */
+  /** Takes back one's decision on this page, or else one's last. Gives the id of its page. */
   undo() {
     const { page, latest } = this;
     const here = latest.state === "skipped" || [latest.verified_by, latest.proposed_by].includes(this.pages.me.name);
@@ -135,14 +165,14 @@ export class Desk {
     const reopened = { ...page, state: "transcribed", verified: false, verified_by: "", proposed_by: "" };
     const earlier = { before: reopened, after: this.draft.base, draft: this.draft };
     const { before, after, draft } = index < 0 ? earlier : this.#decided.splice(index, 1)[0];
-    const { id, number, state, verified, verified_by, proposed_by, text, records } = before;
-    const base = number === page.number ? this.draft.base : after;
-    const outcome = { state, verified, verified_by, proposed_by, text, records };
+    const { id, number, state, verified, verified_by, proposed_by, imported, text, records } = before;
+    const base = id === page.id ? this.draft.base : after;
+    const outcome = { state, verified, verified_by, proposed_by, imported, text, records };
     this.outbox.add({ action: "undo", pageId: id, number, base, fields: {}, outcome });
     // The text comes back as it was confirmed, so that one slip does not cost a page of typing.
     const kept = this.outbox.drafts.get(id) ?? draft ?? draftOf(before);
     this.outbox.drafts.set(id, { ...kept, base: base + 1, sentAs: "" });
-    return number;
+    return id;
   }
 
   /** A refused decision cannot be undone: its revision number may now be someone else's. @param {Decision} refused */

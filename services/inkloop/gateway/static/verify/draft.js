@@ -7,7 +7,10 @@ import { rowsOf, textOf } from "./rows.js";
 
 /**
  * @typedef {object} Draft
+ * @property {string} pageId
  * @property {number} number
+ * @property {string} imageHash The image that its rows are placed on.
+ * @property {boolean} [imageChanged] The page was turned or split after it was begun.
  * @property {Row[]} rows
  * @property {Record<string, any>[]} [records]
  * @property {string} [readingId] The reading that it began from.
@@ -19,8 +22,24 @@ import { rowsOf, textOf } from "./rows.js";
 
 /** @param {Page} page @returns {Draft} */
 export function draftOf(page) {
-  const { number, records, reading, revision } = page;
-  return { number, rows: rowsOf(page), records: structuredClone(records), readingId: reading?.id, base: revision };
+  const { id: pageId, number, image_hash: imageHash, reading, revision: base } = page;
+  const records = structuredClone(page.records);
+  return { pageId, number, imageHash, rows: rowsOf(page), records, readingId: reading?.id, base };
+}
+
+/**
+ * The same text on the page's new image. A line that the page no longer has gets no place.
+ * @param {Draft} draft
+ * @param {Page} page
+ * @returns {Draft}
+ */
+export function placedOn(draft, page) {
+  const unused = rowsOf(page);
+  const rows = draft.rows.map((row) => {
+    const place = unused.findIndex((it) => it.given === row.given);
+    return { ...row, polygon: place < 0 ? [] : unused.splice(place, 1)[0].polygon };
+  });
+  return { ...draft, rows, imageHash: page.image_hash, imageChanged: true };
 }
 
 /** Whether it says anything that the page does not. @param {Draft} draft @param {Page} page */

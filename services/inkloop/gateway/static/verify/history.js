@@ -17,6 +17,7 @@ const ACTIONS = {
   lines: "Lines confirmed",
   proposed: "Proposed",
   reopened: "Reopened",
+  imported: "Imported",
   undone: "Undone",
 };
 

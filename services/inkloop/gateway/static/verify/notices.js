@@ -22,14 +22,16 @@ export function noticesOf(desk) {
 function* aboutUnsent(desk) {
   if (storageIsFull())
     yield { tone: "danger", text: "The browser’s storage is full. Keep this tab open until your work is saved." };
-  for (const { number, refusal } of desk.outbox.drafts.values()) {
-    if (!refusal || number === desk.page.number) continue;
+  for (const { pageId, number, refusal } of desk.outbox.drafts.values()) {
+    if (!refusal || pageId === desk.page.id) continue;
     yield {
       tone: "danger",
-      text: `Page ${number} was not saved. Your text is kept.`,
+      text: `Page ${desk.pages.find(pageId)?.number ?? number} was not saved. Your text is kept.`,
       offers: [["compare", "Go there", "C"]],
     };
   }
+  if (desk.draft.imageChanged && desk.changed)
+    yield { tone: "warn", text: "This page was turned or split. Your text is kept: check it against the image." };
   if (desk.overtaken && !desk.loading) {
     const who = desk.latest.verified_by || desk.latest.proposed_by || "Someone";
     yield {
@@ -62,6 +64,10 @@ function* aboutReading(desk) {
   const { page, latest, draft } = desk;
   if (desk.loading) return yield { tone: "info", text: "Fetching this page…" };
   if (latest.verified || latest.proposed_by) return;
+  if (latest.imported) {
+    const text = "This text came from a transcription file, or from a spread that was split. Nobody has verified it since.";
+    return yield { tone: "info", text, offers: [["history", "History", "H"]] };
+  }
   if (latest.state === "skipped")
     return yield { tone: "info", text: "This page was skipped.", offers: [["undo", "Reopen it", "Ctrl+Z"]] };
   if (latest.state === "blank")

@@ -14,9 +14,11 @@ export class Pages {
   pictures = new Pictures();
   /** @type {Map<number, Page>} The newest word on each page, maybe without its text. */
   #listed = new Map();
+  /** @type {Map<string, number>} The number of each listed page, by its id. */
+  #numbers = new Map();
   /** @type {Map<number, { page: Page, version: string }>} */
   #whole = new Map();
-  /** @type {Map<number, Promise<Page>>} */
+  /** @type {Map<number | string, Promise<Page>>} */
   #fetching = new Map();
   #searchedAt = 0;
 
@@ -34,16 +36,34 @@ export class Pages {
     return page && this.outbox.expected(page);
   }
 
+  /** @param {string} id */
+  find(id) {
+    return this.brief(this.#numbers.get(id) ?? 0);
+  }
+
+  /** The number that a page has now. @param {string} id */
+  async numberOf(id) {
+    return (this.find(id) ?? (await this.fetch(id))).number;
+  }
+
   /** The page with its text, if that is at hand and no decision has outdated it. @param {number} number */
   whole(number) {
     const [page, listed] = [this.#whole.get(number)?.page, this.#listed.get(number)];
     if (!page || page.revision !== listed?.revision || (listed.reading && !page.reading)) return undefined;
-    return this.outbox.expected(page);
+    return page.image_hash === listed.image_hash ? this.outbox.expected(page) : undefined;
   }
 
-  /** Answers can overtake one another, so an older revision is ignored. @param {Page} page */
-  note(page) {
-    if (page.revision >= (this.#listed.get(page.number)?.revision ?? 0)) this.#listed.set(page.number, page);
+  /** Answers can overtake one another, so an older revision is ignored. @param {...Page} pages */
+  note(...pages) {
+    // One page in a new place means that any other may be too.
+    if (pages.some((page) => this.#hasMoved(page))) {
+      for (const known of [this.#listed, this.#whole, this.#numbers]) known.clear();
+      this.#searchedAt = 0;
+    }
+    for (const page of pages) {
+      if (page.revision >= (this.#listed.get(page.number)?.revision ?? 0)) this.#listed.set(page.number, page);
+      this.#numbers.set(page.id, page.number);
+    }
   }
 
   /** @param {Page} page */
@@ -53,14 +73,14 @@ export class Pages {
     return page;
   }
 
-  /** @param {number} number */
-  fetch(number) {
+  /** @param {number | string} which Its number or id. */
+  fetch(which) {
     const fetching =
-      this.#fetching.get(number) ??
-      get(`${this.path}/pages/${number}`)
+      this.#fetching.get(which) ??
+      get(`${this.path}/pages/${which}`)
         .then((page) => this.noteWhole(page))
-        .finally(() => this.#fetching.delete(number));
-    this.#fetching.set(number, fetching);
+        .finally(() => this.#fetching.delete(which));
+    this.#fetching.set(which, fetching);
     return fetching;
   }
 
@@ -117,7 +137,12 @@ export class Pages {
 
   /** Suggestions follow the document's generation. @param {Page} page */
   #version(page) {
-    return [page.revision, page.reading?.id, page.state, this.document.generation].join();
+    return [page.revision, page.reading?.id, page.state, page.image_hash, this.document.generation].join();
+  }
+
+  /** @param {Page} page */
+  #hasMoved({ id, number }) {
+    return (this.#numbers.get(id) ?? number) !== number || (this.#listed.get(number)?.id ?? id) !== id;
   }
 
   /** @param {Page} page */
@@ -130,7 +155,7 @@ export class Pages {
   async #list(after, size, state) {
     /** @type {{ pages: Page[], next_page_token: string }} */
     const reply = await get(`${this.path}/pages`, { brief: true, page_token: after, page_size: size, state });
-    for (const page of reply.pages) this.note(page);
+    this.note(...reply.pages);
     return reply;
   }
 }

@@ -6,33 +6,33 @@
 const SMALL_WIDTH = 1000; // drawing a whole scan at full size would take several frames
 
 export class Pictures {
-  /** @type {Map<string, { loading: Promise<Picture>, ready?: Picture }>} */
+  /** @type {Map<string, { loading: Promise<Picture>, ready?: Picture }>} By the image's hash. */
   #kept = new Map();
 
   /** @param {Page} page */
   ready(page) {
-    return this.#kept.get(page.id)?.ready;
+    return this.#kept.get(page.image_hash)?.ready;
   }
 
   /** @param {Page} page */
   load(page) {
-    const known = this.#kept.get(page.id);
+    const known = this.#kept.get(page.image_hash);
     if (known) return known.loading;
     /** @type {{ loading: Promise<Picture>, ready?: Picture }} */
     const entry = { loading: decode(page.image_url) };
     entry.loading.then(
       (picture) => (entry.ready = picture),
-      () => this.#kept.delete(page.id),
+      () => this.#kept.delete(page.image_hash),
     );
-    this.#kept.set(page.id, entry);
+    this.#kept.set(page.image_hash, entry);
     return entry.loading;
   }
 
   /** @param {Page[]} pages */
   keepOnly(pages) {
-    for (const [id, { ready }] of this.#kept) {
-      if (pages.some((page) => page.id === id)) continue;
-      this.#kept.delete(id);
+    for (const [hash, { ready }] of this.#kept) {
+      if (pages.some((page) => page.image_hash === hash)) continue;
+      this.#kept.delete(hash);
       ready?.full.close();
       ready?.small.close();
     }

@@ -11,6 +11,7 @@ const STATES = {
   confirmed: ["Confirmed", "✓"],
   corrected: ["Corrected", "✎"],
   proposed: ["Awaits approval", "◐"],
+  imported: ["Imported, to verify", "○"],
   skipped: ["Skipped", "»"],
   blank: ["Blank", "–"],
   failed: ["Failed", "!"],
@@ -18,7 +19,8 @@ const STATES = {
 
 /** @param {Page} page */
 export function stateOf(page) {
-  const state = page.proposed_by && !page.verified ? "proposed" : page.state;
+  const waiting = page.proposed_by ? "proposed" : page.imported && "imported";
+  const state = (!page.verified && waiting) || page.state;
   const [name, sign] = STATES[state];
   return { state, name, sign };
 }

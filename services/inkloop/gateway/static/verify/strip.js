@@ -40,7 +40,7 @@ export class Strip {
     const [[first, last], count] = [this.range, this.pages.document.pages];
     this.track.style.height = `${count * PITCH}px`;
     for (const [number, button] of this.#shown) {
-      if (number >= first && number <= last) continue;
+      if (number >= first && number <= Math.min(last, count)) continue;
       button.remove();
       this.#shown.delete(number);
     }
@@ -57,13 +57,15 @@ export class Strip {
     const { state, name, sign } = stateOf(page);
     const notes = [page.label, name, page.flag && "flagged", page.held_by && `open with ${page.held_by}`];
     const title = [`Page ${number}`, ...notes].filter(Boolean).join(", ");
-    if (button.title === title) return;
+    if (button.title === title && button.dataset.image === page.image_hash) return;
     button.title = button.ariaLabel = title;
     Object.assign(button.dataset, { state, sign: sign + (page.flag ? "⚑" : "") });
     button.classList.toggle("held", Boolean(page.held_by));
     // Each listing signs the address anew, and a new address would fetch the image again.
-    if (page.thumbnail_url && !button.querySelector("img"))
-      button.prepend(h("img", { src: page.thumbnail_url, alt: "" }));
+    if (button.dataset.image === page.image_hash) return;
+    button.dataset.image = page.image_hash;
+    button.querySelector("img")?.remove();
+    if (page.thumbnail_url) button.prepend(h("img", { src: page.thumbnail_url, alt: "" }));
   }
 
   /** @param {number} number */

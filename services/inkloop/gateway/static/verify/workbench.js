@@ -92,6 +92,11 @@ export class Workbench {
     if (turn === this.#turn && desk.turnTo(number)) this.#open();
   }
 
+  /** @param {string} id */
+  async goToPage(id) {
+    await this.goTo(await this.desk.pages.numberOf(id));
+  }
+
   /** Goes to the next page that needs this person. */
   async goOn() {
     const { pages, page } = this.desk;
@@ -129,8 +134,7 @@ export class Workbench {
     this.frame.place.blur();
     editor.open(draft.rows, locked);
     editor.focus();
-    this.strip.goTo(page.number);
-    this.element.dataset.page = String(page.number);
+    this.#showPlace();
     this.#loadPicture();
     // The rest waits until the page is painted.
     const turn = this.#turn;
@@ -142,7 +146,6 @@ export class Workbench {
     const { page, pages } = this.desk;
     const address = `${pages.path}/pages/${page.id}`;
     if (location.pathname !== address) history.replaceState(null, "", address);
-    document.title = `Page ${page.number} · ${pages.document.title} · inkloop`;
     this.#hold();
     void this.#catchUp();
   }
@@ -154,10 +157,11 @@ export class Workbench {
 
   #loadPicture() {
     const { latest: page, pages } = this.desk;
+    const isShown = () => this.desk.page.id === page.id && this.desk.page.image_hash === page.image_hash;
     if (this.viewer.picture || !page.image_url) return;
     pages.pictures.load(page).then(
-      (picture) => this.desk.page.id === page.id && this.viewer.setPicture(picture),
-      () => this.desk.page.id === page.id && this.frame.say("The image could not be fetched. Trying again."),
+      (picture) => isShown() && this.viewer.setPicture(picture),
+      () => isShown() && this.frame.say("The image could not be fetched. Trying again."),
     );
   }
 
@@ -180,10 +184,29 @@ export class Workbench {
   async #catchUp() {
     const { desk, editor } = this;
     if (this.signal.aborted) return;
+    if (await desk.followMove()) this.#showPlace();
     this.strip.draw();
     await desk.pages.prepare(desk.page.number);
-    if (!editor.editing && desk.fillIn()) this.#open();
+    if (desk.followImage()) this.#showNewImage();
+    else if (!editor.editing && desk.fillIn()) this.#open();
     else this.draw();
+  }
+
+  #showPlace() {
+    if (this.signal.aborted) return;
+    const { page, pages } = this.desk;
+    this.strip.goTo(page.number);
+    this.element.dataset.page = String(page.number);
+    document.title = `Page ${page.number} · ${pages.document.title} · inkloop`;
+  }
+
+  /** Someone who is typing must stay in the text, or their next letters would be taken as commands. */
+  #showNewImage() {
+    const { page, pages, draft } = this.desk;
+    if (!this.editor.editing) return this.#open();
+    this.viewer.open(page, pages.pictures.ready(page));
+    this.editor.replace(draft.rows);
+    this.#loadPicture();
   }
 
   /** @type {NonNullable<Outbox["onNews"]>} */
@@ -195,7 +218,7 @@ export class Workbench {
     if (refused && !kept) this.frame.say(`Page ${refused.number}: ${why}`);
     if (refused?.pageId === desk.page.id) {
       Object.assign(desk.draft, { base: refused.base, refusal: why, sentAs: "" });
-      desk.page = desk.pages.whole(refused.number) ?? desk.latest;
+      desk.page = desk.whole ?? desk.latest;
       this.run("compare");
     }
     if (page || refused) this.#hold();

@@ -1,0 +1,99 @@
+"""What goes in besides plain scans, and what comes out."""
+
+import json
+import zipfile
+
+from playwright.sync_api import expect
+
+from tests import scans
+from tests.browser.steps import button, choose_files, only_document, overview
+from tests.services.test_inputs import locked_pdf
+
+
+def send(page):
+    button(page, "Upload and read").click()
+    page.wait_for_url("**/overview")
+
+
+def test_a_protected_pdf_opens_on_a_second_try(page, api):
+    choose_files(page, {"Will.pdf": locked_pdf("sesame seeds")})
+    expect(page.get_by_label("Transcriptions")).to_be_hidden()
+    send(page)
+    page.get_by_role("link", name="Try again with a password").click()
+    expect(page.get_by_label("Password of the files")).to_be_focused()
+    page.keyboard.type("sesame seeds")
+    send(page)
+    assert only_document(api).settle().state == "done"
+    assert "sesame" not in page.evaluate("JSON.stringify([localStorage, sessionStorage, location.href])")
+
+
+def test_added_pages_come_last_with_their_transcriptions_and_cancelling_keeps_the_document(page, api):
+    document = api.add(1)
+    more = {"more.zip": scans.zipped({"2.jpg": scans.encoded(2), "2.txt": "typed long ago"})}
+    page.route("**/blobs/**", lambda route: route.abort(), times=1)
+    choose_files(page, more, f"/documents/{document.id}/add")
+    button(page, "Upload and read").click()
+    button(page, "Try again").wait_for()
+    with page.expect_response("**/files"):
+        button(page, "Cancel the upload").click()
+
+    document.call("AddFiles", files=[{"name": "abandoned.jpg", "size": 9}])
+    page.get_by_label("Transcriptions").select_option("verified")
+    send(page)
+    assert (document.settle().pages, document.left_out()) == (2, {})
+    assert (document.text(2), document.pages()[1].verified_by) == ("typed long ago", "owner")
+
+
+def test_addresses_are_announced_by_name_in_the_order_typed(page):
+    announced = []
+
+    def note(route):
+        announced.append(route.request.post_data_json)
+        route.fulfill(json={"uploads": []})
+
+    page.route("**/files", note)  # so the server never hears of them, and fetches nothing
+    page.route("**/ingest", note)
+    page.goto("/new")
+    addresses = ["https://library.example/b/manifest.json?key=1", "https://library.example/a/manifest.json"]
+    page.get_by_label("Addresses").fill("\n".join(addresses))
+    expect(page.get_by_label("Title")).to_have_value("manifest")
+    send(page)
+    *files, start = announced
+    assert [(it["start_over"], it["files"][0]["name"], it["files"][0]["url"]) for it in files] == [
+        (True, "manifest.json", addresses[0]),
+        (False, "manifest.json (2)", addresses[1]),
+    ]
+    assert start["keep_order"]
+
+
+def test_every_format_downloads_under_the_documents_title(page, api):
+    document = api.add(1, title="Diary")
+    overview(page, document)
+    names = []
+    for option in page.get_by_label("Format").get_by_role("option").all():
+        page.get_by_label("Format").select_option(option.get_attribute("value"))
+        with page.expect_download() as download:
+            button(page, "Export").click()
+        names.append(download.value.suggested_filename.removeprefix("Diary."))
+        assert zipfile.is_zipfile(download.value.path()) == names[-1].endswith(("zip", "docx", "xlsx"))
+    assert names == ["txt", "md", "docx", "pdf", "xlsx", "csv", "json", "tei.xml", "page.zip", "alto.zip"]
+
+
+def test_several_documents_export_their_verified_pages(page, api, axe):
+    for title in ("One", "Two", "Three"):
+        api.add(2, title=title).confirm(2, f"of {title}")
+    page.reload()
+    button(page, "Export several").click()
+    page.get_by_label("All", exact=True).check()
+    page.get_by_label("Two", exact=True).uncheck()
+    page.get_by_label("Format").select_option("json")
+    page.get_by_label("Verified pages only").check()
+    axe(page)
+    with (
+        page.expect_download(lambda it: it.suggested_filename == "One (verified).json") as one,
+        page.expect_download(lambda it: it.suggested_filename == "Three (verified).json") as three,
+    ):
+        button(page, "Export").click()
+    expect(page.get_by_role("dialog")).to_contain_text("2 of 2 documents exported")
+    texts = [[at["text"] for at in json.loads(it.value.path().read_bytes())["pages"]] for it in (one, three)]
+    assert texts == [["of One"], ["of Three"]]
