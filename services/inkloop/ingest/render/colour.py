@@ -31,8 +31,8 @@ def to_srgb(flat: Image.Image, profile: object) -> Image.Image:
     return transform.apply(flat)
 
 
-def needs_its_profile(image: Image.Image) -> bool:
-    return _transform(image.info.get("icc_profile"), image.mode) is not None
+def changes_colours(profile: object, mode: str) -> bool:
+    return _transform(profile, mode) is not None
 
 
 def _transform(profile: object, mode: str) -> ImageCms.ImageCmsTransform | None:

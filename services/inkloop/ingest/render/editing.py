@@ -37,7 +37,7 @@ def _encode_again(pixels: Image.Image, source: Image.Image, sideways: bool = Fal
     own = [(table.T if sideways else table).ravel().tolist() for table in tables]
     candidates = (
         encode(pixels, qtables=own, subsampling=JpegImagePlugin.get_sampling(source)),
-        encode(pixels, quality=96, subsampling="4:4:4"),
+        encode(pixels, quality=97, subsampling="4:4:4"),
     )
     best = min(candidates, key=lambda jpeg: sum(ImageStat.Stat(ImageChops.difference(open_jpeg(jpeg), pixels)).sum2))
     return finish(Picture(pixels, best), blank_threshold=0)

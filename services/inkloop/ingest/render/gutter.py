@@ -24,7 +24,7 @@ def find_gutter(spread: Image.Image) -> float:
     columns = np.arange(round(COLUMNS * (0.5 - REACH)), round(COLUMNS * (0.5 + REACH)))
     shifts = np.outer(LEANS, np.linspace(-0.5, 0.5, BANDS)).round().astype(int)
     along_lines = depth[np.arange(BANDS)[:, None], columns + shifts[:, :, None]]
-    darkness = np.sort(along_lines, axis=1)[:, : BANDS * 3 // 4].mean(axis=1).max(axis=0)
+    darkness = np.sort(along_lines, axis=1)[:, : BANDS // 2].mean(axis=1).max(axis=0)
     shares = (columns + 0.5) / COLUMNS
     scores = darkness * (1 - ((shares - 0.5) / REACH) ** 2)  # a ruled margin is dark too, but further out
     return float(shares[scores.argmax()]) if scores.max() >= LEAST_DEPTH else 0.5

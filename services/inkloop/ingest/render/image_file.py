@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-import pi_heif
+import pi_heif  # type: ignore[import-untyped]
 from PIL import ExifTags, Image, ImageOps
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
@@ -51,7 +51,9 @@ def keep(jpeg: bytes) -> Picture | None:
     image = open_jpeg(jpeg)
     if image.mode not in ("RGB", "L") or max(image.size) > KEPT_LONG_SIDE or len(jpeg) > KEPT_BYTES:
         return None
-    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1 or colour.needs_its_profile(image):
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        return None
+    if colour.changes_colours(image.info.get("icc_profile"), image.mode):
         return None
     image.draft(None, fitted(image.size, THUMBNAIL_SIDE))
     image.load()  # even a reduced decode reads every block, so it finds truncation

@@ -10,7 +10,7 @@ from io import BufferedReader, FileIO
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from PIL import ExifTags, TiffImagePlugin
+from PIL import ExifTags, Image, TiffImagePlugin
 from PIL.TiffImagePlugin import TiffImageFile
 
 from inkloop.ingest.render.image_file import decoding, shown
@@ -34,7 +34,7 @@ TiffImagePlugin.OPEN_INFO.setdefault((b"MM", 0, (1,), 1, (16,), ()), ("I;16B", "
 class _Layout(NamedTuple):
     header: bytes  # up to the first directory's offset
     order: str
-    count: str  # `struct` codes
+    tag_count: str  # `struct` codes
     offset: str
 
 
@@ -51,6 +51,14 @@ class _OnePage(BufferedReader):
         return replaced + data[len(replaced) :] if replaced else data
 
 
+class _Frame(TiffImageFile):
+    def getexif(self) -> Image.Exif:
+        """Only the orientation matters, and Pillow cannot read the rest from a big-endian BigTIFF."""
+        exif = Image.Exif()
+        exif[Tag.Orientation] = self.tag_v2.get(Tag.Orientation, 1)
+        return exif
+
+
 def count_pages(path: Path) -> int:
     return len(_headers(path))
 
@@ -58,7 +66,7 @@ def count_pages(path: Path) -> int:
 def read_page(path: Path, index: int) -> Picture:
     failure = "This page of the TIFF is damaged, cut short or of a rare kind. Copy it again, or save it as a PNG."
     with _OnePage(path, _headers(path)[index]) as file, decoding(failure):
-        image = TiffImageFile(file)
+        image = _Frame(file)
         check_pixels(*image.size)
         shape = _shape(image)
         if image.use_load_libtiff and isinstance(args := image.tile[0].args, tuple):
@@ -114,7 +122,7 @@ def _layout(file: BinaryIO) -> _Layout:
 
 def _directory(file: BinaryIO, layout: _Layout) -> tuple[bool, int]:
     """Whether it is a page, and the next one's offset."""
-    (count,) = _unpack(file, layout.order + layout.count)
+    (count,) = _unpack(file, layout.order + layout.tag_count)
     if count > MOST_TAGS:
         raise ValueError("too many tags")
     entry = struct.Struct(f"{layout.order}HH{layout.offset}{struct.calcsize(layout.offset)}s")

@@ -1,7 +1,8 @@
 """Opens PDFs. Only this package calls PDFium, which allows one thread."""
 
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from io import SEEK_END
 from pathlib import Path
 
 import psutil
@@ -11,6 +12,7 @@ from pypdfium2 import raw
 from inkloop.core import limits
 from inkloop.core.errors import BadInput
 from inkloop.ingest.render.pdf.page import read
+from inkloop.ingest.render.pdf.watched_file import WatchedFile
 from inkloop.ingest.render.picture import Picture
 
 # PDFium keeps what it has read until the file is closed. Opening takes longer the more pages there are, so it is
@@ -25,6 +27,7 @@ OTHER_LOCK = "The PDF is locked by a certificate or a rights manager. Save an un
 @dataclass
 class _OpenFile:
     identity: tuple[Path, int, int, str]
+    file: WatchedFile
     document: pdfium.PdfDocument
     least_memory: int
 
@@ -38,14 +41,14 @@ def count_pages(path: Path, password: str) -> int:
 
 def read_page(path: Path, index: int, password: str) -> tuple[Picture, str]:
     """The page and its label."""
-    file, memory = _open(path, password), _memory()
-    file.least_memory = min(file.least_memory, memory)
-    if memory > file.least_memory + GROWTH_BYTES:
+    opened, memory = _open(path, password), _memory()
+    opened.least_memory = min(opened.least_memory, memory)
+    if memory > opened.least_memory + GROWTH_BYTES:
         release()
-        file = _open(path, password)
+        opened = _open(path, password)
     try:
-        with closing(file.document[index]) as page:
-            return read(page), _label(file.document, index)
+        with closing(opened.document[index]) as page:
+            return read(page, opened.file), _label(opened.document, index)
     except pdfium.PdfiumError as error:
         raise BadInput("This page of the PDF is damaged. Export or scan it again.") from error
 
@@ -54,6 +57,7 @@ def release() -> None:
     global _open_file
     if _open_file:
         _open_file.document.close()
+        _open_file.file.close()
     _open_file = None
 
 
@@ -67,13 +71,16 @@ def _open(path: Path, password: str) -> _OpenFile:
     identity = (path, status.st_size, status.st_mtime_ns, password)
     if not _open_file or _open_file.identity != identity:
         release()
-        _open_file = _OpenFile(identity, _load(path, password), _memory())
+        with ExitStack() as on_failure:
+            file = on_failure.enter_context(WatchedFile(path))
+            _open_file = _OpenFile(identity, file, _load(file, password), _memory())
+            on_failure.pop_all()
     return _open_file
 
 
-def _load(path: Path, password: str) -> pdfium.PdfDocument:
+def _load(file: WatchedFile, password: str) -> pdfium.PdfDocument:
     try:
-        document = _unlock(path, password)
+        document = _unlock(file, password)
         document.init_forms()
     except pdfium.PdfiumError as error:
         reasons = {
@@ -82,23 +89,22 @@ def _load(path: Path, password: str) -> pdfium.PdfDocument:
         }
         raise BadInput(reasons.get(error.err_code, DAMAGED)) from error
     # PDFium opens some truncated files, and shows their lost pages as empty.
-    if not raw.FPDF_DocumentHasValidCrossReferenceTable(document) and not _has_end_marker(path):
+    if not raw.FPDF_DocumentHasValidCrossReferenceTable(document) and not _has_end_marker(file):
         document.close()
         raise BadInput(DAMAGED)
     return document
 
 
-def _unlock(path: Path, password: str) -> pdfium.PdfDocument:
+def _unlock(file: WatchedFile, password: str) -> pdfium.PdfDocument:
     if password:
         with suppress(pdfium.PdfiumError):  # it may be meant for other files, while this one's is empty
-            return pdfium.PdfDocument(path, password)
-    return pdfium.PdfDocument(path)
+            return pdfium.PdfDocument(file, password)
+    return pdfium.PdfDocument(file)
 
 
-def _has_end_marker(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - 4096))
-        return b"%%EOF" in file.read()
+def _has_end_marker(file: WatchedFile) -> bool:
+    file.seek(max(0, file.seek(0, SEEK_END) - 4096))
+    return b"%%EOF" in file.read()
 
 
 def _label(document: pdfium.PdfDocument, index: int) -> str:

@@ -1,13 +1,14 @@
 """Reads a PDF's page as a viewer would show it."""
 
 import math
-from contextlib import closing
 
 import pypdfium2 as pdfium
-from PIL import Image, ImageChops
+from PIL import Image
 from pypdfium2 import raw
 
-from inkloop.ingest.render.image_file import DECODING_ERRORS, keep
+from inkloop.ingest.render.pdf.drawing import draw
+from inkloop.ingest.render.pdf.own_jpeg import own_jpeg
+from inkloop.ingest.render.pdf.watched_file import WatchedFile
 from inkloop.ingest.render.picture import LONG_SIDE, THUMBNAIL_SIDE, Picture, check_pixels
 
 DEFAULT_SCALE = 300 / 72  # a scale is in pixels for each point; this one is 300 dpi
@@ -17,21 +18,21 @@ LEGIBLE_LONG_SIDE = 2000
 GREY_SPACES = (raw.FPDF_COLORSPACE_DEVICEGRAY, raw.FPDF_COLORSPACE_CALGRAY)
 
 
-def read(page: pdfium.PdfPage) -> Picture:
+def read(page: pdfium.PdfPage, file: WatchedFile) -> Picture:
     images = list(page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
     for image in images:
         check_pixels(*image.get_px_size())
     drawn = (item for item in page.get_objects() if item.type != raw.FPDF_PAGEOBJ_IMAGE and _is_visible(item))
     only_images = bool(images) and next(drawn, None) is None and raw.FPDFPage_GetAnnotCount(page) == 0
-    if only_images and len(images) == 1 and (scan := _own_jpeg(page, images[0])):
+    if only_images and len(images) == 1 and (scan := own_jpeg(page, images[0], file)):
         return scan
 
     # Grey is several times quicker to draw and to encode. A preview tells, unless it would decode a photograph twice.
     preview, grey = None, all(map(_is_grey, images))
     if not (grey and only_images) and (grey or all(map(_is_bilevel, images))):
-        preview = _render(page, THUMBNAIL_SIDE / max(page.get_size()))
+        preview = draw(page, THUMBNAIL_SIDE / max(page.get_size()))
         grey = _is_colourless(preview)
-    pixels = _render(page, min(_natural_scale(page, images, only_images), LONG_SIDE / max(page.get_size())), grey)
+    pixels = draw(page, min(_natural_scale(page, images, only_images), LONG_SIDE / max(page.get_size())), grey)
     if images and _looks_empty(pixels):
         for image in images:
             image.get_bitmap().close()  # fails for a broken image, which drawing passes over in silence
@@ -93,41 +94,3 @@ def _placed_size(image: pdfium.PdfImage) -> tuple[float, float]:
     while (item := item.container) is not None:
         matrix = matrix.multiply(item.get_matrix())
     return math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
-
-
-def _own_jpeg(page: pdfium.PdfPage, image: pdfium.PdfImage) -> Picture | None:
-    """The page's one image as it is stored, if that is a JPEG and is just what the page shows."""
-    if image.get_filters(skip_simple=True) != ["DCTDecode"] or not _fills_upright(page, image):
-        return None
-    try:
-        scan = keep(bytes(image.get_data(decode_simple=True)))
-    except DECODING_ERRORS:
-        return None  # PDFium may still make something of it
-    return scan if scan and _looks_like(page, scan.pixels) else None
-
-
-def _fills_upright(page: pdfium.PdfPage, image: pdfium.PdfImage) -> bool:
-    left, bottom, right, top = page.get_bbox()
-    filling = (right - left, 0, 0, top - bottom, left, bottom)
-    columns, rows = image.get_px_size()
-    return (
-        page.get_rotation() == 0
-        and image.container is None
-        and all(abs(actual - wanted) < 0.5 for actual, wanted in zip(image.get_matrix().get(), filling, strict=True))
-        and math.isclose(columns * (top - bottom), rows * (right - left), rel_tol=0.01)
-    )
-
-
-def _looks_like(page: pdfium.PdfPage, pixels: Image.Image) -> bool:
-    """Masks, clipping and colour maps change how an image looks. PDFium tells of few; a small rendering finds all."""
-    preview = _render(page, max(pixels.size) / max(page.get_size()))
-    shown, stored = (each.resize((40, 40), Image.Resampling.BILINEAR).convert("RGB") for each in (preview, pixels))
-    return max(ImageChops.difference(shown, stored).tobytes()) <= 12
-
-
-def _render(page: pdfium.PdfPage, scale: float, grey: bool = False) -> Image.Image:
-    # `render` rounds sizes up, and one pixel too many would blur a scan by resampling it.
-    exact_scale = min((max(1, round(side * scale)) - 1e-6) / side for side in page.get_size())
-    with closing(page.render(scale=exact_scale, grayscale=grey, rev_byteorder=not grey, prefer_bgrx=True)) as bitmap:
-        pixels: Image.Image = bitmap.to_pil()  # no copy: Python owns the buffer, so it outlives the bitmap
-    return pixels

@@ -1,0 +1,34 @@
+"""PDFium does not give out an image's dictionary. It stands just before the image's data, which PDFium reads in one
+piece, so watching the reads finds it."""
+
+import re
+from collections import defaultdict
+from io import FileIO
+from pathlib import Path
+from typing import Any
+
+DICTIONARY_BYTES = 2048
+OBJECT_START = re.compile(rb"\d\s+\d+\s+obj\s*(?=<<)")
+
+
+class WatchedFile(FileIO):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._offsets_by_length: dict[int, set[int]] = defaultdict(set)
+
+    def readinto(self, buffer: Any, /) -> int:
+        self._offsets_by_length[len(buffer)].add(self.tell())
+        return super().readinto(buffer) or 0
+
+    def dictionaries_of(self, stream: bytes) -> list[bytes]:
+        """Of each stream read so far that holds these bytes. None is given if one is in doubt, or encrypted."""
+        found = []
+        for offset in self._offsets_by_length[len(stream)]:
+            start = self.seek(max(0, offset - DICTIONARY_BYTES))
+            before = self.read(offset - start)
+            if self.read(len(stream)) == stream:
+                *earlier, dictionary = OBJECT_START.split(before)
+                if not earlier or not dictionary.rstrip().endswith(b"stream"):
+                    return []
+                found.append(dictionary)
+        return found
