@@ -38,11 +38,41 @@ def test_json_has_the_pages_and_who_verified_them(document):
         (3, "queued", "", "page 3"),
         (4, "blank", "", ""),
     ]
+    first = exported["pages"][0]
+    assert (first["reading"]["engine"], first["reading"]["preset_hash"]) == (
+        document.get().engine,
+        exported["preset_hash"],
+    )
+    assert [line["text"] for line in first["lines"]] == FORMULA.split("\n")
 
 
 def test_csv_keeps_a_formula_as_text(document):
     rows = list(csv.DictReader(io.StringIO(document.export("csv").decode("utf-8-sig"))))
     assert [(row["verified"], row["text"]) for row in rows[:2]] == [("yes", f"'{FORMULA}"), ("no", "page 2")]
+
+
+def test_a_page_export_imports_again_unchanged(api):
+    lines = {"Dear Sir": (10, 10, 100, 20), "Yours": (10, 60, 50, 20)}
+    first = api.add({"a.jpg": scans.encoded(1), "a.xml": scans.alto(lines), "b.jpg": scans.encoded(2)})
+    first.call("PauseDocument")
+    first.confirm(1, " Dear\tSirs\n\nYours")
+    first.call("UpdatePage", 1, label="1r")
+    second = api.add({"export.zip": first.export("page")}, transcriptions="verified")
+
+    def essence(document):
+        pages = json.loads(document.export("json"))["pages"]
+        return [[it[name] for name in ("text", "label", "verified", "image_hash")] for it in pages], pages[0]["lines"]
+
+    assert essence(second) == essence(first)
+    assert [line["polygon"][:1] for line in essence(second)[1]] == [[[10, 10]], [], [[10, 60]]]
+
+
+def test_a_preset_with_records_gives_a_row_for_each(api):
+    document = api.add(1, preset="ledger")
+    document.call("PauseDocument")
+    document.confirm(1, "Salt\nTea", records=[{"description": "Salt"}, {"description": "Tea", "debit": "2s"}])
+    rows = csv.DictReader(io.StringIO(document.export("csv").decode("utf-8-sig")))
+    assert [(row["description"], row["debit"]) for row in rows] == [("Salt", ""), ("Tea", "2s")]
 
 
 def test_an_unknown_format_names_the_known_ones(document):

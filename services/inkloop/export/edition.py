@@ -3,7 +3,10 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from inkloop.core.records import Record
+from inkloop.rpc.messages import to_records
 from inkloop.v1.ingest_pb2 import Document
 from inkloop.v1.transcribe_pb2 import Line
 from inkloop.v1.verify_pb2 import Page
@@ -63,6 +66,19 @@ def lines_of(page: Page) -> Sequence[Line]:
         if "\n".join(line.text for line in lines) == page.text:
             return lines
     return [Line(text=text) for text in page.text.split("\n")]
+
+
+def records_of(page: Page) -> list[Record]:
+    return [_with_integers(record) for record in to_records(page.records)]
+
+
+def _with_integers(value: Any) -> Any:
+    """A message holds every number as a float, and a year is not 1848.0."""
+    if isinstance(value, dict):
+        return {key: _with_integers(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_integers(inner) for inner in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def runs_leftwards(text: str) -> bool:

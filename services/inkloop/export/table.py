@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
-from inkloop.rpc.messages import to_records
+from inkloop.export.edition import records_of
 from inkloop.v1.verify_pb2 import Page
 
 Cell = str | int | float
@@ -37,7 +37,7 @@ class Table:
         if self.fields is None:
             yield [], [page.text]
             return
-        records = to_records(page.records)
+        records = records_of(page)
         for number, record in enumerate(records, 1):
             others = {name: record[name] for name in sorted(record.keys() - self.fields)}
             cells = [_cell(record.get(name)) for name in self.fields]

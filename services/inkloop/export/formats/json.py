@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from inkloop.export.edition import Edition, lines_of
+from inkloop.export.edition import Edition, lines_of, records_of
 from inkloop.rpc.messages import to_json
 from inkloop.v1.transcribe_pb2 import Line
 from inkloop.v1.verify_pb2 import Page
@@ -50,6 +50,8 @@ def _page(page: Page) -> dict[str, Any]:
     if page.HasField("reading"):
         del without_lines.reading.lines[:]
     values = to_json(without_lines)
+    if page.HasField("records"):
+        values["records"] = records_of(page)
     reading = _chosen(values["reading"], READING_FIELDS) if "reading" in values else None
     return {**_chosen(values, PAGE_FIELDS), "reading": reading, "lines": [_line(line) for line in lines_of(page)]}
 

@@ -8,6 +8,7 @@ from inkloop.export.edition import Edition
 from inkloop.export.table import Row, Table
 
 SHEET_ROWS = 1_048_576
+LINE_POINTS, TALLEST_ROW_POINTS = 15, 409
 COLUMN_WIDTHS = {"text": 90, "value": 90, "number": 10, "label": 10, "verified": 10, "record": 10}
 
 
@@ -40,6 +41,8 @@ class Sheet:
         if self.rows == SHEET_ROWS:
             self._begin()
         style = self.text if self.rows else self.bold
+        if breaks := max(str(cell).count("\n") for cell in row):  # LibreOffice would show only the first line
+            self.sheet.set_row(self.rows, min((breaks + 1) * LINE_POINTS, TALLEST_ROW_POINTS))
         for column, cell in enumerate(row):
             if not isinstance(cell, str):
                 self.sheet.write_number(self.rows, column, cell, self.number)

@@ -10,6 +10,7 @@ from inkloop.export.formats.pdf.font import ADVANCE, EM, Font
 from inkloop.v1.verify_pb2 import Page
 
 LETTER_HEIGHT = 0.75  # of a line's thickness, which takes in ascenders and descenders and some paper
+WIDEST_SPACE = 0.4  # ems. Readers take wider ones, as in a large hand, for the gaps between columns.
 
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "1", "AN": "1", "CS": ",", "ES": ",", "NSM": "'"}
 _NUMBER = re.compile(r"1+(?:,1+)*")
@@ -30,12 +31,19 @@ def hidden_text(page: Page, font: Font, scale: float) -> str:
         length = math.hypot(end_x - x, end_y - y)
         cos, sin = (end_x - x) / length, (y - end_y) / length
         size = max(band.thickness * LETTER_HEIGHT, 1)
-        stretch = 100 * length / (len(text) * size * ADVANCE / EM)
         shown.append(
-            f"/Text {size * scale:.3f} Tf {stretch:.3f} Tz {cos:.4f} {sin:.4f} {-sin:.4f} {cos:.4f} "
-            f"{x * scale:.2f} {(height - y) * scale:.2f} Tm {font.encoded(as_seen(text))} Tj\n"
+            f"/Text {size * scale:.3f} Tf {cos:.4f} {sin:.4f} {-sin:.4f} {cos:.4f} "
+            f"{x * scale:.2f} {(height - y) * scale:.2f} Tm {_stretched(as_seen(text), length / size, font)}\n"
         )
     return f"BT 3 Tr\n{''.join(shown)}ET\n"
+
+
+def _stretched(text: str, ems: float, font: Font) -> str:
+    space, spaces = min(ems / len(text), WIDEST_SPACE), text.count(" ")
+    letter = (ems - spaces * space) / (len(text) - spaces)
+    step_back = f" {ADVANCE * (1 - space / letter):.1f} "
+    words = step_back.join(map(font.encoded, re.split("(?<= )", text)))
+    return f"{100 * letter * EM / ADVANCE:.3f} Tz [{words}] TJ"
 
 
 def as_seen(text: str) -> str:

@@ -1,0 +1,80 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from lxml import etree, html
+from markdown_it import MarkdownIt
+
+from tests.formats.editions import QUICK, awkward_pages, page, run, texts, unverified, unzipped, written
+
+
+def csv_rows(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+
+
+def xlsx_rows(content):
+    sheet = etree.fromstring(unzipped(content)["xl/worksheets/sheet1.xml"])
+    assert not list(sheet.iter("{*}f"))
+    header, *rows = ({cell.get("r")[0]: "".join(cell.itertext()) for cell in row} for row in sheet.iter("{*}row"))
+    return [{name: row.get(column, "") for column, name in header.items()} for row in rows]
+
+
+@pytest.fixture(params=["csv", "xlsx"])
+def rows(request):
+    read = {"csv": csv_rows, "xlsx": xlsx_rows}[request.param]
+    return lambda *given: read(written(request.param, *given))
+
+
+def test_each_record_has_a_row_and_no_page_vanishes(rows):
+    entries = page("two entries", records_verified=True)
+    entries.records.extend([{"name": "Smith", "number": 7}, {"name": "<r>&</r>", "kin": ["son"]}])
+    columns = ("number", "record", "verified", "name", "record.number", "other_fields", "text")
+    assert [[row[name] for name in columns] for row in rows([entries, unverified("Cover")], ["name", "number"])] == [
+        ["1", "1", "yes", "Smith", "7", "", ""],
+        ["1", "2", "yes", "<r>&</r>", "", '{"kin": ["son"]}', ""],
+        ["2", "", "no", "", "", "", "Cover"],
+    ]
+
+
+@pytest.mark.parametrize("text", ["long " * 15_000, "𐌰" * 20_000], ids=["plain", "two units each"])
+def test_text_too_long_for_a_cell_goes_on_below(rows, text):
+    found = rows([page(text)])
+    assert "".join(row["text"] for row in found) == text
+    assert [row["continued"] for row in found[:2]] == ["", "yes"]
+    assert max(len(row["text"].encode("utf-16-le")) // 2 for row in found) <= 32_767
+
+
+def test_formulas_stay_text_in_cells_and_headings():
+    pages = [page("=1+1", label="@A1")]
+    (row,) = csv_rows(written("csv", pages, ["=B2"]))
+    assert (row["text"], row["label"], row["'=B2"], row["shelfmark"]) == ("'=1+1", "'@A1", "", "MS <1>")
+    assert xlsx_rows(written("xlsx", pages))[0]["text"] == "=1+1"
+
+
+def test_docx_has_a_paragraph_for_each_line():
+    parts = {name: etree.fromstring(it) for name, it in unzipped(written("docx", awkward_pages())).items()}
+    paragraphs = ["".join(it.itertext()) for it in parts["word/document.xml"].iter("{*}p")]
+    assert paragraphs[1] == "Shelfmark: MS <1>"
+    assert paragraphs[5:9] == ["Page 1", "Verified by admin. Source: scan.jpg", "=1+1 ��� & <b>", ""]
+    assert paragraphs[11:14] == ['Page 2 (2 "r")', "Not verified. Source: scan.jpg", "sure a<b [lost]"]
+
+
+@pytest.mark.parametrize(("name", "target"), [("docx", "txt:Text (encoded):UTF8"), ("xlsx", "csv")])
+def test_libreoffice_opens_it(name, target, tmp_path, tmp_path_factory):
+    (tmp_path / f"out.{name}").write_bytes(written(name, awkward_pages()))
+    profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'office').as_uri()}"
+    run("soffice", profile, "--headless", "--convert-to", target, "--outdir", tmp_path, tmp_path / f"out.{name}")
+    converted = (tmp_path / f"out.{target[:3]}").read_bytes()
+    assert b"=1+1" in converted
+    assert b"[ins: new]] [illegible]" in converted
+
+
+@QUICK
+@given(texts)
+def test_text_stays_text_in_markdown(text):
+    rendered = MarkdownIt("js-default", {"html": True}).render(written("md", [page(text)]).decode())
+    _, *paragraphs = html.fromstring(rendered).find("h2").itersiblings()
+    assert {it.tag for paragraph in paragraphs for it in paragraph.iter()} <= {"p", "br"}
+    lines = [line for paragraph in paragraphs for line in paragraph.text_content().split("\n")]
+    assert lines == list(filter(None, text.split("\n")))
