@@ -65,7 +65,7 @@ def shown(image: Image.Image, shape: tuple[float, float], white_is_zero: bool = 
     flat, size = colour.flatten(image, white_is_zero), fitted(shape, LONG_SIDE)
     if size != flat.size:
         flat = flat.resize(size, Image.Resampling.LANCZOS, reducing_gap=1.5)
-    return Picture(colour.to_srgb(flat, image.info.get("icc_profile")))
+    return Picture(colour.to_srgb(flat, image.info.get("icc_profile")), bilevel=image.mode == "1")
 
 
 def _load_jpeg2000(image: Jpeg2KImageFile, file: BinaryIO) -> None:

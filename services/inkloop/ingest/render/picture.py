@@ -19,6 +19,7 @@ class Picture(NamedTuple):
     pixels: Image.Image  # upright, and sRGB or grey; they may be reduced if there is a `jpeg`
     jpeg: bytes | None = None  # the master, where it is encoded already
     preview: Image.Image | None = None  # a small copy, where there is one already
+    bilevel: bool = False  # so it has no faint strokes for a coarser encoding to lose
 
 
 def check_pixels(width: int, height: int) -> None:
@@ -36,7 +37,7 @@ def fitted(size: tuple[float, float], long_side: int) -> tuple[int, int]:
 
 def finish(picture: Picture, blank_threshold: float) -> PageImage:
     # Halved colour resolution would smear thin red ink.
-    master = picture.jpeg or encode(picture.pixels, quality=90, subsampling="4:4:4")
+    master = picture.jpeg or encode(picture.pixels, quality=75 if picture.bilevel else 90, subsampling="4:4:4")
     stored = open_jpeg(master)  # reads only the header, until its pixels are needed
     small = picture.preview or picture.pixels
     thumbnail = small.resize(fitted(stored.size, THUMBNAIL_SIDE), Image.Resampling.BICUBIC, reducing_gap=1)

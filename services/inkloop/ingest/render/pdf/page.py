@@ -28,15 +28,15 @@ def read(page: pdfium.PdfPage, file: WatchedFile) -> Picture:
         return scan
 
     # Grey is several times quicker to draw and to encode. A preview tells, unless it would decode a photograph twice.
-    preview, grey = None, all(map(_is_grey, images))
-    if not (grey and only_images) and (grey or all(map(_is_bilevel, images))):
+    preview, grey, bilevel = None, all(map(_is_grey, images)), all(map(_is_bilevel, images))
+    if not (grey and only_images) and (grey or bilevel):
         preview = draw(page, THUMBNAIL_SIDE / max(page.get_size()))
         grey = _is_colourless(preview)
     pixels = draw(page, min(_natural_scale(page, images, only_images), LONG_SIDE / max(page.get_size())), grey)
     if images and _looks_empty(pixels):
         for image in images:
-            image.get_bitmap().close()  # fails for a broken image, which drawing passes over in silence
-    return Picture(pixels, preview=preview)
+            image.get_bitmap()  # fails for a broken image, which drawing passes over in silence
+    return Picture(pixels, preview=preview, bilevel=bilevel and only_images)
 
 
 def _is_grey(image: pdfium.PdfImage) -> bool:
