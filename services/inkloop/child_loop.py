@@ -22,7 +22,9 @@ from inkloop.core.errors import InkloopError
 LENGTH = struct.Struct("!Q")
 PR_SET_PDEATHSIG = 1
 REASON_CHARACTERS = 300
-RUN_SECONDS = 0.5
+QUICK_SECONDS = 0.75  # of CPU time: more than decoding a page takes
+IDLE_SECONDS = 0.1
+RUN_SECONDS = 10
 
 
 def main() -> None:
@@ -47,9 +49,12 @@ def _answer_for_a_while(requests: SimpleQueue[bytes], pipe: BinaryIO) -> None:
     """One long call, or a run of quick ones, which would spend much of their time on fetching memory again."""
     request, end = requests.get(), time.monotonic() + RUN_SECONDS
     with suppress(Empty):
-        _send(pipe, _answer(request))
-        while (left := end - time.monotonic()) > 0:
-            _send(pipe, _answer(requests.get(timeout=left)))
+        while True:
+            started = time.process_time()
+            _send(pipe, _answer(request))
+            if time.process_time() - started > QUICK_SECONDS or time.monotonic() > end:
+                return
+            request = requests.get(timeout=IDLE_SECONDS)
 
 
 def _give_back_memory() -> None:
