@@ -56,9 +56,10 @@ lock: $(VENV)
 	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --constraint scripts/older-pins.txt \
 		--custom-compile-command "make lock" pyproject.toml --group dev --output-file requirements.lock $(ARGS)
 
-bench: $(DEV)
+# ONLY names some of the benchmarks. See docs/measurements.md.
+bench: tools
 	$(if $(CORPUS),,$(error Name a folder of documents: make bench CORPUS=folder))
-	.venv/bin/python -m benchmarks.engine $(CORPUS) $(ARGS)
+	for name in $(or $(ONLY),engine ingest exports); do .venv/bin/python -m benchmarks.$$name $(CORPUS) $(ARGS) || exit; done
 
 # BUILD is given the image's name, then Docker's arguments.
 image:

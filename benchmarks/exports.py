@@ -1,9 +1,10 @@
 """Time and peak memory of each export format through a real server, in a small and a large document.
 
-Usage: python -m benchmarks.exports FOLDER [PAGES...]
+Usage: python -m benchmarks.exports CORPUS [PAGES...]
 
-FOLDER is a corpus volume: its images and their transcriptions in truth/ are repeated up to the size, and imported as
-verified, so that no engine runs. CPU time and memory are the server's, without its children, which only ingest.
+The corpus's images and their PAGE or ALTO transcriptions are repeated up to the size, and imported as verified into a
+paused document, so that no engine runs.
+CPU time and memory are the server's, without its children, which only ingest.
 """
 
 import sys
@@ -11,25 +12,27 @@ import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import cycle
 from pathlib import Path
-from shutil import copyfile
 from tempfile import TemporaryDirectory
 
 import psutil
 
+from benchmarks import corpus
 from benchmarks.command import inkloop, server
 from inkloop.core.formats import ENDINGS
+from inkloop.rpc.api_client import Client
 
 SAMPLING_SECONDS = 0.02
 
 
-def add_verified(volume: Path, pages: int) -> str:
+def add_verified(scans: Path, pages: int) -> str:
+    client = Client()
+    document: str = client.call("CreateDocument", title="Exports").id
+    client.call("PauseDocument", document_id=document)
     with TemporaryDirectory() as folder:
-        for number, image in zip(range(pages), cycle(sorted(volume.rglob("*.jpg")))):
-            Path(folder, f"{number}.jpg").symlink_to(image.resolve())
-            copyfile(volume / "truth" / f"{image.stem}.xml", Path(folder, f"{number}.xml"))
-        document = inkloop("add", folder, "--transcriptions", "verified").strip()
-    inkloop("pause", document)
-    inkloop("status", document, "--wait")
+        for number, page in zip(range(pages), cycle(it for each in corpus.documents(scans).values() for it in each)):
+            Path(folder, f"{number}.jpg").symlink_to(page.image.resolve())
+            Path(folder, f"{number}.xml").symlink_to(page.truth_file.with_suffix(".xml").resolve())
+        inkloop("add", folder, "--to", document, "--transcriptions", "verified")
     return document
 
 

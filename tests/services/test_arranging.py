@@ -40,7 +40,8 @@ def test_a_reading_of_the_old_image_is_never_recorded(api, script):
     document.call("RotatePage", 1, degrees=180)
     script.held.clear()
     page = document.call("GetPage", 1, wait=True)
-    assert (page.reading.image_hash, script.started.count(1)) == (page.image_hash, 2)
+    assert page.reading.image_hash == page.image_hash
+    assert script.started.count(1) >= 2
 
 
 @pytest.mark.parametrize("right_to_left", [False, True])

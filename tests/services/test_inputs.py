@@ -75,7 +75,7 @@ def test_a_zip_that_unpacks_to_too_much_or_is_cut_short_is_refused(api):
 def test_a_password_opens_a_pdf_on_a_second_try_and_is_not_kept(small):
     document = Api(small.server).add({"a.pdf": locked_pdf("sesame seeds")})
     assert "protected by a password" in document.get().reason
-    assert "wrong" in document.add({"a.pdf": locked_pdf("sesame seeds")}, "barley").reason
+    assert "does not open" in document.add({"a.pdf": locked_pdf("sesame seeds")}, "barley").reason
     opened = document.add({"a.pdf": locked_pdf("sesame seeds")}, "sesame seeds")
     assert (opened.state, opened.reason, document.states()) == ("done", "", ["blank"])
     assert small.rows(select(Source.password).filter_by(document_id=document.id)) == [""]

@@ -65,8 +65,11 @@ class SplitFiles:
         try:
             while not (storing.done() and ready.empty()):
                 first = asyncio.create_task(ready.get())
-                await asyncio.wait([first, storing], return_when=asyncio.FIRST_COMPLETED)
-                if first.cancel():
+                try:
+                    await asyncio.wait([first, storing], return_when=asyncio.FIRST_COMPLETED)
+                finally:
+                    nothing_came = first.cancel()
+                if nothing_came:
                     continue
                 found = [first.result(), *(ready.get_nowait() for _ in range(ready.qsize()))]
                 async with tasks.holding(self.store, claim) as (change, task):

@@ -119,12 +119,16 @@ class Unpacking:
             return []  # a scan with an odd name, which has a turn of its own
         if self.claim.document.transcriptions == Transcriptions.IGNORE:
             raise BadInput("transcriptions were to be ignored.")
+        if not taken.head:
+            raise BadInput("the file is empty.")
         if already:
             raise BadInput("another transcription of the same scan was taken.")
         if taken.path.stat().st_size > limits.TRANSCRIPTION_BYTES:
             raise TooLarge(f"a transcription has at most {limits.TRANSCRIPTION_BYTES // 10**6} MB.")
         content = await asyncio.to_thread(taken.path.read_bytes)
-        found: list[ImportedPage] = await in_child(shelf.child, "transcriptions:parse", content)
+        found: list[ImportedPage] = await in_child(
+            shelf.child, "transcriptions:parse", content, files.ending(source.name) == ".xml"
+        )
         if len(found) != pages:
             raise BadInput(f"it has {len(found)} pages and its scan has {pages}. Divide the pages with form feeds.")
         for page in found:

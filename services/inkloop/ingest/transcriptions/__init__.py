@@ -15,8 +15,9 @@ _XML = re.compile(rb"\s*(?:<\?xml|<!DOCTYPE|<!--|<(?:[\w.-]+:)?(?:PcGts|alto|TEI
 _BEFORE_SNIFFING = b"\0\xef\xbb\xbf\xfe\xff"  # byte order marks, and the other half of UTF-16's ASCII
 
 
-def parse(content: bytes) -> list[ImportedPage]:
-    if not _XML.match(content[:4096].translate(None, _BEFORE_SNIFFING)):
+def parse(content: bytes, named_xml: bool = False) -> list[ImportedPage]:
+    head = content[:4096].translate(None, _BEFORE_SNIFFING)
+    if not (_XML.match(head) or (named_xml and head.lstrip().startswith(b"<"))):
         return plain.pages(content)
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
     try:
