@@ -17,6 +17,7 @@ SIMILAR = 0.6  # below it, a person wrote another word rather than mending this 
 _HAN = r"[\p{Han}\p{Hiragana}]"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--{_HAN}]"
 _WORD = regex.compile(rf"{_LETTER}+(?:['’\-\u200c\u200d]{_LETTER}+)*|{_HAN}+", regex.V1)
+_IS_HAN = regex.compile(_HAN)
 _BROKEN = regex.compile(r"(?<=\p{L})[-¬⸗=]\n¬?(?=\p{Ll})")
 
 
@@ -24,7 +25,7 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
     """Where the words are. Chinese and Japanese have no spaces, so there each pair of characters stands for one."""
     for found in _WORD.finditer(text):
         start, end = found.span()
-        if regex.match(_HAN, found[0]):
+        if _IS_HAN.match(found[0]):
             yield from ((first, first + 2) for first in range(start, end - 1))
         elif (2 if found[0].upper() == found[0].lower() else 3) <= end - start <= LONGEST:
             yield start, end

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 import regex
 from rapidfuzz.distance import Levenshtein
@@ -12,12 +13,14 @@ END = 3  # a misread word is found while it has this many letters right at eithe
 _TERM = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Thai}]\p{M}*|[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Thai}]]+", regex.V1
 )
+_ACCENT = regex.compile(r"\p{Mn}")
 _BROKEN = regex.compile(r"[-¬⸗=]\n¬?")
 _STROKES = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 
 
+@lru_cache(maxsize=20_000)
 def fold(word: str) -> str:
-    return regex.sub(r"\p{Mn}", "", unicodedata.normalize("NFKD", word).casefold()).translate(_STROKES)[:LONGEST]
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", word).casefold()).translate(_STROKES)[:LONGEST]
 
 
 def terms(text: str) -> Iterator[tuple[str, int, int]]:

@@ -39,7 +39,9 @@ class PageText:
             return read_lines
         placed, texts = read_lines, self.text.split("\n")
         if self.written and self.written.placed:
-            placed = self._onto_image(list(map(Line.model_validate, self.written.placed)), self.written.image_hash)
+            placed = self._onto_image(
+                Transcript.model_validate_json(self.written.placed).lines, self.written.image_hash
+            )
         if texts == [line.text for line in placed]:
             return [Line(text=line.text, polygon=line.polygon) for line in placed]
         return alignment.place([Line(text=text) for text in texts], placed)

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from inkloop.core.reading import Line
+from inkloop.core.reading import Line, Transcript
 from inkloop.core.states import Action, Progress, Verdict
 from inkloop.store.tables.base import Count, Flag, Id, Note, Now, OfDocument, OfPage, Record
 
@@ -92,7 +92,7 @@ class Revision(Record):
     records: Mapped[list[dict[str, Any]] | None]  # none unless the person verified them too
     reading_id: Mapped[str | None]
     lines: Mapped[list[dict[str, Any]] | None]  # when only those were verified
-    placed: Mapped[list[dict[str, Any]] | None]  # lines that came with outlines of their own
+    placed: Mapped[Note]  # lines that came with outlines of their own, as JSON that is parsed only when it is needed
     image_hash: Mapped[Note]  # what those, or `lines`, were drawn on
     edits: Mapped[int | None]  # how far the text is from that reading
     replaces_id: Mapped[str | None]  # the revision that stood before, which an undo brings back
@@ -103,7 +103,8 @@ class Revision(Record):
     created_at: Mapped[Now]
 
     def place(self, lines: list[Line], page: Page) -> None:
-        self.placed, self.image_hash = [line.model_dump(include={"text", "polygon"}) for line in lines], page.image_hash
+        self.placed = Transcript(lines=lines).model_dump_json(exclude_defaults=True)
+        self.image_hash = page.image_hash
 
     def carried_into(self, action: Action) -> "Revision":
         kept = ("text", "records", "reading_id", "edits", "credited", "seconds", "placed", "image_hash")

@@ -371,7 +371,7 @@ def upgrade() -> None:
         sa.Column("records", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("reading_id", sa.Text(), nullable=True),
         sa.Column("lines", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("placed", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("placed", sa.Text(), nullable=False),
         sa.Column("image_hash", sa.Text(), nullable=False),
         sa.Column("edits", sa.Integer(), nullable=True),
         sa.Column("replaces_id", sa.Text(), nullable=True),
