@@ -18,20 +18,21 @@ def test_runs_move_by_keys_by_dragging_and_by_number(page, api):
     page.goto(f"/documents/{document.id}/pages")
     tiles = page.get_by_role("option")
 
-    def shows(*order):
-        for tile, number in zip(range(4), order, strict=True):
+    def shows(order, selected):
+        expect(page.locator(".page-tools").get_by_role("status")).to_have_text(f"{selected} of 4")
+        for tile, number in enumerate(order):
             expect(tiles.nth(tile)).to_have_attribute("title", re.compile(f"from {number}.jpg"))
 
-    shows(1, 2, 3, 4)
+    shows([1, 2, 3, 4], "Page 1")
     tiles.first.click()
     for key in ("Shift+ArrowRight", "Control+ArrowRight", "Control+ArrowRight"):
         page.keyboard.press(key)
-    shows(3, 4, 1, 2)
+    shows([3, 4, 1, 2], "Pages 3 to 4")
     tiles.first.drag_to(tiles.nth(2), target_position={"x": 150, "y": 50})
-    shows(4, 1, 3, 2)
+    shows([4, 1, 3, 2], "Page 3")
     button(page, "Move").click()
     page.keyboard.type("1\n")
-    shows(3, 4, 1, 2)
+    shows([3, 4, 1, 2], "Page 1")
     assert [it.source for it in document.pages()] == ["3.jpg", "4.jpg", "1.jpg", "2.jpg"]
 
 

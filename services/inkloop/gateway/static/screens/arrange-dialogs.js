@@ -42,7 +42,8 @@ export function askToSplit(pages, split) {
   const cut = h("div", { hidden: true });
   const image = h("img", { src: shown.image_url, alt: `Page ${shown.number}`, draggable: false });
   const slider = h("input", { type: "range", min: 5, max: 95, step: 0.1, value: 50, oninput: () => place(true) });
-  const automatic = tick("Find the gutter automatically", { checked: true, onchange: () => place(Boolean(cut.hidden)) });
+  const onchange = () => place(Boolean(cut.hidden));
+  const automatic = tick("Find the gutter automatically", { checked: true, onchange });
 
   /** @param {boolean} byHand */
   function place(byHand) {

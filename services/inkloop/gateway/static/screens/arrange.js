@@ -7,7 +7,7 @@ import { askToMove, askToSplit } from "./arrange-dialogs.js";
 import { addLink, documentHeading } from "./document-parts.js";
 import { keepFresh } from "./live.js";
 import { PageGrid } from "./page-grid.js";
-import { action, notify, notifyFailure } from "./parts.js";
+import { action, notify, notifyFailure, row } from "./parts.js";
 import { isOwner, mayVerify } from "./roles.js";
 import { counted, number, runName } from "./wording.js";
 
@@ -52,7 +52,10 @@ export async function arrange({ me, documentId, signal }) {
     await load();
   }
 
-  /** One after another, since each needs the numbers and images that the last one left. @param {() => Promise<void>} work */
+  /**
+   * One after another, since each needs the numbers and images that the last one left.
+   * @param {() => Promise<void>} work
+   */
   function change(work) {
     queue = queue.then(async () => {
       await work().catch(notifyFailure);
@@ -120,23 +123,18 @@ export async function arrange({ me, documentId, signal }) {
     grid.element.focus();
     goTo.value = "";
   });
-  const tools = h(
-    "div",
-    { class: "row page-tools" },
-    goTo,
-    status,
-    stop,
-    mayVerify(me) && [
-      action("Rotate left", () => rotate(270)),
-      action("Rotate right", () => rotate(90)),
-      action("Rotate 180°", () => rotate(180)),
-    ],
-    isOwner(me) && [
-      action("Move", () => askToMove(grid.run, grid.count, (run, to) => change(() => move(run, to)))),
-      action("Split", split),
-      addLink(doc),
-    ],
-  );
+  const turning = [
+    action("Rotate left", () => rotate(270)),
+    action("Rotate right", () => rotate(90)),
+    action("Rotate 180°", () => rotate(180)),
+  ];
+  const ordering = [
+    action("Move", () => askToMove(grid.run, grid.count, (run, to) => change(() => move(run, to)))),
+    action("Split", split),
+    addLink(doc),
+  ];
+  const buttons = row(mayVerify(me) && turning, isOwner(me) && ordering);
+  const tools = h("div", { class: "row page-tools" }, goTo, status, stop, buttons);
   const moving = isOwner(me) ? " Drag it, or move it with Ctrl and the arrow keys." : "";
   const hint = h("small", null, `Shift selects a run of pages.${moving} Enter or a double click opens a page.`);
   keepFresh(signal, refresh, () => doc.splitting);

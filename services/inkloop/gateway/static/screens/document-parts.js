@@ -82,7 +82,8 @@ export function openLink(doc, me, props) {
 }
 
 /** @param {Document} doc */
-export const addLink = (doc) => !doc.splitting && h("a", { class: "button", href: `/documents/${doc.id}/add` }, "Add pages");
+export const addLink = (doc) =>
+  !doc.splitting && h("a", { class: "button", href: `/documents/${doc.id}/add` }, "Add pages");
 
 /**
  * @param {Document} doc

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { action, note, notifyFailure, panel, row } from "./parts.js";
+import { action, note, notifyFailure, panel } from "./parts.js";
 import { counted } from "./wording.js";
 
 /** @import { Document, LeftOut } from "../types.js" */
@@ -17,11 +17,12 @@ export function leftOutPanel(doc) {
   async function showMore() {
     /** @type {{ files: LeftOut[], next_page_token: string }} */
     const { files, next_page_token } = await get(`/documents/${doc.id}/left-out`, { page_token: token });
-    list.append(...files.map(({ name, reason }) => h("li", null, h("bdi", null, name), ": ", h("small", null, reason))));
+    for (const { name, reason } of files)
+      list.append(h("li", null, h("bdi", null, name), ": ", h("small", null, reason)));
     token = next_page_token;
     more.hidden = !token;
   }
 
   showMore().catch(notifyFailure);
-  return panel("Left out", note(`${counted(doc.left_out, "file")} gave neither pages nor text.`), list, row(more));
+  return panel("Left out", note(`${counted(doc.left_out, "file")} gave neither pages nor text.`), list, more);
 }

@@ -41,12 +41,15 @@ export async function newDocument({ signal }) {
     engineFields(engines),
     likeField(documents),
     budgetField(DEFAULT_BUDGET_USD),
-    sources.options,
     row(submit("Upload and read")),
   );
+  sources.picker.append(h("div", { class: "row fields hinted" }, sources.options));
   return {
     title: "Add a document",
-    content: [h("h1", null, "Add a document"), h("div", { class: "columns" }, sources.picker, panel("Details", details))],
+    content: [
+      h("h1", null, "Add a document"),
+      h("div", { class: "columns" }, sources.picker, panel("Details", details)),
+    ],
   };
 }
 

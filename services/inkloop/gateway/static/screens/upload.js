@@ -43,7 +43,8 @@ export function upload(documentId, { scans, addresses, password, transcriptions 
   dialog.focus(); // not Cancel, which the Enter that began the upload could reach
   dialog.addEventListener("cancel", (event) => event.preventDefault());
   dialog.addEventListener("close", () => {
-    if (!ended.signal.aborted) (isNew ? remove(path) : post(`${path}/files`, { start_over: true })).catch(notifyFailure);
+    const forget = () => (isNew ? remove(path) : post(`${path}/files`, { start_over: true }));
+    if (!ended.signal.aborted) forget().catch(notifyFailure);
     ended.abort();
   });
   addEventListener("beforeunload", (event) => event.preventDefault(), { signal: ended.signal });

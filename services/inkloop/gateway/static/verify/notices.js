@@ -65,7 +65,8 @@ function* aboutReading(desk) {
   if (desk.loading) return yield { tone: "info", text: "Fetching this page…" };
   if (latest.verified || latest.proposed_by) return;
   if (latest.imported) {
-    const text = "This text came from a transcription file, or from a spread that was split. Nobody has verified it since.";
+    const text =
+      "This text came from a transcription file, or from a spread that was split. Nobody has verified it since.";
     return yield { tone: "info", text, offers: [["history", "History", "H"]] };
   }
   if (latest.state === "skipped")
