@@ -1,8 +1,11 @@
 """Small generated files."""
 
+import hashlib
 import io
 import zipfile
 
+from cryptography.hazmat.decrepit.ciphers.algorithms import ARC4
+from cryptography.hazmat.primitives.ciphers import Cipher
 from PIL import Image, ImageDraw
 
 
@@ -43,3 +46,20 @@ def alto(lines, size=(120, 160)):
     )
     page = f'<Page WIDTH="{size[0]}" HEIGHT="{size[1]}"><PrintSpace><TextBlock>{boxes}</TextBlock></PrintSpace></Page>'
     return f'<alto xmlns="http://www.loc.gov/standards/alto/ns-v4#"><Layout>{page}</Layout></alto>'.encode()
+
+
+PADDING = bytes.fromhex("28BF4E5E4E758A4164004E56FFFA01082E2E00B6D0683E802F0CA9FE6453697A")
+
+
+def locked_pdf(password):
+    """One empty page, under revision 2 of the standard security handler."""
+    owner = bytes(32)
+    key = hashlib.md5((password.encode() + PADDING)[:32] + owner + b"\xfc\xff\xff\xff" + b"\x01").digest()[:5]
+    user = Cipher(ARC4(key), None).encryptor().update(PADDING)
+    return f"""%PDF-1.4
+1 0 obj << /Type /Catalog /Pages 2 0 R >> endobj
+2 0 obj << /Type /Pages /Kids [3 0 R] /Count 1 >> endobj
+3 0 obj << /Type /Page /Parent 2 0 R /MediaBox [0 0 20 20] >> endobj
+4 0 obj << /Filter /Standard /V 1 /R 2 /P -4 /O <{owner.hex()}> /U <{user.hex()}> >> endobj
+trailer << /Root 1 0 R /Encrypt 4 0 R /ID [<01> <01>] >>
+%%EOF""".encode()

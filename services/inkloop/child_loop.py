@@ -40,7 +40,7 @@ def main() -> None:
         _send(to_parent, str(os.getpid()).encode())
         while True:
             _answer_for_a_while(requests, to_parent)
-            _give_back_memory()
+            give_back_memory()
     finally:
         os._exit(1)  # an orderly exit would wait for the reading thread's lock on its pipe
 
@@ -57,7 +57,7 @@ def _answer_for_a_while(requests: SimpleQueue[bytes], pipe: BinaryIO) -> None:
             request = requests.get(timeout=IDLE_SECONDS)
 
 
-def _give_back_memory() -> None:
+def give_back_memory() -> None:
     """glibc keeps what large arrays leave behind, until the process is twice the size that it needs."""
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

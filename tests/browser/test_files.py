@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests import scans
 from tests.browser.steps import button, choose_files, only_document, overview
-from tests.services.test_inputs import locked_pdf
+from tests.scans import locked_pdf
 
 
 def send(page):

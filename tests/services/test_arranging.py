@@ -79,6 +79,8 @@ def test_an_unverified_reading_is_divided_too(api, script):
     document.call("PauseDocument")
     document.call("SplitPage", 1, gutter=0.5)
     assert [page.text for page in document.pages()] == ["a", "b"]
+    with pytest.raises(Conflict):
+        document.confirm(1, "b\na", base_revision=0)
 
 
 def test_pages_move_with_their_text(api):

@@ -1,13 +1,10 @@
 """ZIPs, passwords, later batches and transcriptions."""
 
-import hashlib
 import io
 import subprocess
 import zipfile
 
 import pytest
-from cryptography.hazmat.decrepit.ciphers.algorithms import ARC4
-from cryptography.hazmat.primitives.ciphers import Cipher
 from sqlalchemy import select, update
 
 from inkloop.core import limits
@@ -15,22 +12,6 @@ from inkloop.core.errors import WrongState
 from inkloop.store.tables import Source, Task
 from tests import scans
 from tests.api import Api, eventually
-
-PADDING = bytes.fromhex("28BF4E5E4E758A4164004E56FFFA01082E2E00B6D0683E802F0CA9FE6453697A")
-
-
-def locked_pdf(password):
-    """One empty page, under revision 2 of the standard security handler."""
-    owner = bytes(32)
-    key = hashlib.md5((password.encode() + PADDING)[:32] + owner + b"\xfc\xff\xff\xff" + b"\x01").digest()[:5]
-    user = Cipher(ARC4(key), None).encryptor().update(PADDING)
-    return f"""%PDF-1.4
-1 0 obj << /Type /Catalog /Pages 2 0 R >> endobj
-2 0 obj << /Type /Pages /Kids [3 0 R] /Count 1 >> endobj
-3 0 obj << /Type /Page /Parent 2 0 R /MediaBox [0 0 20 20] >> endobj
-4 0 obj << /Filter /Standard /V 1 /R 2 /P -4 /O <{owner.hex()}> /U <{user.hex()}> >> endobj
-trailer << /Root 1 0 R /Encrypt 4 0 R /ID [<01> <01>] >>
-%%EOF""".encode()
 
 
 def test_a_zip_gives_its_scans_in_its_place_and_names_the_rest(api):
@@ -73,10 +54,10 @@ def test_a_zip_that_unpacks_to_too_much_or_is_cut_short_is_refused(api):
 
 
 def test_a_password_opens_a_pdf_on_a_second_try_and_is_not_kept(small):
-    document = Api(small.server).add({"a.pdf": locked_pdf("sesame seeds")})
+    document = Api(small.server).add({"a.pdf": scans.locked_pdf("sesame seeds")})
     assert "protected by a password" in document.get().reason
-    assert "does not open" in document.add({"a.pdf": locked_pdf("sesame seeds")}, "barley").reason
-    opened = document.add({"a.pdf": locked_pdf("sesame seeds")}, "sesame seeds")
+    assert "does not open" in document.add({"a.pdf": scans.locked_pdf("sesame seeds")}, "barley").reason
+    opened = document.add({"a.pdf": scans.locked_pdf("sesame seeds")}, "sesame seeds")
     assert (opened.state, opened.reason, document.states()) == ("done", "", ["blank"])
     assert small.rows(select(Source.password).filter_by(document_id=document.id)) == [""]
     assert subprocess.run(["grep", "-rq", "sesame seeds", small.store.blobs.root.parent]).returncode == 1

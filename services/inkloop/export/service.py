@@ -41,7 +41,7 @@ class ExportService(ExportServiceServicer):
                 session.add(export)
                 await session.flush()
                 tasks.add(change, "export", Priority.AWAITED, subject=export.id)
-        return self._message(export)
+        return self._message(document, export)
 
     async def GetExport(self, request: pb.GetExportRequest, context: Context) -> pb.Export:
         async with self.store.database.read() as session:
@@ -49,15 +49,16 @@ class ExportService(ExportServiceServicer):
             export = await session.scalar(select(Export).filter_by(document_id=document.id, id=request.export_id))
         if export is None:
             raise NotFound("There is no such export, or it has expired. Export the document again.")
-        return self._message(export)
+        return self._message(document, export)
 
-    def _message(self, export: Export) -> pb.Export:
+    def _message(self, document: Document, export: Export) -> pb.Export:
+        name = f"{document.title[:100]}.{formats.ENDINGS[export.format]}"
         return pb.Export(
             id=export.id,
             document_id=export.document_id,
             format=export.format,
             state="done" if export.blob_key else "failed" if export.failure else "running",
-            url=self.store.blobs.signed_url("GET", export.blob_key) if export.blob_key else "",
+            url=self.store.blobs.signed_url("GET", export.blob_key, name) if export.blob_key else "",
             failure=export.failure,
             pages_written=export.pages_written,
             verified_only=export.verified_only,

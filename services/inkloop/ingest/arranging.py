@@ -11,7 +11,6 @@ from inkloop.core.errors import BadInput, Conflict, WrongState
 from inkloop.core.page_image import PageImage
 from inkloop.core.states import Progress
 from inkloop.ingest import halves
-from inkloop.ingest.halves import Half
 from inkloop.ingest.sources import in_child
 from inkloop.store import images, keys, schedule, texts
 from inkloop.store.pages import find_page
@@ -36,7 +35,7 @@ class Arranging:
         async with self._editing(document, before.page) as (_, page):
             _give_image(page, image, geometry.turn(degrees, page.width, page.height))
 
-    async def split(self, request: pb.SplitPageRequest, workspace: str) -> None:
+    async def split(self, request: pb.SplitPageRequest, workspace: str, by: str) -> None:
         document, before, master = await self._open(request, workspace)
         gutter = request.gutter if request.HasField("gutter") else None
         if gutter is not None and not NARROWEST <= gutter <= 1 - NARROWEST:
@@ -51,7 +50,8 @@ class Arranging:
                 raise Conflict(f"Page {page.number} has just been given new text. Look at it, and split it again.")
             second = await _add_after(change, page)
             for target, half in zip((page, second), both, strict=True):
-                await _become(change, target, half, before)
+                _give_image(target, half.image, half.affine)
+                await halves.give_text(change, target, half, before, by)
 
     async def move(self, request: pb.MovePagesRequest, workspace: str) -> None:
         async with self.store.change(request.document_id, workspace) as change:
@@ -110,11 +110,6 @@ async def _add_after(change: Change, page: Page) -> Page:
     change.session.add(added)
     await change.session.flush()
     return added
-
-
-async def _become(change: Change, page: Page, half: Half, spread: PageText) -> None:
-    _give_image(page, half.image, half.affine)
-    await halves.give_text(change, page, half, spread)
 
 
 async def _renumber(change: Change, low: int, high: int, numbers: ColumnElement[int]) -> None:

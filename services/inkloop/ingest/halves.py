@@ -53,7 +53,7 @@ async def divide(
     return halves
 
 
-async def give_text(change: Change, page: Page, half: Half, spread: PageText) -> None:
+async def give_text(change: Change, page: Page, half: Half, spread: PageText, by: str) -> None:
     page.run, page.reading_id, page.progress, page.failure = page.run + 1, None, Progress.PENDING, ""
     change.session.add(StepResult(page_id=page.id, run=page.run, step=STEP, status=Status.DONE, blob_key=half.read_key))
     if spread.reading and half.read:
@@ -61,9 +61,10 @@ async def give_text(change: Change, page: Page, half: Half, spread: PageText) ->
         page.reading_id, page.progress = reading.id, Progress.TRANSCRIBED
 
     revision = _revision(page, half, spread.standing) if spread.standing else None
-    if spread.standing and (revision or page.standing_revision_id):
+    if revision or page.id == spread.page.id:  # so that a confirmation of the spread that is on its way is refused
         appended = revision or Revision(action=Action.UNDONE)
-        await revisions.append(Decision(change, page, spread.standing.author, "", page.revisions), appended)
+        author = spread.standing.author if revision and spread.standing else by
+        await revisions.append(Decision(change, page, author, "", page.revisions), appended)
         appended.replaces_id = None  # an undo must not bring the whole spread's text onto one half
     await revisions.let_stand(change, page, revision)
 

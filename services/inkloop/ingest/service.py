@@ -90,7 +90,7 @@ class IngestService(IngestServiceServicer):
         return await self._document(request.document_id)
 
     async def SplitPage(self, request: pb.SplitPageRequest, context: Context) -> pb.Document:
-        await self.arranging.split(request, caller().workspace)
+        await self.arranging.split(request, caller().workspace, caller().name)
         return await self._document(request.document_id)
 
     async def MovePages(self, request: pb.MovePagesRequest, context: Context) -> pb.Document:

@@ -33,7 +33,8 @@ class Blobs(Protocol):
 
     async def delete_all(self, prefix: str) -> None: ...
 
-    def signed_url(self, method: Literal["GET", "PUT"], key: str) -> str: ...
+    def signed_url(self, method: Literal["GET", "PUT"], key: str, save_as: str = "") -> str:
+        """`save_as` names a download, where the store is a host that a web page cannot name it for."""
 
 
 async def put_model(blobs: Blobs, key: str, model: BaseModel) -> None:

@@ -69,7 +69,7 @@ class FolderBlobs:
 
         await _in_thread(lambda: shutil.rmtree(self.root / prefix, onerror=unless_racing))
 
-    def signed_url(self, method: Literal["GET", "PUT"], key: str) -> str:
+    def signed_url(self, method: Literal["GET", "PUT"], key: str, save_as: str = "") -> str:
         expires = int(time.time()) + limits.LINK_SECONDS
         return f"/blobs/{key}?expires={expires}&signature={self._signature(method, key, expires)}"
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Literal, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import urllib3
 from minio import Minio
@@ -83,9 +83,14 @@ class S3Blobs:
 
         await _in_thread(delete)
 
-    def signed_url(self, method: Literal["GET", "PUT"], key: str) -> str:
+    def signed_url(self, method: Literal["GET", "PUT"], key: str, save_as: str = "") -> str:
+        saving = {"response-content-disposition": f"attachment; filename*=UTF-8''{quote(save_as, safe='')}"}
         url = self.signer.get_presigned_url(
-            method=method, bucket_name=self.bucket, object_name=key, expires=timedelta(seconds=limits.LINK_SECONDS)
+            method=method,
+            bucket_name=self.bucket,
+            object_name=key,
+            expires=timedelta(seconds=limits.LINK_SECONDS),
+            response_headers={**saving} if save_as else None,
         )
         return f"/blobs/{key}?{urlsplit(url).query}" if self.relay else url
 

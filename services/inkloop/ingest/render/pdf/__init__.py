@@ -9,6 +9,7 @@ import psutil
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
+from inkloop.child_loop import give_back_memory
 from inkloop.core import limits
 from inkloop.core.errors import BadInput
 from inkloop.ingest.render.pdf.page import read
@@ -45,6 +46,7 @@ def read_page(path: Path, index: int, password: str) -> tuple[Picture, str]:
     opened.least_memory = min(opened.least_memory, memory)
     if memory > opened.least_memory + GROWTH_BYTES:
         release()
+        give_back_memory()  # or the next opening would count from what this one left
         opened = _open(path, password)
     try:
         with closing(opened.document[index]) as page:
