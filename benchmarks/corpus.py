@@ -1,13 +1,11 @@
 """A corpus is a folder of documents, each with pages/NNNN.jpg, truth/NNNN.txt and optionally pages.tsv."""
 
-import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from inkloop.cli.bench import material
 from inkloop.core.scoring import errors
-
-FIRST_SCORED_PAGE = 4
 
 
 @dataclass(frozen=True)
@@ -15,15 +13,9 @@ class Page:
     number: int
     image: Path
     truth_file: Path
+    truth: str
     is_whole: bool  # its truth is complete
-
-    @property
-    def is_scored(self) -> bool:
-        return self.is_whole and self.number >= FIRST_SCORED_PAGE
-
-    @property
-    def truth(self) -> str:
-        return self.truth_file.read_text(encoding="utf-8")
+    is_scored: bool
 
 
 def documents(corpus: Path) -> dict[str, list[Page]]:
@@ -38,10 +30,8 @@ def error_rate(read: Iterable[tuple[Page, str]]) -> float:
 
 
 def _pages(folder: Path) -> list[Page]:
-    notes = (folder / "pages.tsv").read_text(encoding="utf-8").splitlines() if (folder / "pages.tsv").exists() else []
-    rows = csv.DictReader(notes, delimiter="\t")
-    partial = {row["page"] for row in rows if (row.get("coverage_note") or "").startswith("partial")}
+    found = material.from_folder(folder)
     return [
-        Page(number, image, folder / "truth" / f"{image.stem}.txt", image.stem not in partial)
-        for number, image in enumerate(sorted((folder / "pages").iterdir()), 1)
+        Page(number, folder / name, folder / "truth" / f"{Path(name).stem}.txt", truth.text, truth.is_whole, counts)
+        for number, ((name, truth), counts) in enumerate(zip(found.pages, found.counted(), strict=True), 1)
     ]

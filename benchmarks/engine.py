@@ -22,21 +22,22 @@ from benchmarks import corpus, peers
 from benchmarks.command import inkloop, server
 from benchmarks.corpus import Page
 from inkloop.children import ONE_THREAD, REUSE_MEMORY
+from inkloop.cli.bench import material, running
 from inkloop.core.scoring import errors, normalise
+from inkloop.rpc.api_client import Client
+from inkloop.rpc.messages import to_json
 
 GOOD_PAGE = 0.2  # the share of its words that may be wrong
 
 Seen = list[tuple[Page, dict[str, Any]]]
 
 
-def verify(pages: list[Page]) -> Seen:
-    """Through the command alone: take what inkloop shows, then confirm the page with its truth."""
-    document, seen = inkloop("add", pages[0].image.parent).strip(), []
-    for page in pages:
-        seen.append((page, json.loads(inkloop("page", document, page.number, "--wait", "--json"))))
-        inkloop("confirm", document, page.number, "--text-file", page.truth_file)
-    inkloop("delete", document)
-    return seen
+def verify(pages: list[Page]) -> tuple[Seen, float]:
+    """As `inkloop bench` does it: take what inkloop shows, then confirm the page with its truth."""
+    shown: list[Any] = []
+    made = running.run(Client(), material.from_folder(pages[0].image.parents[1]), [""], [True], shown.append)
+    inkloop("benchmarks", "delete", made.id)
+    return list(zip(pages, map(to_json, shown), strict=True)), made.runs[0].score.cer
 
 
 def judged_words(page: Page, shown: dict[str, Any]) -> list[tuple[float, bool]]:
@@ -118,11 +119,8 @@ def main() -> None:
             while not wait([future], timeout=0.05).done:
                 with suppress(psutil.Error):
                     most_bytes = max([most_bytes, *(it.memory_info().rss for it in psutil.Process(pid).children())])
-            results[title] = future.result()
-            print(
-                f"{title:38} in-loop CER {corpus.error_rate((page, it['text']) for page, it in results[title]):6.2%}",
-                flush=True,
-            )
+            results[title], rate = future.result()
+            print(f"{title:38} in-loop CER {rate:6.2%}", flush=True)
         print(f"The largest worker took {most_bytes / 1e6:.0f} MB.")
         report_doubt([page for seen in results.values() for page in seen])
         if (arguments.corpus / "blank-pages").is_dir():

@@ -80,10 +80,10 @@ async def one_process(folder, config):
 
 
 @asynccontextmanager
-async def five_services(config):
+async def five_services(config, transcribe=True):
     async with AsyncExitStack() as stack:
         with patch("inkloop.transcribe.run.LocalEngine", ScriptedEngine):
-            for name in ("verify", "ingest", "export", "transcribe"):
+            for name in ("verify", "ingest", "export", *["transcribe"] * transcribe):
                 setattr(config.addresses, name, await stack.enter_async_context(cluster.running(name, config, 0)))
         url = await stack.enter_async_context(cluster.running("gateway", config, 0))
         store = await stack.enter_async_context(cluster.open_store(config))

@@ -80,7 +80,7 @@ def steer(api: Client, spec: Spec, document: Document) -> Document:
 
 
 def is_finished(document: Document, spec: Spec) -> bool:
-    if document.state in ("draft", "failed") or document.splitting:
+    if document.state in ("draft", "failed") or document.splitting or document.following_up:
         return False
     unread = sum(document.counts[state] for state in ("pending", "queued", "transcribing"))
     return document.state == "done" or (spec.unattended and not unread)

@@ -1,5 +1,6 @@
 """The server's configuration: a TOML file, overridden by INKLOOP_ variables (INKLOOP_S3__URL sets `url` in `[s3]`)."""
 
+import os
 import tomllib
 from decimal import Decimal
 from pathlib import Path
@@ -9,9 +10,11 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, SecretStr, field_v
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from inkloop.core.errors import BadInput
-from inkloop.core.presets import LOCAL, explain
+from inkloop.core.preset_file import explain
+from inkloop.core.presets import LOCAL
 from inkloop.rpc.address import DEFAULT_PORTS
 
+OCR_MODELS = {"azure": "prebuilt-read", "mistral": "mistral-ocr-4-0"}  # the defaults
 BOUNDS_THE_COST = {
     "max_tokens",
     "max_completion_tokens",
@@ -44,12 +47,13 @@ class Price(Section):
 
 
 class EngineSettings(Section):
-    provider: Literal["anthropic", "openai", "gemini", "openai-compatible"]
-    model: str
+    provider: Literal["anthropic", "openai", "gemini", "openai-compatible", "azure", "mistral"]
+    model: str = ""
     url: str | None = Field(default=None, pattern="^https?://")
     api_key: SecretStr | None = None
     api_key_env: str | None = None
     usd_per_million_tokens: Price | None = None
+    usd_per_page: Decimal | None = Field(default=None, ge=0)
     max_concurrency: int | None = Field(default=None, ge=1)
     ca_file: Path | None = None
     parameters: dict[str, JsonValue] = {}
@@ -63,6 +67,12 @@ class EngineSettings(Section):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
+        if self.provider in OCR_MODELS:
+            self.model = self.model or OCR_MODELS[self.provider]
+            azure = os.environ.get("AZURE_DOCUMENT_INTELLIGENCE_ENDPOINT")
+            self.url = self.url or (azure if self.provider == "azure" else "https://api.mistral.ai")
+        if not self.model:
+            raise ValueError("a language model needs a `model`")
         if self.provider == "openai-compatible" and not self.url:
             raise ValueError("an openai-compatible engine needs a `url`")
         for name in sorted(self.parameters.keys() & BOUNDS_THE_COST):

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from inkloop import config
-from inkloop.core import presets
+from inkloop.core import preset_file
 from inkloop.rpc.address import DEFAULT_PORTS
 from inkloop.rpc.methods import SERVED_BY
 from tests.servers import program
@@ -143,7 +143,7 @@ def test_engines_keep_their_types_and_restart_the_pods(plain):
 
 def test_presets_are_named_by_their_keys_and_restart_only_ingest(plain):
     chart = render(presets={"faint": {"settings": {"blank_threshold": 0}}})
-    preset = presets.parse(chart["ConfigMap"]["presets"]["data"]["faint.yaml"])
+    preset = preset_file.parse(chart["ConfigMap"]["presets"]["data"]["faint.yaml"])
     assert (preset.name, preset.settings.blank_threshold) == ("faint", 0)
     assert [name for name in chart["Deployment"] if pod(chart, name) != pod(plain, name)] == ["ingest"]
 

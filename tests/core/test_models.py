@@ -1,15 +1,12 @@
-import itertools
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkloop.core import alignment, lexicon, marks, presets, replies, steps
+from inkloop.core import alignment, lexicon, marks, preset_file, replies
 from inkloop.core.context import Context, VerifiedPage, fit
 from inkloop.core.errors import BadInput
 from inkloop.core.reading import Line, Transcript, Word
 from inkloop.core.replies import Reply
-from inkloop.core.steps import Status
 
 texts = st.text(min_size=1, max_size=30)
 
@@ -77,25 +74,8 @@ def test_a_duplicate_scan_is_no_repeated_page_and_a_written_page_is_not_blank():
     assert "far less text" in replies.judge(Reply("On the", "stop"), None, context, draft).transcript.warning
 
 
-@pytest.mark.parametrize("statuses", list(itertools.product(Status, repeat=3)))
-def test_fallbacks_run_in_turn_until_one_succeeds(statuses):
-    preset = presets.parse("name: a\nsteps: {c: {fallback_for: b}, a: {}, b: {fallback_for: a}}")
-    plan, results, finished = steps.plan(preset, "lab"), dict(zip("abc", statuses, strict=True)), {}
-    while due := steps.due(plan, finished):
-        finished |= {name: results[name] for name in due}
-    good = [name for name in "abc" if results[name] != Status.FAILED]
-    assert "".join(finished) == "abc"[: "abc".index(good[0]) + 1 if good else 3]
-    assert not good or steps.outcome(plan, finished) == good[0]
-
-
-def test_the_local_engine_makes_no_draft_for_itself():
-    assert presets.built_in().keys() == {"plain-text", "letters", "diary", "parish-register", "ledger"}
-    preset = presets.built_in()["letters"]
-    assert (list(steps.plan(preset, "local")), list(steps.plan(preset, "lab"))) == (["read"], ["draft", "read"])
-
-
 def test_a_glossary_keeps_what_yaml_might_take_for_other_things():
-    preset = presets.parse("name: a\nglossary: [No, 1742, 1742-01-05, Ivanenko: a surname]")
+    preset = preset_file.parse("name: a\nglossary: [No, 1742, 1742-01-05, Ivanenko: a surname]")
     assert preset.glossary == {"1742": "", "1742-01-05": "", "Ivanenko": "a surname", "No": ""}
 
 
@@ -112,7 +92,7 @@ def test_a_glossary_keeps_what_yaml_might_take_for_other_things():
 )
 def test_a_preset_that_cannot_run_is_refused(text, cause):
     with pytest.raises(BadInput, match=cause):
-        presets.parse(f"name: a\n{text}")
+        preset_file.parse(f"name: a\n{text}")
 
 
 def test_lines_are_placed_by_order_or_by_plain_likeness():

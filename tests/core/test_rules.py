@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkloop.core import files, money, presets
+from inkloop.core import files, money, preset_file
 from inkloop.core.errors import BadInput
 from inkloop.core.text import page_text
 
@@ -40,9 +40,9 @@ def test_money_survives_the_trip_through_dollars(micros):
 
 
 def test_a_presets_hash_ignores_spelling_and_follows_meaning():
-    plain = presets.parse("name: a").canonical()
-    assert presets.parse("settings:\r\n  blank_threshold: 6\r\nname: a\r\n").canonical() == plain
-    assert presets.parse("name: a\nsettings: {blank_threshold: 5}").canonical() != plain
+    plain = preset_file.parse("name: a").canonical()
+    assert preset_file.parse("settings:\r\n  blank_threshold: 6\r\nname: a\r\n").canonical() == plain
+    assert preset_file.parse("name: a\nsettings: {blank_threshold: 5}").canonical() != plain
 
 
 @pytest.mark.parametrize(
@@ -51,4 +51,4 @@ def test_a_presets_hash_ignores_spelling_and_follows_meaning():
 )
 def test_a_bad_preset_names_its_fault(text, cause):
     with pytest.raises(BadInput, match=cause):
-        presets.parse(text)
+        preset_file.parse(text)

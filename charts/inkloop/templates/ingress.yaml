@@ -5,7 +5,8 @@
 {{- /* Both share a host, since the `inkloop` command sends its calls and its files to one address. */}}
 {{- $grpcPaths := list
   "/inkloop.v1.AccountService" "/inkloop.v1.IngestService" "/inkloop.v1.VerifyService" "/inkloop.v1.ExportService"
-  "/inkloop.v1.LexiconService" "/inkloop.v1.ReviewService" "/grpc.health.v1.Health"
+  "/inkloop.v1.LexiconService" "/inkloop.v1.ReviewService" "/inkloop.v1.PresetService"
+  "/inkloop.v1.BenchmarkService" "/grpc.health.v1.Health"
   "/grpc.reflection.v1.ServerReflection" "/grpc.reflection.v1alpha.ServerReflection"
 }}
 {{- range $name, $paths := dict "gateway" (list "/") "gateway-grpc" $grpcPaths }}

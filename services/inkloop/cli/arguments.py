@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import click
 
 from inkloop.core.errors import BadInput, TooLarge
+from inkloop.rpc.api_client import Client
 
 TEXT_FILE_BYTES = 1_000_000
 
@@ -52,6 +54,23 @@ def read_text(file: Path) -> str:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise BadInput(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_records(file: Path) -> list[Any]:
+    try:
+        records = json.loads(read_text(file))
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{file} is not JSON: {error}. Correct it.") from None
+    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
+        raise BadInput(f"{file} must hold a list of records, like `records` in `inkloop page --json`.")
+    return records
+
+
+def preset_name(client: Client, given: str) -> str:
+    """A YAML file is published first."""
+    if not given.lower().endswith((".yaml", ".yml")):
+        return given
+    return str(client.call("ApplyPreset", yaml=read_text(Path(given))).name)
 
 
 def check_writable(file: Path) -> None:

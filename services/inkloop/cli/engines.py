@@ -28,11 +28,13 @@ def engines(names: tuple[str, ...], as_json: bool) -> None:
 
 
 def _price(engine: Any) -> str:
+    if engine.HasField("page_usd"):
+        return f"{engine.page_usd:g} a page"
     return f"{engine.input_usd:g} in, {engine.output_usd:g} out" if engine.HasField("input_usd") else ""
 
 
 def _verdict(engine: Any) -> str:
-    return "has a key" if engine.name.endswith(":MODEL") else "ok"
+    return "has a key" if not engine.model and engine.provider != "local" else "ok"
 
 
 @click.command()

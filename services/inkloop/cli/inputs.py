@@ -65,7 +65,7 @@ def _each(path: Path) -> list[Upload]:
 
 
 def _upload(named: Sequence[Path]) -> Upload:
-    found = [file for path in named for file in _files(path)]
+    found = [file for path in named for file in files_in(path)]
     try:
         root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in named]))
         by_name = {_printable(file.relative_to(root).as_posix()): file for file in found}
@@ -96,7 +96,7 @@ def _usable(by_name: dict[str, Path], named: set[Path]) -> dict[str, Path]:
     return {name: file for name, file in by_name.items() if name not in left_out}
 
 
-def _files(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     if path.is_dir():
         return _natural(list(_walk(path, set())))
     if not path.is_file():

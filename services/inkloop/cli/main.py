@@ -18,6 +18,7 @@ from inkloop.cli import (
     search,
     servers,
 )
+from inkloop.cli.bench import commands as bench
 from inkloop.cli.output import note
 from inkloop.core.errors import InkloopError
 
@@ -33,7 +34,20 @@ def inkloop() -> None:
     """
 
 
-for module in (servers, one_shot, adding, documents, pages, search, exports, presets, engines, lexicon, accounts):
+for module in (
+    servers,
+    one_shot,
+    adding,
+    documents,
+    pages,
+    search,
+    exports,
+    presets,
+    bench,
+    engines,
+    lexicon,
+    accounts,
+):
     for command in module.COMMANDS:
         inkloop.add_command(command)
 

@@ -1,6 +1,8 @@
 """`inkloop transcribe`: the same services as `inkloop up`, on a folder that lasts for one run."""
 
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -33,20 +35,13 @@ def transcribe(
 
     from tempfile import TemporaryDirectory
 
-    from inkloop import config
     from inkloop.cli.transfer import add_document
-    from inkloop.launch import local
-    from inkloop.launch.background import in_background
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the copies of the pages are removed
-    loaded = config.load(config_file).model_copy(update={"stop_seconds": 0})
     with (
         TemporaryDirectory(prefix="inkloop-", ignore_cleanup_errors=True) as data,
-        in_background(local.running(Path(data), loaded, port=0)) as server,
+        own_server(Path(data), config_file) as client,
     ):
-        client = Client(server)
-        if (settings["preset"] or "").lower().endswith((".yaml", ".yml")):
-            settings["preset"] = client.call("ApplyPreset", yaml=arguments.read_text(Path(settings["preset"]))).name
+        settings["preset"] = arguments.preset_name(client, settings["preset"] or "")
         with progress_bar() as report:
             document_id = add_document(client, upload, report, transcriptions="ignore", title=upload.title, **settings)
         with progress_bar(keep=True) as report:
@@ -57,6 +52,19 @@ def transcribe(
             note(f"Page {page.number} failed: {page.failure}")
     if missing := document.expected_pages - document.counts["transcribed"] - document.counts["blank"]:
         raise InkloopError(f"{output} lacks {missing} of {document.expected_pages} pages. {document.reason}".strip())
+
+
+@contextmanager
+def own_server(data: Path, config_file: Path | None) -> Iterator[Client]:
+    from inkloop import config
+    from inkloop.launch import local
+    from inkloop.launch.background import in_background
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the copies of the pages are removed
+    with in_background(
+        local.running(data, config.load(config_file).model_copy(update={"stop_seconds": 0}), port=0)
+    ) as server:
+        yield Client(server)
 
 
 def _read_all(client: Client, document_id: str, report: Report) -> Any:

@@ -1,6 +1,5 @@
 """Commands on one page."""
 
-import json
 import secrets
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,8 @@ base_revision = click.option(
 @json_option
 @click.option("--wait", is_flag=True, help="Wait until the page is read, afresh if that is free.")
 @click.option("--image", type=arguments.FILE, help="Save the page's image, a JPEG, here.")
-def page(document_id: str, page: str, as_json: bool, wait: bool, image: Path | None) -> None:
+@click.option("--clean", is_flag=True, help="Print what a clean-up step made of the text.")
+def page(document_id: str, page: str, as_json: bool, wait: bool, clean: bool, image: Path | None) -> None:
     """Print a page's text."""
     client = Client()
     if image:
@@ -42,6 +42,10 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, image: Path | N
         from inkloop.rpc.messages import to_json
 
         print_json(to_json(shown) | {"reading_id": shown.reading.id})
+    elif clean and not shown.HasField("clean_text"):
+        raise WrongState(f"Page {shown.number} has no clean text. `inkloop steps` shows whether a step will make one.")
+    elif clean:
+        print_text(shown.clean_text)
     elif shown.verified or shown.proposed_by or shown.imported or shown.HasField("reading"):
         print_text(shown.text)
         for remark in _remarks(shown):
@@ -56,7 +60,7 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, image: Path | N
 def _remarks(shown: Any) -> list[str]:
     remarks = [f"Suggested: {it.right} for {it.wrong}" for it in shown.suggestions]
     remarks += ["This text was imported, and is not verified."] if shown.imported else []
-    remarks += [shown.reading.warning] if not shown.verified else []
+    remarks += [shown.reading.warning] if not shown.verified else [shown.failure]
     remarks += ["It was read with a word that has been struck from the lexicon."] if shown.outdated else []
     return list(filter(None, dict.fromkeys(remarks)))
 
@@ -75,17 +79,13 @@ def confirm(text_file: Path | None, reading: str | None, records_file: Path | No
     text = arguments.read_text(text_file) if text_file else None
     if text is not None and not text.strip():
         raise BadInput(f"{text_file} is empty. To set aside a page that has no text, use `inkloop skip`.")
-    _decide("ConfirmPage", text=text, reading_id=reading, records=records_file and _records(records_file), **fields)
-
-
-def _records(file: Path) -> list[Any]:
-    try:
-        records = json.loads(arguments.read_text(file))
-    except json.JSONDecodeError as error:
-        raise BadInput(f"{file} is not JSON: {error}. Correct it.") from None
-    if not isinstance(records, list):
-        raise BadInput(f"{file} must hold a list of records, like `records` in `inkloop page --json`.")
-    return records
+    _decide(
+        "ConfirmPage",
+        text=text,
+        reading_id=reading,
+        records=records_file and arguments.read_records(records_file),
+        **fields,
+    )
 
 
 @click.command(context_settings=NEGATIVE_NUMBERS)
@@ -111,10 +111,11 @@ def undo(**fields: Any) -> None:
 @click.argument("page", metavar="[N]", type=arguments.TEXT, required=False)
 @click.option("--failed", is_flag=True, help="All failed pages.")
 @click.option("--outdated", is_flag=True, help="All pages that saw a word which has been struck.")
+@click.option("--verified", is_flag=True, help="Run the steps after verification again, on all verified pages.")
 def reread(document_id: str, page: str | None, **which: bool) -> None:
     """Read a page again, even one called blank. A paid engine is paid again."""
     if (page is None) != any(which.values()):
-        raise click.UsageError("Give a page's number, or else --failed or --outdated.")
+        raise click.UsageError("Give a page's number, or else --failed, --outdated or --verified.")
     if page is None:
         note(f"Pages queued: {Client().call('RereadPages', document_id=document_id, **which).queued}.")
     else:

@@ -1,17 +1,21 @@
 """`inkloop preset`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from inkloop.cli import arguments
-from inkloop.cli.output import print_table
+from inkloop.cli.output import json_option, note, print_json, print_table, print_text
+from inkloop.core.errors import WrongState
 from inkloop.rpc.api_client import Client
+
+version = click.option("--version", type=click.IntRange(1, 2**31 - 1), help="Default: the newest.")
 
 
 @click.group()
 def preset() -> None:
-    """Publish and list presets."""
+    """Publish, show and check presets."""
 
 
 @preset.command()
@@ -19,15 +23,75 @@ def preset() -> None:
 @click.option("--dry-run", is_flag=True, help="Check it, and store nothing.")
 def apply(file: Path, dry_run: bool) -> None:
     """Publish a YAML file as a preset's next version."""
-    version = Client().call("ApplyPreset", yaml=arguments.read_text(file), dry_run=dry_run)
-    click.echo(f"{version.name} version {version.version} {version.hash}" + (" (not stored)" if dry_run else ""))
+    made = Client().call("ApplyPreset", yaml=arguments.read_text(file), dry_run=dry_run)
+    click.echo(f"{made.name} version {made.version} {made.hash}" + (" (not stored)" if dry_run else ""))
 
 
 @preset.command("list")
-def list_presets() -> None:
-    """List the newest version of each preset."""
-    rows = [(it.name, it.version, it.hash[:12], it.description) for it in Client().call("ListPresets").presets]
-    print_table([("NAME", "VERSION", "HASH", "DESCRIPTION"), *rows])
+@click.argument("name", required=False, type=arguments.TEXT)
+def list_presets(name: str | None) -> None:
+    """List the newest version of each preset, or all versions of one."""
+    found = Client().call("ListPresets", name=name).presets
+    print_table(
+        [
+            ("NAME", "VERSION", "HASH", "DESCRIPTION"),
+            *((it.name, it.version, it.hash[:12], it.description) for it in found),
+        ]
+    )
 
 
-COMMANDS = [preset]
+@preset.command()
+@click.argument("name", type=arguments.TEXT)
+@version
+def show(**fields: Any) -> None:
+    """Print a preset as YAML, to start a new one from."""
+    print_text(Client().call("GetPreset", **fields).yaml.rstrip("\n"))
+
+
+@preset.command()
+def check() -> None:
+    """Test every stored version against its hash."""
+    found = Client().call("CheckPresets")
+    for fault in found.faults:
+        note(fault)
+    if found.faults:
+        raise WrongState(f"{len(found.faults)} of {found.checked} versions are damaged. Restore a backup.")
+    click.echo(f"All {found.checked} versions match their hashes.")
+
+
+@preset.command()
+@arguments.document
+@click.argument("preset", metavar="[NAME]", required=False, type=arguments.TEXT)
+@version
+def move(**fields: Any) -> None:
+    """Move a document to the newest version of its preset, or to another."""
+    document = Client().call("SetPreset", **fields)
+    note(f"The document follows {document.preset}, version {document.preset_version}.")
+
+
+@click.command()
+@arguments.document
+@arguments.page
+@json_option
+def steps(as_json: bool, **fields: Any) -> None:
+    """Show a page's run through its preset, step by step."""
+    from inkloop.rpc.messages import to_json
+
+    run = Client().call("GetRun", **fields)
+    if as_json:
+        return print_json(to_json(run))
+    rows = [
+        (
+            it.step.name,
+            it.step.engine or it.step.uses,
+            it.state + (f" {it.items_finished}/{it.items}" if it.items else ""),
+            f"{it.seconds:.1f}" if it.HasField("seconds") else "",
+            it.outputs.get("confidence", ""),
+            it.reason,
+        )
+        for it in run.steps
+    ]
+    print_table([("STEP", "USES", "STATE", "SECONDS", "CONFIDENCE", ""), *rows])
+
+
+COMMANDS = [preset, steps]

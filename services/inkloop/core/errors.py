@@ -45,6 +45,12 @@ class TimedOut(InkloopError):
     grpc_code, http_status, exit_code = "DEADLINE_EXCEEDED", 504, 6
 
 
+class Worse(InkloopError):
+    """A benchmark against its baseline. Only the command raises it."""
+
+    exit_code = 7
+
+
 def for_grpc_code(code: str) -> type[InkloopError]:
     kinds = (kind for kind in InkloopError.__subclasses__() if vars(kind).get("grpc_code") == code)
     return next(kinds, InkloopError)

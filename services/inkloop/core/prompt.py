@@ -1,7 +1,7 @@
 """The request to a language model. What changes least comes first, so that providers' prompt caches hit."""
 
-import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from inkloop.core.context import Context
@@ -55,24 +55,18 @@ class Prompt:
         parts = (self.system, *self.steady, *self.changing, *(self.repair or ()))
         return "\n\n".join(part if isinstance(part, str) else f"[image {part.hash}]" for part in parts)
 
-    def cache_key(self, preset_hash: str, model: str) -> str:
-        return hashlib.sha256(json.dumps([self.as_text, self.reply_tokens, preset_hash, model]).encode()).hexdigest()
-
 
 def build(preset: Preset, context: Context, image_hash: str) -> Prompt:
     schema = preset.record_shape
     reply = TEXT_REPLY if schema is None else RECORDS_REPLY + json.dumps(schema, ensure_ascii=False)
-    steady: list[str | Image] = []
-    if context.glossary:
-        terms = (f"{term}: {note}" if note else term for term, note in context.glossary.items())
-        steady.append(_fenced("glossary", "\n".join(terms)))
+    steady: list[str | Image] = [*glossary_of(context.glossary)]
     if context.example:
         steady += ["An example of this hand, and its text:", Image(context.example.image_hash)]
-        steady.append(_fenced("example", context.example.text))
+        steady.append(fenced("example", context.example.text))
 
-    changing = [_fenced("lexicon", "\n".join(context.lexicon))] if context.lexicon else []
-    changing += [_fenced("verified_page", page.text, f' number="{page.number}"') for page in context.neighbours]
-    changing += [_fenced("draft", context.draft)] if context.draft else []
+    changing = [fenced("lexicon", "\n".join(context.lexicon))] if context.lexicon else []
+    changing += [fenced("verified_page", page.text, f' number="{page.number}"') for page in context.neighbours]
+    changing += [fenced("draft", context.draft)] if context.draft else []
     return Prompt(
         system="\n\n".join(filter(None, (RULES, preset.instructions.strip(), reply))),
         steady=tuple(steady),
@@ -81,5 +75,10 @@ def build(preset: Preset, context: Context, image_hash: str) -> Prompt:
     )
 
 
-def _fenced(tag: str, text: str, attributes: str = "") -> str:
+def glossary_of(glossary: Mapping[str, str]) -> list[str]:
+    terms = (f"{term}: {note}" if note else term for term, note in glossary.items())
+    return [fenced("glossary", "\n".join(terms))] if glossary else []
+
+
+def fenced(tag: str, text: str, attributes: str = "") -> str:
     return f"<{tag}{attributes}>\n{text.replace('<', '&lt;')}\n</{tag}>"

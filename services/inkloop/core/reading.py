@@ -1,5 +1,7 @@
 """What an engine makes of a page."""
 
+from typing import Any
+
 from pydantic import BaseModel
 
 from inkloop.core.records import Record
@@ -17,6 +19,9 @@ class Line(BaseModel):
     polygon: list[tuple[int, int]] = []  # in the master image's pixels
     words: list[Word] = []
 
+    def with_words(self) -> "Line":
+        return self if self.words else self.model_copy(update={"words": [Word(text=it) for it in self.text.split()]})
+
 
 class Shown(BaseModel):
     """What a language model was shown beside the page's image."""
@@ -33,6 +38,21 @@ class Transcript(BaseModel):
     warning: str = ""
     sees_writing: bool = True
     shown: Shown | None = None
+    engine: str = ""
+
+    # What later steps add.
+    clean_text: str | None = None
+    derived_records: list[Record] | None = None
+    first_in_review: bool = False
+    parts: list[str] = []  # the blobs that a join collected
+
+    @property
+    def latest_records(self) -> list[Record]:
+        return (self.records if self.derived_records is None else self.derived_records) or []
+
+    @property
+    def layers(self) -> dict[str, Any]:
+        return self.model_dump(include={"clean_text", "derived_records"}, exclude_none=True)
 
     @property
     def text(self) -> str:

@@ -8,6 +8,8 @@ from jsonschema.exceptions import best_match
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
+from inkloop.core.strict import Misplaced
+
 Record = dict[str, Any]
 Schema = Mapping[str, Any]
 
@@ -16,9 +18,9 @@ def check_schema(schema: Schema) -> None:
     try:
         Draft202012Validator.check_schema(dict(schema))
     except SchemaError as error:
-        raise ValueError(f"record_schema: {error.json_path}: {error.message[:200]}") from None
+        raise Misplaced(error.message[:200], "record_schema", *map(str, error.absolute_path)) from None
     if schema.get("type", "object") != "object":
-        raise ValueError("record_schema describes one record, so its type is `object`")
+        raise Misplaced("it describes one record, so its type is `object`", "record_schema")
 
 
 def fault(records: object, schema: Schema) -> str | None:

@@ -72,7 +72,7 @@ class Judgement:
 
 def judge(reply: Reply, schema: records.Schema | None, context: Context, draft: Transcript | None) -> Judgement:
     """`draft` is the local engine's reading, if there is one. It is the only other witness of the page."""
-    body = _unwrapped(reply.text)
+    body = unwrapped(reply.text)
     if reply.finish == "content_filter" or (len(body) < 400 and REFUSAL.match(body) and not _agrees(body, draft)):
         return Judgement(fault=Fault.REFUSED)
     if reply.finish == "length":
@@ -112,7 +112,7 @@ def second_try(prompt: Prompt, reply: Reply, judgement: Judgement) -> Prompt | N
     return None
 
 
-def _unwrapped(text: str) -> str:
+def unwrapped(text: str) -> str:
     text = re.sub(r"[\0\ud800-\udfff]", "", re.sub(r"\r\n?", "\n", text)).rstrip()
     fenced = re.fullmatch(r"\s*```\w*\n(.*?)\n?```", text, re.DOTALL)
     return (fenced[1] if fenced else text).strip("\n")
@@ -123,21 +123,32 @@ def _says_blank(text: str) -> bool:
 
 
 def _parsed(body: str, schema: records.Schema) -> tuple[str, list[records.Record]]:
+    reply = json_object(body)
+    if not isinstance(reply.get("text"), str):
+        raise ValueError("it is not an object with a string `text`")
+    return unwrapped(reply["text"]), records_in(reply, schema)
+
+
+def json_object(body: str) -> dict[str, Any]:
     def refuse(constant: str) -> None:
         raise ValueError(f"{constant} is not JSON")
 
     try:
-        reply: Any = json.loads(body, strict=False, parse_constant=refuse)
+        reply = json.loads(body, strict=False, parse_constant=refuse)
     except json.JSONDecodeError as error:
         raise ValueError(f"it is not JSON ({error.msg}, line {error.lineno})") from None
-    if not isinstance(reply, dict) or not isinstance(reply.get("text"), str):
-        raise ValueError("it is not an object with a string `text`")
-    found = records.with_strings(reply.get("records"), lambda value: marks.plain(_unwrapped(value)))
+    if not isinstance(reply, dict):
+        raise ValueError("it is not an object")
+    return reply
+
+
+def records_in(reply: dict[str, Any], schema: records.Schema) -> list[records.Record]:
+    found: list[records.Record] = records.with_strings(reply.get("records"), lambda it: marks.plain(unwrapped(it)))
     if records.fault(found, schema) and not records.fault(found, {}):
         found = records.without_nulls(found)
     if fault := records.fault(found, schema):
         raise ValueError(fault)
-    return _unwrapped(reply["text"]), found
+    return found
 
 
 def _is_looping(text: str) -> bool:

@@ -21,6 +21,7 @@ class Edition:
     image: Callable[[Page], bytes]  # the JPEG master of a page that has an `image_hash`
     record_fields: Sequence[str] | None = None  # None where the preset has no records
     verified_only: bool = False
+    derived_fields: Sequence[str] = ()  # those that the preset's steps repair, normalise or add
 
     @property
     def catalogue(self) -> dict[str, str]:
@@ -68,8 +69,8 @@ def lines_of(page: Page) -> Sequence[Line]:
     return [Line(text=text) for text in page.text.split("\n")]
 
 
-def records_of(page: Page) -> list[Record]:
-    return [_with_integers(record) for record in to_records(page.records)]
+def records_of(page: Page, *, derived: bool = False) -> list[Record]:
+    return [_with_integers(record) for record in to_records(page.derived_records if derived else page.records)]
 
 
 def _with_integers(value: Any) -> Any:

@@ -16,13 +16,13 @@ CELL_UNITS = 32_766  # Excel holds 32,767 UTF-16 units, and CSV may need one for
 class Table:
     """One row for each page, or with `fields` for each record. `constants` are columns that end every row."""
 
-    def __init__(self, fields: Sequence[str] | None, constants: Mapping[str, str]) -> None:
-        self.fields, self.constants = fields, constants
+    def __init__(self, fields: Sequence[str] | None, constants: Mapping[str, str], derived: Sequence[str] = ()) -> None:
+        self.fields, self.constants, self.derived = fields, constants, derived if fields is not None else ()
         before, after = [*PAGE_COLUMNS], ["text", "continued", *constants]
         if fields is not None:
             before, after = [*before, "record", "records_verified"], ["other_fields", *after]
         own = [f"record.{name}" if name in before + after else name for name in fields or ()]
-        self.header: Row = [*before, *own, *after]
+        self.header: Row = [*before, *own, *(f"derived.{name}" for name in self.derived), *after]
 
     def rows(self, page: Page) -> Iterator[Row]:
         """What is too long for a cell goes on in the rows below."""
@@ -37,13 +37,15 @@ class Table:
         if self.fields is None:
             yield [], [page.text]
             return
-        records = records_of(page)
+        records, derived = records_of(page), records_of(page, derived=True)
+        in_step = derived if len(derived) == len(records) else [{}] * len(records)
         for number, record in enumerate(records, 1):
             others = {name: record[name] for name in sorted(record.keys() - self.fields)}
             cells = [_cell(record.get(name)) for name in self.fields]
+            cells += [_cell(in_step[number - 1].get(name)) for name in self.derived]
             yield [number, _cell(page.records_verified)], [*cells, _cell(others or None), ""]
         if not records:
-            yield ["", ""], [*[""] * len(self.fields), "", page.text]
+            yield ["", ""], [*[""] * (len(self.fields) + len(self.derived)), "", page.text]
 
 
 def _cell(value: object) -> Cell:

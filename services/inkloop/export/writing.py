@@ -51,7 +51,8 @@ class WriteExport:
         """Returns how many pages it wrote."""
         async with self.store.database.read() as session:
             document = await document_message(session, claim.document)
-            shape = (await presets.of_document(session, claim.document)).record_shape
+            workflow = await presets.workflow(session, claim.document.preset_id, claim.document.preset_hash, "")
+        shape = workflow.preset.record_shape
         form, bridge, written = FORMATS[export.format], Bridge(), 0
         stream = self.verify.pages(claim.document, with_lines=form.needs_lines, verified_only=export.verified_only)
 
@@ -69,7 +70,8 @@ class WriteExport:
             return bridge.wait_for(lambda: self.store.blobs.get(keys.image(claim.document, page.image_hash)))
 
         fields = None if shape is None else list(shape.get("properties", {}))
-        await bridge.run(lambda: form.write(file, Edition(document, pages(), image, fields, export.verified_only)))
+        edition = Edition(document, pages(), image, fields, export.verified_only, workflow.derived_fields())
+        await bridge.run(lambda: form.write(file, edition))
         return written
 
     async def _report(self, claim: Claim, written: int) -> None:

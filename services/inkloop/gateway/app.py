@@ -79,7 +79,7 @@ def _guarded(app: ASGIApp, headers: dict[str, str]) -> ASGIApp:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 sent = MutableHeaders(scope=message)
-                sent.update(headers)
+                sent.update({name: value for name, value in headers.items() if name not in sent})
                 sent.setdefault("cache-control", "no-store" if scope["path"].startswith("/api/") else "no-cache")
             await send(message)
 

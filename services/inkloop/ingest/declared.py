@@ -1,18 +1,29 @@
 """Presets that the server's configuration declares."""
 
+from graphlib import CycleError, TopologicalSorter
+
 from inkloop.config import Config
-from inkloop.core import presets
+from inkloop.core import preset_file
 from inkloop.core.errors import BadInput
+from inkloop.core.preset_steps import Child
 from inkloop.core.presets import Preset
 
 
 def load(config: Config) -> dict[str, Preset]:
+    """Children come before the presets that use them."""
     declared = {}
     for file in sorted(config.presets_folder.iterdir()) if config.presets_folder else ():
         if file.suffix.lower() in (".yaml", ".yml"):
             try:
-                preset = presets.parse(file.read_text(encoding="utf-8-sig"))
+                preset = preset_file.parse(file.read_text(encoding="utf-8-sig"))
             except (BadInput, UnicodeDecodeError) as error:
                 raise BadInput(f"{file}: {error}") from None
             declared[preset.name] = preset
-    return declared
+    children = {
+        name: [step.options(Child).name for step in preset.steps.values() if step.uses == "preset"]
+        for name, preset in declared.items()
+    }
+    try:
+        return {name: declared[name] for name in TopologicalSorter(children).static_order() if name in declared}
+    except CycleError as error:
+        raise BadInput(f"These declared presets use one another: {', '.join(error.args[1][1:])}.") from None

@@ -1,20 +1,30 @@
 """Deleting a document: once now, and once more when nothing can write to it any longer."""
 
 import time
+from contextlib import suppress
 
-from sqlalchemy import delete
+from sqlalchemy import delete, select
 
 from inkloop.core import limits
+from inkloop.core.errors import NotFound
+from inkloop.core.states import Ingest
 from inkloop.store import keys, schedule, tasks
 from inkloop.store.store import Change, Store
-from inkloop.store.tables import Document, Task
+from inkloop.store.tables import Benchmark, Document, Task
 from inkloop.store.tasks import Claim, Priority
 
 PURGE_AFTER_SECONDS = 2 * limits.LINK_SECONDS  # an upload that began as its URL expired has time to end
 
 
-async def delete_document(store: Store, document_id: str, workspace: str) -> None:
+async def delete_document(store: Store, document_id: str, workspace: str, *, only_draft: bool = False) -> None:
+    async with store.database.read() as session:
+        made_from_it = select(Benchmark).filter_by(workspace=workspace, source_id=document_id)
+        benchmarks = (await session.scalars(made_from_it)).all()
+    for benchmark in benchmarks:
+        await delete_benchmark(store, benchmark)
     async with store.change(document_id, workspace) as change:
+        if only_draft and change.document.ingest != Ingest.DRAFT:
+            return
         await schedule.teach_followers(change, forget=True)
         preset_id = change.document.preset_id
         await change.session.execute(delete(Document).where(Document.id == document_id))  # and all its rows with it
@@ -25,6 +35,16 @@ async def delete_document(store: Store, document_id: str, workspace: str) -> Non
         tasks.add(change, "purge", Priority.CHORE, due_at=time.time() + PURGE_AFTER_SECONDS)
     await store.blobs.delete_all(keys.prefix(change.document))
     await store.database.forget_deleted()
+
+
+async def delete_benchmark(store: Store, benchmark: Benchmark) -> None:
+    async with store.database.read() as session:
+        copies = (await session.scalars(select(Document.id).filter_by(benchmark_id=benchmark.id))).all()
+    for document_id in copies:
+        with suppress(NotFound):
+            await delete_document(store, document_id, benchmark.workspace)
+    async with store.database.write() as session:
+        await session.execute(delete(Benchmark).filter_by(id=benchmark.id))
 
 
 class Purge:

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import aclosing
 
 from inkloop.config import Config
+from inkloop.core import money
 from inkloop.core.errors import BadInput
 from inkloop.core.presets import LOCAL
 from inkloop.providers import catalogue, prices
@@ -23,8 +24,11 @@ async def describe(config: Config, name: str, *, check: bool) -> Engine:
     )
     try:
         await asyncio.to_thread(catalogue.is_free, config, name)
-        engine.input_usd = prices.cost(settings, prices.Usage(input_tokens=SAMPLE_TOKENS)) / SAMPLE_TOKENS
-        engine.output_usd = prices.cost(settings, prices.Usage(output_tokens=SAMPLE_TOKENS)) / SAMPLE_TOKENS
+        if catalogue.is_ocr(config, name):
+            engine.page_usd = money.to_usd(prices.page_cost(settings))
+        else:
+            engine.input_usd = prices.cost(settings, prices.Usage(input_tokens=SAMPLE_TOKENS)) / SAMPLE_TOKENS
+            engine.output_usd = prices.cost(settings, prices.Usage(output_tokens=SAMPLE_TOKENS)) / SAMPLE_TOKENS
         if check:
             async with aclosing(await asyncio.to_thread(catalogue.connect, config, name)) as model:
                 await asyncio.wait_for(model.check(), CHECK_SECONDS)
@@ -37,9 +41,9 @@ async def describe(config: Config, name: str, *, check: bool) -> Engine:
     return engine
 
 
-def hosted(config: Config, provider: str) -> Engine:
-    """What `provider:MODEL` stands for."""
-    engine = Engine(name=f"{provider}:MODEL", provider=provider)
+def hosted(config: Config, name: str) -> Engine:
+    """One that needs only a key."""
+    engine = Engine(name=name, provider=(provider := name.partition(":")[0]))
     if not catalogue.key_of(catalogue.settings_of(config, engine.name)):
         engine.problem = f"Set {catalogue.KEY_VARIABLES[provider][0]} where the server runs."
     return engine

@@ -6,18 +6,24 @@ from functools import partial
 
 from inkloop.children import Children
 from inkloop.config import Config
+from inkloop.ingest import declared
 from inkloop.ingest.accounts.service import AccountService
 from inkloop.ingest.arranging import Arranging
+from inkloop.ingest.benchmarks import BenchmarkService
 from inkloop.ingest.deletion import Purge
+from inkloop.ingest.preset_service import PresetService
 from inkloop.ingest.seal import Seal
 from inkloop.ingest.service import IngestService
 from inkloop.ingest.split import SplitFiles
+from inkloop.ingest.sweep import sweeping
 from inkloop.rpc.server import Services
 from inkloop.store.accounts import Accounts
 from inkloop.store.store import Store
 from inkloop.store.worker import Capacity, working
 from inkloop.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
+from inkloop.v1.benchmark_pb2_grpc import add_BenchmarkServiceServicer_to_server
 from inkloop.v1.ingest_pb2_grpc import add_IngestServiceServicer_to_server
+from inkloop.v1.presets_pb2_grpc import add_PresetServiceServicer_to_server
 
 SLOTS = 4  # so that a few long volumes do not keep a short document waiting
 
@@ -25,15 +31,22 @@ SLOTS = 4  # so that a few long volumes do not keep a short document waiting
 @asynccontextmanager
 async def running(store: Store, config: Config) -> AsyncIterator[Services]:
     seal = Seal(config.secret("service_token"))
+    presets = declared.load(config)
     async with (
+        sweeping(store),
         aclosing(Children(2)) as editors,
         aclosing(SplitFiles(store, SLOTS, config.allowed_hosts, seal)) as split,
         working(store, "ingest", {"split": split, "purge": Purge(store)}, Capacity(SLOTS), config.lease_seconds),
     ):
         yield {
             "inkloop.v1.IngestService": partial(
-                add_IngestServiceServicer_to_server, IngestService(store, config, seal, Arranging(store, editors))
+                add_IngestServiceServicer_to_server,
+                IngestService(store, config, presets, seal, Arranging(store, editors)),
             ),
+            "inkloop.v1.PresetService": partial(
+                add_PresetServiceServicer_to_server, PresetService(store, config, presets)
+            ),
+            "inkloop.v1.BenchmarkService": partial(add_BenchmarkServiceServicer_to_server, BenchmarkService(store)),
             "inkloop.v1.AccountService": partial(
                 add_AccountServiceServicer_to_server, AccountService(Accounts(store.database, config))
             ),

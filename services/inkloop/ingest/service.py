@@ -2,35 +2,38 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 
 from sqlalchemy import select
 
 from inkloop.config import Config
-from inkloop.core import limits, money, steps, window
-from inkloop.core import presets as preset_rules
-from inkloop.core.errors import BadInput, WrongState
+from inkloop.core import limits, money, window
+from inkloop.core.errors import BadInput
 from inkloop.core.paging import read_token
-from inkloop.core.presets import DEFAULT_PRESET, LOCAL
+from inkloop.core.presets import DEFAULT_PRESET, LOCAL, Preset
 from inkloop.core.states import Ingest, Stop
 from inkloop.core.text import short, short_name
-from inkloop.ingest import declared, deletion, engines, uploads, usage
+from inkloop.ingest import benchmarks, deletion, engines, moving, uploads, usage
 from inkloop.ingest.arranging import Arranging
+from inkloop.ingest.publishing import Library
 from inkloop.ingest.seal import Seal
 from inkloop.providers import catalogue
 from inkloop.rpc.access import Context, caller
 from inkloop.store import presets, schedule
 from inkloop.store.lists import oldest_first
 from inkloop.store.store import Change, Store, get_document, lock_workspace
-from inkloop.store.tables import Charge, Document, PresetVersion, Source
+from inkloop.store.tables import Charge, Document, Source
 from inkloop.store.views import document_message
 from inkloop.v1 import ingest_pb2 as pb
 from inkloop.v1.ingest_pb2_grpc import IngestServiceServicer
 
 
 class IngestService(IngestServiceServicer):
-    def __init__(self, store: Store, config: Config, seal: Seal, arranging: Arranging) -> None:
+    def __init__(
+        self, store: Store, config: Config, declared: Mapping[str, Preset], seal: Seal, arranging: Arranging
+    ) -> None:
         self.store, self.config, self.seal, self.arranging = store, config, seal, arranging
-        self.declared = declared.load(config)
+        self.declared = declared
 
     async def CreateDocument(self, request: pb.CreateDocumentRequest, context: Context) -> pb.Document:
         document = Document(
@@ -39,18 +42,17 @@ class IngestService(IngestServiceServicer):
             title=short_name(request.title, "title"),
             catalogue=_catalogue(request.catalogue),
             engine=request.engine or LOCAL,
+            served_at=time.time(),
             budget=money.budget_micros(request.budget_usd) if request.HasField("budget_usd") else money.DEFAULT_BUDGET,
         )
         same_request = select(Document).filter_by(workspace=document.workspace, request_id=request.request_id)
         async with self.store.database.write() as session:
             if earlier := await session.scalar(same_request):  # whatever has become of its preset or engine since
                 return await document_message(session, earlier)
-            version = await presets.named(session, document.workspace, request.preset or DEFAULT_PRESET, self.declared)
-        plan = steps.plan(presets.checked(version.canonical, version.hash), document.engine)
-        used = {step.engine or LOCAL for step in plan.values()}
-        await self._are_free({document.engine})
-        document.free, document.learns = await self._are_free(used), LOCAL in used
-        document.preset_id, document.preset_hash = version.id, version.hash
+            if request.benchmark_id:
+                benchmark = await benchmarks.find(session, request.benchmark_id)
+                document.benchmark_id, document.replays = benchmark.id, benchmark.replays
+        (await self._choose(request.preset or DEFAULT_PRESET, 0, document.engine)).give_to(document)
         async with self.store.database.write() as session:
             await lock_workspace(session, document.workspace)  # so that two calls with one request id take turns
             if earlier := await session.scalar(same_request):
@@ -102,7 +104,7 @@ class IngestService(IngestServiceServicer):
 
     async def ListDocuments(self, request: pb.ListDocumentsRequest, context: Context) -> pb.ListDocumentsResponse:
         async with self.store.database.read() as session:
-            ours = Document.workspace == caller().workspace, ~Document.deleted
+            ours = Document.workspace == caller().workspace, ~Document.deleted, Document.benchmark_id.is_(None)
             found, token = await oldest_first(session, Document, request, *ours)
             documents = [await document_message(session, document) for document in found]
         return pb.ListDocumentsResponse(documents=documents, next_page_token=token)
@@ -150,22 +152,15 @@ class IngestService(IngestServiceServicer):
         await deletion.delete_document(self.store, request.document_id, caller().workspace)
         return pb.DeleteDocumentResponse()
 
-    async def ApplyPreset(self, request: pb.ApplyPresetRequest, context: Context) -> pb.PresetVersion:
-        preset = preset_rules.parse(request.yaml)
-        if preset.name in self.declared:
-            raise WrongState(f"The server's configuration declares {preset.name!r}. Change it there, or rename yours.")
-        await self._are_free(preset.engines())
-        async with self.store.database.write() as session:
-            current = (await presets.newest(session, caller().workspace, self.declared)).get(preset.name)
-            version = presets.next_version(caller().workspace, preset, current)
-            if not request.dry_run:
-                session.add(version)
-        return _preset_message(version)
-
-    async def ListPresets(self, request: pb.ListPresetsRequest, context: Context) -> pb.ListPresetsResponse:
-        async with self.store.database.write() as session:
-            versions = await presets.newest(session, caller().workspace, self.declared)
-        return pb.ListPresetsResponse(presets=[_preset_message(versions[name]) for name in sorted(versions)])
+    async def SetPreset(self, request: pb.SetPresetRequest, context: Context) -> pb.Document:
+        before = await self._document(request.document_id)
+        choice = await self._choose(request.preset or before.preset, request.version, before.engine)
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            if change.document.preset_id != choice.version_id:
+                choice.give_to(change.document)
+                change.document.generation += 1  # its readings are stale
+                await schedule.advance(change)
+            return await document_message(change.session, change.document)
 
     async def GetUsage(self, request: pb.GetUsageRequest, context: Context) -> pb.Usage:
         async with self.store.database.read() as session:
@@ -182,25 +177,24 @@ class IngestService(IngestServiceServicer):
     async def ListEngines(self, request: pb.ListEnginesRequest, context: Context) -> pb.ListEnginesResponse:
         names = request.names[: limits.LIST_ITEMS] or [LOCAL, *sorted(self.config.engines)]
         found = await asyncio.gather(*(engines.describe(self.config, name, check=request.check) for name in names))
-        hosted = [] if request.names else [engines.hosted(self.config, name) for name in catalogue.KEY_VARIABLES]
+        hosted = (
+            [] if request.names else [engines.hosted(self.config, name) for name in catalogue.hosted_names(self.config)]
+        )
         return pb.ListEnginesResponse(engines=[*found, *hosted])
 
     async def _document(self, document_id: str) -> pb.Document:
         async with self.store.database.read() as session:
             return await document_message(session, await get_document(session, document_id, caller().workspace))
 
-    async def _are_free(self, names: set[str]) -> bool:
-        """Refuses an engine that is unknown, or whose price is."""
-        return all([await asyncio.to_thread(catalogue.is_free, self.config, name) for name in sorted(names)])
+    async def _choose(self, name: str, number: int, engine: str) -> moving.Choice:
+        async with self.store.database.write() as session:
+            version = await (await Library.open(session, caller().workspace, self.declared)).named(name, number)
+            workflow = await presets.workflow_of(session, version, version.hash, engine)
+        return await moving.checked(self.config, version.id, workflow, engine)
 
 
 def _catalogue(given: pb.Catalogue) -> dict[str, str]:
     return {field.name: short(value, field.name) for field, value in given.ListFields()}
-
-
-def _preset_message(version: PresetVersion) -> pb.PresetVersion:
-    description = presets.checked(version.canonical, version.hash).description
-    return pb.PresetVersion(name=version.name, version=version.number, hash=version.hash, description=description)
 
 
 def _go_on(change: Change) -> None:

@@ -1,5 +1,6 @@
 """Announcing a batch of files, and closing the list."""
 
+import time
 from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, delete, exists, func, select
@@ -24,6 +25,7 @@ async def add_files(change: Change, announced: Sequence[File], seal: Seal, *, st
         raise WrongState("This document's files are still being split. Add more when that has ended.")
     if len(announced) > limits.FILES_PER_CALL:
         raise TooLarge(f"One call takes at most {limits.FILES_PER_CALL} files. Call again for the rest.")
+    document.served_at = time.time()  # so it is not abandoned
     if start_over:
         forgotten = await session.scalars(delete(Source).where(*_unstarted(document)).returning(Source.id))
         change.blobs_to_delete += [keys.upload(document, source_id) for source_id in forgotten]

@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import money
 from inkloop.store import schedule
-from inkloop.store.charges import OPEN
+from inkloop.store.charges import OPEN, UNANSWERED
 from inkloop.store.tables import PAGE_IS_OPEN, Charge, Document, Page
 from inkloop.store.views import moment
 from inkloop.v1 import ingest_pb2 as pb
@@ -22,7 +22,7 @@ async def of_document(session: AsyncSession, document: Document) -> pb.Usage:
         func.sum(Charge.output_tokens).label("output_tokens"),
         func.sum(Charge.cached_tokens).label("cached_tokens"),
         func.sum(case((Charge.estimated, Charge.micros), else_=0)).label("estimated"),
-        func.avg(case((Charge.output_tokens > 0, Charge.seconds))).label("seconds"),
+        func.avg(case((Charge.outcome.not_in(UNANSWERED), Charge.seconds))).label("seconds"),
     )
     charged = (await session.execute(sums.where(Charge.document_id == document.id))).one()
     usage = pb.Usage(

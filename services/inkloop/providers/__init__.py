@@ -1,1 +1,1 @@
-"""Language models: their settings, prices and clients. Transcribe calls them, and ingest checks them."""
+"""Paid engines' settings, prices and clients. Transcribe calls them, and ingest checks them."""

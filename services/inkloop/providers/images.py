@@ -31,6 +31,8 @@ def appetite(settings: EngineSettings) -> Appetite:
             return Appetite(2576, 3_700_000, 700, 100)
         case "openai":
             return Appetite(2048, 2_500_000, 400, 50_000 if "4o-mini" in settings.model else 2000)
+        case "azure" | "mistral":
+            return Appetite(4000, 10_000_000, 1, 0)
         case "gemini":
             return Appetite(3072, 5_000_000, 1000, 2300)
     return Appetite(1568, 1568**2, 14 * 14, 4096)

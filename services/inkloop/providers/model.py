@@ -1,6 +1,5 @@
 """One language model, through pydantic-ai. Nothing here retries: every call must have its own charge."""
 
-import ssl
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,11 +12,10 @@ from pydantic_ai.settings import ModelSettings
 from inkloop.config import EngineSettings
 from inkloop.core.prompt import Image, Prompt
 from inkloop.core.replies import Reply
-from inkloop.providers import catalogue, prices
+from inkloop.providers import http, prices
 from inkloop.providers.failures import CallFailed, Trouble
 from inkloop.providers.images import Picture
 from inkloop.providers.prices import Usage
-from inkloop.rpc.address import LOOPBACK_NAMES
 
 FRAMING_TOKENS = 200
 
@@ -25,17 +23,8 @@ FRAMING_TOKENS = 200
 class LanguageModel:
     def __init__(self, name: str, settings: EngineSettings) -> None:
         """Slow, because it imports the provider's library."""
-        self.name, self.settings, self.key = name, settings, catalogue.key_of(settings)
-        if not self.key and (variables := catalogue.key_variables(settings)):
-            raise CallFailed(Trouble.UNUSABLE, f"{name} has no key. Set {variables[0]} where the server runs.")
-        try:
-            verify = ssl.create_default_context(cafile=settings.ca_file) if settings.ca_file else True
-        except OSError:
-            raise CallFailed(Trouble.UNUSABLE, f"The `ca_file` of {name} holds no certificate. Correct it.") from None
-        near = httpx2.URL(settings.url or "").host in LOOPBACK_NAMES
-        self.http = httpx2.AsyncClient(
-            verify=verify, timeout=httpx2.Timeout(settings.timeout_seconds, connect=10), trust_env=not near
-        )
+        self.name, self.settings, self.key = name, settings, http.required_key(name, settings)
+        self.http = http.client(name, settings)
         self.model = _connect(settings, self.key or "none", self.http)
 
     def worst_case(self, prompt: Prompt, pictures: Mapping[str, Picture]) -> int:
@@ -125,14 +114,14 @@ class LanguageModel:
             case errors.ModelTimeoutError() | errors.ModelRequestTimeout():
                 return CallFailed(Trouble.TIMED_OUT, f"{name} did not answer in time.", maybe_billed=True)
             case errors.ModelRequestRejectedError():
-                words = " ".join(str(error.body or error).replace(self.key or "\0", "KEY").split())[:300]
+                words = http.quoted(str(error.body or error), self.key)
                 return CallFailed(Trouble.REJECTED, f"{name} rejected the request: {words}")
         answered_no = isinstance(error, errors.ModelHTTPError) and error.status_code != 504
         return CallFailed(Trouble.SERVER_ERROR, f"{name} failed to answer.", not answered_no, retry_after)
 
 
-def _connect(settings: EngineSettings, key: str, http: httpx2.AsyncClient) -> Any:
-    access: dict[str, Any] = {"api_key": key, "base_url": settings.url, "http_client": http}
+def _connect(settings: EngineSettings, key: str, client: httpx2.AsyncClient) -> Any:
+    access: dict[str, Any] = {"api_key": key, "base_url": settings.url, "http_client": client}
     if settings.provider == "anthropic":
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider

@@ -8,6 +8,12 @@ from inkloop.config import EngineSettings
 from inkloop.core.money import MICROS_PER_USD
 
 PRICE_LISTS = {"anthropic": "anthropic", "openai": "openai", "gemini": "google"}
+# The makers' list prices, without add-ons.
+USD_PER_PAGE = {
+    "prebuilt-read": Decimal("0.0015"),
+    "mistral-ocr-2512": Decimal("0.002"),
+    "mistral-ocr-4-0": Decimal("0.004"),
+}
 
 
 @dataclass(frozen=True)
@@ -35,3 +41,11 @@ def cost(settings: EngineSettings, usage: Usage) -> int:
 def worst_case(settings: EngineSettings, input_tokens: int, output_tokens: int) -> int:
     written = input_tokens if settings.provider in PRICE_LISTS else 0
     return max(cost(settings, Usage(input_tokens, output_tokens, 0, it)) for it in (0, written))
+
+
+def page_cost(settings: EngineSettings) -> int:
+    """Raises LookupError when there is no price. Parameters can turn on what costs more."""
+    if settings.usd_per_page is None and settings.parameters.keys() - {"locale"}:
+        raise LookupError
+    usd = USD_PER_PAGE[settings.model] if settings.usd_per_page is None else settings.usd_per_page
+    return math.ceil(usd * MICROS_PER_USD)

@@ -5,11 +5,22 @@ from typing import Any
 from google.protobuf.descriptor import MethodDescriptor, ServiceDescriptor
 from google.protobuf.message_factory import GetMessageClass
 
-from inkloop.v1 import accounts_pb2, export_pb2, ingest_pb2, lexicon_pb2, review_pb2, verify_pb2
+from inkloop.v1 import (
+    accounts_pb2,
+    benchmark_pb2,
+    export_pb2,
+    ingest_pb2,
+    lexicon_pb2,
+    presets_pb2,
+    review_pb2,
+    verify_pb2,
+)
 
 _PROCESSES = {
     accounts_pb2: "ingest",
     ingest_pb2: "ingest",
+    presets_pb2: "ingest",
+    benchmark_pb2: "ingest",
     verify_pb2: "verify",
     lexicon_pb2: "verify",
     review_pb2: "verify",

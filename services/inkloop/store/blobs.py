@@ -1,7 +1,7 @@
 """What the services need of a file store. `folder_blobs` and `s3_blobs` provide it."""
 
 from pathlib import Path
-from typing import Literal, Protocol, TypeVar
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
 import zstandard
 from pydantic import BaseModel
@@ -16,6 +16,12 @@ class MissingBlob(InkloopError):
         super().__init__("A stored file is missing.")
 
 
+class Listed(NamedTuple):
+    key: str
+    size: int
+    modified_at: float
+
+
 class Blobs(Protocol):
     async def put(self, key: str, content: bytes | Path) -> None:
         """All or nothing."""
@@ -26,6 +32,8 @@ class Blobs(Protocol):
         """A file to read from. It is `scratch` if it had to be fetched."""
 
     async def size(self, key: str) -> int | None: ...
+
+    async def listed(self, prefix: str) -> list[Listed]: ...
 
     async def move(self, key: str, new_key: str) -> None: ...
 
@@ -38,7 +46,7 @@ class Blobs(Protocol):
 
 
 async def put_model(blobs: Blobs, key: str, model: BaseModel) -> None:
-    await blobs.put(key, zstandard.compress(model.model_dump_json().encode()))
+    await blobs.put(key, zstandard.compress(model.model_dump_json(exclude_defaults=True).encode()))
 
 
 async def get_model(blobs: Blobs, key: str, kind: type[Model]) -> Model:

@@ -14,6 +14,7 @@ from inkloop.store.store import Change
 from inkloop.store.tables import Charge, new_id
 
 OPEN = "open"
+UNANSWERED = (OPEN, "rate_limited", "down", "server_error", "timed_out", "unusable", "rejected")
 
 
 async def reserve(change: Change, page_id: str, engine: str, worst_case: int, seconds: float) -> str | None:

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO, Literal, TypeVar
 
 from inkloop.core import limits
 from inkloop.core.errors import NotAllowed, Unavailable
-from inkloop.store.blobs import MissingBlob
+from inkloop.store.blobs import Listed, MissingBlob
 
 T = TypeVar("T")
 
@@ -54,6 +54,16 @@ class FolderBlobs:
         with suppress(FileNotFoundError):
             return (self.root / key).stat().st_size
         return None
+
+    async def listed(self, prefix: str) -> list[Listed]:
+        def walk() -> Iterator[Listed]:
+            for folder, _, names in os.walk(self.root / prefix):
+                for file in (Path(folder, name) for name in names):
+                    with suppress(FileNotFoundError):
+                        status = file.stat()
+                        yield Listed(file.relative_to(self.root).as_posix(), status.st_size, status.st_mtime)
+
+        return await _in_thread(lambda: list(walk()))
 
     async def move(self, key: str, new_key: str) -> None:
         await _in_thread(lambda: self._place(self.root / key, new_key))

@@ -1,5 +1,7 @@
 """Where a document's blobs lie. All are under one prefix, so that deleting it leaves nothing."""
 
+import re
+
 from inkloop.store.tables import Document
 
 
@@ -25,6 +27,16 @@ def thumbnail(document: Document, image_hash: str) -> str:
 
 def features(document: Document, image_hash: str, version: str) -> str:
     return f"{prefix(document)}features/{image_hash}-{version}"
+
+
+def image_hash_in(key: str) -> str | None:
+    """Of an image, or of what is derived from it alone."""
+    found = re.search(r"/(?:images|thumbnails|features)/([0-9a-f]+)[^/]*$", key)
+    return found[1] if found else None
+
+
+def reply(document: Document, name: str) -> str:
+    return f"{prefix(document)}replies/{name}.json.zst"
 
 
 # A task's output is named after its claim, so that a worker that lost its claim cannot overwrite its successor's.

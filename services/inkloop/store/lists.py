@@ -7,9 +7,9 @@ from sqlalchemy import ColumnElement, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.paging import page_size, read_token
-from inkloop.store.tables import Charge, Document
+from inkloop.store.tables import Benchmark, Charge, Document
 
-Listed = TypeVar("Listed", Document, Charge)
+Listed = TypeVar("Listed", Document, Charge, Benchmark)
 
 
 class ListRequest(Protocol):

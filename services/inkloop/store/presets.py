@@ -7,10 +7,13 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import presets
-from inkloop.core.errors import BadInput, NotFound
+from inkloop.core import workflow as workflows
+from inkloop.core.errors import BadInput
 from inkloop.core.presets import Preset
-from inkloop.store.store import lock_workspace
+from inkloop.core.workflow import Workflow
 from inkloop.store.tables import Document, PresetVersion
+
+MISMATCH = "The stored preset does not match its hash. Restore the database from a backup."
 
 
 async def of_document(session: AsyncSession, document: Document) -> Preset:
@@ -18,16 +21,35 @@ async def of_document(session: AsyncSession, document: Document) -> Preset:
     return checked(version.canonical, document.preset_hash)
 
 
-@lru_cache(maxsize=64)
+async def workflow(session: AsyncSession, version_id: str, expected_hash: str, engine: str) -> Workflow:
+    """A run is given only the id and the hash. Each child is loaded and checked under its own."""
+    return await workflow_of(session, await session.get_one(PresetVersion, version_id), expected_hash, engine)
+
+
+async def workflow_of(session: AsyncSession, version: PresetVersion, expected_hash: str, engine: str) -> Workflow:
+    children = []
+    for name, step in checked(version.canonical, expected_hash).steps.items():
+        if step.pinned:
+            pinned = select(PresetVersion).filter_by(workspace=version.workspace, hash=step.pinned)
+            if (child := await session.scalar(pinned.limit(1))) is None:
+                raise BadInput(MISMATCH)
+            children.append((name, await workflow_of(session, child, step.pinned, engine)))
+    return _planned(version.canonical, expected_hash, engine, tuple(children))
+
+
+@lru_cache(maxsize=128)
+def _planned(canonical: str, preset_hash: str, engine: str, children: tuple[tuple[str, Workflow], ...]) -> Workflow:
+    return workflows.plan(checked(canonical, preset_hash), preset_hash, engine, dict(children))
+
+
+@lru_cache(maxsize=128)
 def checked(canonical: str, expected_hash: str) -> Preset:
     if presets.hash_of(canonical) != expected_hash:
-        raise BadInput("The stored preset does not match its hash. Restore the database from a backup.")
+        raise BadInput(MISMATCH)
     return Preset.model_validate_json(canonical)
 
 
-async def newest(session: AsyncSession, workspace: str, declared: Mapping[str, Preset]) -> dict[str, PresetVersion]:
-    """Built-in and declared presets are stored like any other, when a workspace needs them and when they change."""
-    await lock_workspace(session, workspace)
+async def newest(session: AsyncSession, workspace: str) -> Mapping[str, PresetVersion]:
     last = select(PresetVersion.name, func.max(PresetVersion.number).label("number"))
     numbers = last.where(PresetVersion.workspace == workspace).group_by(PresetVersion.name).subquery()
     found = await session.scalars(
@@ -35,28 +57,4 @@ async def newest(session: AsyncSession, workspace: str, declared: Mapping[str, P
         .where(PresetVersion.workspace == workspace)
         .join(numbers, (PresetVersion.name == numbers.c.name) & (PresetVersion.number == numbers.c.number))
     )
-    versions = {version.name: version for version in found}
-    for name, preset in {**presets.built_in(), **declared}.items():
-        if name in declared or name not in versions or versions[name].built_in:
-            versions[name] = next_version(workspace, preset, versions.get(name))
-            versions[name].built_in = name not in declared
-            session.add(versions[name])
-    await session.flush()
-    return versions
-
-
-async def named(session: AsyncSession, workspace: str, name: str, declared: Mapping[str, Preset]) -> PresetVersion:
-    versions = await newest(session, workspace, declared)
-    if name not in versions:
-        raise NotFound(f"There is no preset {name[:63]!r}. Choose from: {', '.join(sorted(versions))}.")
-    return versions[name]
-
-
-def next_version(workspace: str, preset: Preset, current: PresetVersion | None) -> PresetVersion:
-    canonical = preset.canonical()
-    if current and current.canonical == canonical:
-        return current
-    number = current.number + 1 if current else 1
-    return PresetVersion(
-        workspace=workspace, name=preset.name, number=number, canonical=canonical, hash=presets.hash_of(canonical)
-    )
+    return {version.name: version for version in found}

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from sqlalchemy import exists, select
 
 from inkloop.core.errors import Conflict
-from inkloop.core.states import Action
+from inkloop.core.states import VERIFIED, Action
 from inkloop.core.text import short
-from inkloop.store import lexicon_index, schedule, search_index, texts
+from inkloop.store import lexicon_index, runs, schedule, search_index, texts
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision, new_id
 
@@ -61,6 +61,10 @@ async def let_stand(change: Change, page: Page, revision: Revision | None) -> No
     page.standing_revision_id, page.verdict = (revision.id, revision.action.verdict) if revision else (None, None)
     page.taught_at = time.time() if teaches else None
     await search_index.update(change, page)
+    if taught:
+        await runs.forget_follow_up(change, page)
+    if page.verdict in VERIFIED and change.document.follows_up:
+        await runs.start_follow_up(change, page)
     if teaches or taught:
         await schedule.teach_followers(change, forget=False)
 

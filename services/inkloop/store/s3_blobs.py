@@ -19,7 +19,7 @@ from minio.error import MinioException, S3Error
 from inkloop.config import S3
 from inkloop.core import limits
 from inkloop.core.errors import BadInput, Unavailable
-from inkloop.store.blobs import MissingBlob
+from inkloop.store.blobs import Listed, MissingBlob
 
 T = TypeVar("T")
 
@@ -65,6 +65,17 @@ class S3Blobs:
         with suppress(MissingBlob):
             return await _in_thread(lambda: self.client.stat_object(bucket_name=self.bucket, object_name=key).size)
         return None
+
+    async def listed(self, prefix: str) -> list[Listed]:
+        def walk() -> list[Listed]:
+            found = self.client.list_objects(bucket_name=self.bucket, prefix=prefix, recursive=True)
+            return [
+                Listed(str(it.object_name), it.size or 0, it.last_modified.timestamp())
+                for it in found
+                if it.last_modified
+            ]
+
+        return await _in_thread(walk)
 
     async def move(self, key: str, new_key: str) -> None:
         source = CopySource(bucket_name=self.bucket, object_name=key)

@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from sqlalchemy import ColumnElement, delete, select, update
 
-from inkloop.core import steps, window
+from inkloop.core import window
 from inkloop.core.presets import LOCAL
 from inkloop.core.states import UNDER_WAY, Ingest, Progress
 from inkloop.store import presets, tasks
+from inkloop.store.runs import Run
 from inkloop.store.store import Change
 from inkloop.store.tables import PAGE_IS_OPEN, Cursor, Document, Page, Task
 from inkloop.store.tasks import Priority
@@ -76,21 +77,16 @@ async def start_runs(change: Change, pages: Sequence[Page], priority: Priority, 
     if not pages:
         return
     document = change.document
-    plan = steps.plan(await presets.of_document(change.session, document), document.engine)
-    only_local = all(step.engine == LOCAL for step in plan.values())
+    whole = await presets.workflow(change.session, document.preset_id, document.preset_hash, document.engine)
+    only_local = whole.before_verifying.engines == {LOCAL}
     for page in pages:
         # In a window, the costly first reading begins beside the refit, since reading again is only a decode.
         eager = only_local and page.reading_id is None and priority != Priority.BULK
         page.run, page.progress, page.priority, page.failure = page.run + 1, Progress.QUEUED, priority, ""
         page.queued_at, page.insisted = time.time(), insisted
-        add_steps(change, page, plan, steps.due(plan, finished={}), 0 if eager else document.generation)
-
-
-def add_steps(change: Change, page: Page, plan: steps.Plan, names: Sequence[str], needs_generation: int = 0) -> None:
-    for name in names:
-        engine = plan[name].engine
-        wait_for = needs_generation if engine == LOCAL else 0
-        tasks.add(change, "step", page.priority, page=page, subject=name, engine=engine, needs_generation=wait_for)
+        page.preset_id, page.preset_hash = document.preset_id, document.preset_hash
+        run = Run(page, whole.before_verifying)
+        run.queue(change, run.progress({}), needs_generation=0 if eager else document.generation)
 
 
 async def cancel_queued(change: Change, page: Page) -> None:
@@ -102,7 +98,7 @@ async def cancel_queued(change: Change, page: Page) -> None:
 async def cancel_run(change: Change, page: Page) -> None:
     """A worker that is at it loses its claim."""
     if page.progress in UNDER_WAY:
-        await change.session.execute(delete(Task).where(Task.page_id == page.id))
+        await change.session.execute(delete(Task).filter_by(page_id=page.id, kind="step"))
         page.progress = Progress.TRANSCRIBED if page.reading_id else Progress.PENDING
         change.document.has_tasks = await tasks.any_task(change.session, change.document)
 

@@ -11,6 +11,8 @@ TERMS_PER_STATEMENT = 2000
 
 
 async def update(change: Change, page: Page) -> None:
+    if change.document.benchmark_id:
+        return
     session = change.session
     terms = {term.encode(): term for term, *_ in search.terms((await texts.of_page(session, page)).text)}
     indexed = set(await session.scalars(select(SearchTerm.term).filter_by(page_id=page.id)))

@@ -21,6 +21,7 @@ QUEUES = {
     "split": "ingest",
     "purge": "ingest",
     "step": "transcribe",
+    "follow-up": "transcribe",
     "refit": "transcribe",
     "export": "export",
     "expire": "export",
@@ -47,11 +48,14 @@ class Claim:
     page: Page | None
 
 
-def add(change: Change, kind: str, priority: int, *, page: Page | None = None, subject: str = "", **more: Any) -> None:
+def add(
+    change: Change, kind: str, priority: int, *, page: Page | None = None, subject: str = "", item: int = 0, **more: Any
+) -> None:
     change.session.add(
         Task(
             document_id=change.document.id,
-            key=f"{kind}/{page.id if page else ''}/{subject}",
+            key=f"{kind}/{page.id if page else ''}/{subject}{f'#{item}' if item else ''}",
+            item=item,
             kind=kind,
             queue=QUEUES[kind],
             priority=priority,
@@ -132,8 +136,10 @@ async def _take(change: Change, task: Task, lease_seconds: float) -> Claim:
     change.document.served_at = now
     change.queues_to_wake.add(task.queue)  # there may be more, for the next idle worker
     page = await change.session.get(Page, task.page_id) if task.page_id else None
-    if page and page.progress == Progress.QUEUED:
-        page.progress, page.generation = Progress.TRANSCRIBING, change.document.learned_generation
+    if page and task.kind == "step" and page.progress == Progress.QUEUED:
+        page.progress = Progress.TRANSCRIBING
+        if task.engine:  # a later step must not make an old reading look fresh
+            page.generation = change.document.learned_generation
     return Claim(task, change.document, page)
 
 
@@ -161,7 +167,7 @@ async def hand_back(change: Change, task: Task, *, delay: float, use_attempt: bo
     task.claim, task.due_at = None, time.time() + delay
     if not use_attempt:
         task.attempts = max(task.attempts - 1, 0)
-    if task.page_id:
+    if task.kind == "step":
         await change.session.execute(update(Page).where(Page.id == task.page_id).values(progress=Progress.QUEUED))
     change.queues_to_wake.add(task.queue)
 

@@ -2,13 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import alignment, geometry
 from inkloop.core.reading import Line, Transcript
+from inkloop.core.records import Record
 from inkloop.store.blobs import Blobs, MissingBlob, get_model
-from inkloop.store.tables import Page, Reading, Revision
+from inkloop.store.tables import FollowUp, Page, Reading, Revision
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,7 @@ class PageText:
     page: Page
     reading: Reading | None
     standing: Revision | None
+    follow_up: FollowUp | None
 
     @property
     def written(self) -> Revision | None:
@@ -25,6 +28,23 @@ class PageText:
     @property
     def text(self) -> str:
         return self.written.text if self.written else self.reading.text if self.reading else ""
+
+    @property
+    def records(self) -> list[Record] | None:
+        """A person's, or else those extracted from the verified text, or else the reading's."""
+        found = (it.records for it in (self.written, self.follow_up, self.reading) if it and it.records is not None)
+        return next(found, None)
+
+    @property
+    def layers(self) -> dict[str, Any]:
+        """What steps made of the text and records that it shows now."""
+        as_read = self.reading and (self.reading.text, self.reading.records) == (self.text, self.records)
+        return (self.reading.layers if self.reading and as_read else {}) | (
+            self.follow_up.layers if self.follow_up else {}
+        )
+
+    def as_transcript(self) -> Transcript:
+        return Transcript(lines=[Line(text=text) for text in self.text.split("\n")], records=self.records)
 
     async def read_lines(self, blobs: Blobs) -> list[Line]:
         with suppress(MissingBlob):  # a reading that nobody has seen can be replaced at any moment
@@ -65,4 +85,5 @@ async def standing_revision(session: AsyncSession, page: Page) -> Revision | Non
 async def of_page(session: AsyncSession, page: Page, reading_id: str | None = None) -> PageText:
     reading_id = reading_id or page.reading_id
     reading = await session.get_one(Reading, reading_id) if reading_id else None
-    return PageText(page, reading, await standing_revision(session, page))
+    follow_up = await session.get(FollowUp, page.id) if page.verdict else None
+    return PageText(page, reading, await standing_revision(session, page), follow_up)

@@ -1,13 +1,14 @@
-"""Documents as clients see them."""
+"""Documents and steps as clients see them."""
 
 from google.protobuf.timestamp_pb2 import Timestamp
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import money, states
+from inkloop.core.preset_steps import Step
 from inkloop.store import engines, schedule, tasks
 from inkloop.store.tables import Document, Page, PresetVersion, Task
-from inkloop.v1 import ingest_pb2
+from inkloop.v1 import ingest_pb2, presets_pb2
 
 
 def moment(seconds: float) -> Timestamp:
@@ -32,6 +33,7 @@ async def document_message(session: AsyncSession, document: Document) -> ingest_
         counts=counts,
         expected_pages=document.expected_pages,
         left_out=document.left_out,
+        following_up=document.follows_up and await tasks.any_task(session, document, Task.kind == "follow-up"),
         busy=busy,
         require_approval=document.require_approval,
         pace=ingest_pb2.Pace(**vars(schedule.pace_of(document))),
@@ -44,6 +46,19 @@ async def document_message(session: AsyncSession, document: Document) -> ingest_
         budget_usd=money.to_usd(document.budget),
         spent_usd=money.to_usd(document.spent),
         create_time=moment(document.created_at),
+    )
+
+
+def step_message(path: str, step: Step) -> presets_pb2.PresetStep:
+    scope = path[: path.rfind("/") + 1]
+    return presets_pb2.PresetStep(
+        name=path,
+        uses=step.uses,
+        engine=step.engine or "",
+        waits_for=[scope + name for name in step.waits_for],
+        condition=step.condition or "",
+        fallback_for=scope + step.fallback_for if step.fallback_for else "",
+        for_each=str(len(step.for_each)) if isinstance(step.for_each, tuple) else step.for_each or "",
     )
 
 

@@ -21,7 +21,6 @@ from inkloop.store.tasks import Claim, ClaimLost
 
 log = logging.getLogger(__name__)
 
-ATTEMPTS = 3
 RETRY_SECONDS = 1  # times the attempts used
 OUTAGE_SECONDS = 2
 IDLE_SECONDS = 1  # the longest that a lost message, a retry or a run-out lease goes unnoticed
@@ -128,8 +127,8 @@ class Worker:
             lease.cancel()
 
     async def _work(self, claim: Claim) -> None:
-        if claim.task.attempts > ATTEMPTS:
-            raise InkloopError(f"Its worker died {ATTEMPTS} times.")
+        if claim.task.attempts > (deaths := max(claim.task.retries, 2) + 1):
+            raise InkloopError(f"Its worker died {deaths} times.")
         await self.handlers[claim.task.kind].run(claim)
 
     async def _renew_lease(self, claim: Claim, work: asyncio.Task[None]) -> None:
@@ -162,7 +161,7 @@ class Worker:
             )
             if isinstance(error, Unavailable | TimedOut):
                 await tasks.hand_back(change, task, delay=OUTAGE_SECONDS, use_attempt=False)
-            elif task.attempts < ATTEMPTS and not isinstance(error, BadInput | TooLarge):
+            elif task.attempts <= task.retries and not isinstance(error, BadInput | TooLarge):
                 await tasks.hand_back(change, task, delay=RETRY_SECONDS * task.attempts, use_attempt=True)
             else:
                 await self.handlers[task.kind].give_up(change, task, reason)

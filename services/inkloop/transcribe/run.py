@@ -1,7 +1,7 @@
 """The transcribe service, put together. It has no calls of its own, so it can scale to zero."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 
 from inkloop.children import Children, affordable_children
 from inkloop.config import Config
@@ -14,6 +14,7 @@ from inkloop.store.store import Store
 from inkloop.store.worker import Capacity, Handler, working
 from inkloop.transcribe.engines.local.engine import LocalEngine
 from inkloop.transcribe.engines.registry import Engines
+from inkloop.transcribe.kinds import Kinds
 from inkloop.transcribe.refit import Refit
 from inkloop.transcribe.steps import RunStep
 
@@ -31,7 +32,8 @@ async def running(store: Store, config: Config) -> AsyncIterator[Services]:
         channel = await stack.enter_async_context(service_channel(config.addresses.verify))
         verify, local = VerifyClient(channel, config.secret("service_token")), LocalEngine(store.blobs, children)
         engines = await stack.enter_async_context(Engines(store, config, verify, local))
-        handlers: dict[str, Handler] = {"step": RunStep(store, engines), "refit": Refit(store, verify, local)}
+        steps = RunStep(store, Kinds(engines, verify, await stack.enter_async_context(aclosing(Children(1)))))
+        handlers: dict[str, Handler] = {"step": steps, "follow-up": steps, "refit": Refit(store, verify, local)}
         capacity = Capacity(slots, here={LOCAL: local_slots}, everywhere=caps)
         async with working(store, "transcribe", handlers, capacity, config.lease_seconds, config.stop_seconds):
             yield {}

@@ -66,6 +66,7 @@ class Document(_message.Message):
     GENERATION_FIELD_NUMBER: _builtins.int
     REQUIRE_APPROVAL_FIELD_NUMBER: _builtins.int
     LEFT_OUT_FIELD_NUMBER: _builtins.int
+    FOLLOWING_UP_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     title: _builtins.str
     state: _builtins.str
@@ -92,6 +93,8 @@ class Document(_message.Message):
     """Text counts as verified, and teaches, only once a second person has confirmed it unchanged."""
     left_out: _builtins.int
     """How many files ListLeftOut names."""
+    following_up: _builtins.bool
+    """Steps that follow verification are still to run."""
     @_builtins.property
     def catalogue(self) -> Global___Catalogue: ...
     @_builtins.property
@@ -126,10 +129,11 @@ class Document(_message.Message):
         generation: _builtins.int = ...,
         require_approval: _builtins.bool = ...,
         left_out: _builtins.int = ...,
+        following_up: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "create_time", b"create_time", "pace", b"pace"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "generation", b"generation", "id", b"id", "left_out", b"left_out", "pace", b"pace", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "require_approval", b"require_approval", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "following_up", b"following_up", "generation", b"generation", "id", b"id", "left_out", b"left_out", "pace", b"pace", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "require_approval", b"require_approval", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -226,6 +230,7 @@ class CreateDocumentRequest(_message.Message):
     BUDGET_USD_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     LIKE_FIELD_NUMBER: _builtins.int
+    BENCHMARK_ID_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     preset: _builtins.str
     """Default: `plain-text`."""
@@ -237,6 +242,8 @@ class CreateDocumentRequest(_message.Message):
     """A repeat with the same id gives the same document."""
     like: _builtins.str
     """Another document of the workspace, such as an earlier volume, whose verified pages teach the local engine too."""
+    benchmark_id: _builtins.str
+    """Makes it a benchmark's scratch copy, which is in no list or search and shares no cached replies."""
     @_builtins.property
     def catalogue(self) -> Global___Catalogue: ...
     def __init__(
@@ -249,10 +256,11 @@ class CreateDocumentRequest(_message.Message):
         budget_usd: _builtins.float | None = ...,
         request_id: _builtins.str = ...,
         like: _builtins.str = ...,
+        benchmark_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "budget_usd", b"budget_usd", "catalogue", b"catalogue"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "budget_usd", b"budget_usd", "catalogue", b"catalogue", "engine", b"engine", "like", b"like", "preset", b"preset", "request_id", b"request_id", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd", "benchmark_id", b"benchmark_id", "budget_usd", b"budget_usd", "catalogue", b"catalogue", "engine", b"engine", "like", b"like", "preset", b"preset", "request_id", b"request_id", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__budget_usd: _TypeAlias = _typing.Literal["budget_usd"]  # noqa: Y015
     _WhichOneofArgType__budget_usd: _TypeAlias = _typing.Literal["_budget_usd", b"_budget_usd"]  # noqa: Y015
@@ -697,6 +705,35 @@ class UpdateDocumentRequest(_message.Message):
 Global___UpdateDocumentRequest: _TypeAlias = UpdateDocumentRequest  # noqa: Y015
 
 @_typing.final
+class SetPresetRequest(_message.Message):
+    """Says which version a document is to follow."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PRESET_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    preset: _builtins.str
+    """Default: the one that it has."""
+    version: _builtins.int
+    """Default: the newest."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        preset: _builtins.str = ...,
+        version: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "preset", b"preset", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetPresetRequest: _TypeAlias = SetPresetRequest  # noqa: Y015
+
+@_typing.final
 class PauseDocumentRequest(_message.Message):
     """Names the document to pause."""
 
@@ -855,101 +892,6 @@ class DeleteDocumentResponse(_message.Message):
 Global___DeleteDocumentResponse: _TypeAlias = DeleteDocumentResponse  # noqa: Y015
 
 @_typing.final
-class ApplyPresetRequest(_message.Message):
-    """A preset to publish."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    YAML_FIELD_NUMBER: _builtins.int
-    DRY_RUN_FIELD_NUMBER: _builtins.int
-    yaml: _builtins.str
-    dry_run: _builtins.bool
-    """Check it, and store nothing."""
-    def __init__(
-        self,
-        *,
-        yaml: _builtins.str = ...,
-        dry_run: _builtins.bool = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dry_run", b"dry_run", "yaml", b"yaml"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ApplyPresetRequest: _TypeAlias = ApplyPresetRequest  # noqa: Y015
-
-@_typing.final
-class PresetVersion(_message.Message):
-    """One unchanging version of a preset."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    NAME_FIELD_NUMBER: _builtins.int
-    VERSION_FIELD_NUMBER: _builtins.int
-    HASH_FIELD_NUMBER: _builtins.int
-    DESCRIPTION_FIELD_NUMBER: _builtins.int
-    name: _builtins.str
-    version: _builtins.int
-    hash: _builtins.str
-    """SHA-256 of the canonical form."""
-    description: _builtins.str
-    def __init__(
-        self,
-        *,
-        name: _builtins.str = ...,
-        version: _builtins.int = ...,
-        hash: _builtins.str = ...,
-        description: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["description", b"description", "hash", b"hash", "name", b"name", "version", b"version"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___PresetVersion: _TypeAlias = PresetVersion  # noqa: Y015
-
-@_typing.final
-class ListPresetsRequest(_message.Message):
-    """Asks for the presets."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    def __init__(
-        self,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ListPresetsRequest: _TypeAlias = ListPresetsRequest  # noqa: Y015
-
-@_typing.final
-class ListPresetsResponse(_message.Message):
-    """The presets, by name."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    PRESETS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def presets(self) -> _containers.RepeatedCompositeFieldContainer[Global___PresetVersion]: ...
-    def __init__(
-        self,
-        *,
-        presets: _abc.Iterable[Global___PresetVersion] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["presets", b"presets"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ListPresetsResponse: _TypeAlias = ListPresetsResponse  # noqa: Y015
-
-@_typing.final
 class GetUsageRequest(_message.Message):
     """Names a document."""
 
@@ -1106,7 +1048,7 @@ Global___ListChargesResponse: _TypeAlias = ListChargesResponse  # noqa: Y015
 
 @_typing.final
 class Charge(_message.Message):
-    """One call to a language model."""
+    """One call to a paid engine."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1126,6 +1068,7 @@ class Charge(_message.Message):
     """The cost is not known, so `usd` is the worst case."""
     outcome: _builtins.str
     """With a reply: read, blank, refused, looping, truncated, empty, invalid, repeated or invented.
+    Accepted by an OCR service, to be polled: submitted.
     Without: open, unknown, rate_limited, down, server_error, timed_out, unusable or rejected.
     """
     input_tokens: _builtins.int
@@ -1217,6 +1160,7 @@ class Engine(_message.Message):
     OUTPUT_USD_FIELD_NUMBER: _builtins.int
     MAX_CONCURRENCY_FIELD_NUMBER: _builtins.int
     PROBLEM_FIELD_NUMBER: _builtins.int
+    PAGE_USD_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     provider: _builtins.str
     model: _builtins.str
@@ -1227,6 +1171,8 @@ class Engine(_message.Message):
     """Across all replicas. 0 means no cap."""
     problem: _builtins.str
     """Why it cannot be used."""
+    page_usd: _builtins.float
+    """For an OCR service."""
     def __init__(
         self,
         *,
@@ -1237,18 +1183,23 @@ class Engine(_message.Message):
         output_usd: _builtins.float | None = ...,
         max_concurrency: _builtins.int = ...,
         problem: _builtins.str = ...,
+        page_usd: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_input_usd", b"_input_usd", "_output_usd", b"_output_usd", "input_usd", b"input_usd", "output_usd", b"output_usd"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_input_usd", b"_input_usd", "_output_usd", b"_output_usd", "_page_usd", b"_page_usd", "input_usd", b"input_usd", "output_usd", b"output_usd", "page_usd", b"page_usd"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_input_usd", b"_input_usd", "_output_usd", b"_output_usd", "input_usd", b"input_usd", "max_concurrency", b"max_concurrency", "model", b"model", "name", b"name", "output_usd", b"output_usd", "problem", b"problem", "provider", b"provider"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_input_usd", b"_input_usd", "_output_usd", b"_output_usd", "_page_usd", b"_page_usd", "input_usd", b"input_usd", "max_concurrency", b"max_concurrency", "model", b"model", "name", b"name", "output_usd", b"output_usd", "page_usd", b"page_usd", "problem", b"problem", "provider", b"provider"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__input_usd: _TypeAlias = _typing.Literal["input_usd"]  # noqa: Y015
     _WhichOneofArgType__input_usd: _TypeAlias = _typing.Literal["_input_usd", b"_input_usd"]  # noqa: Y015
     _WhichOneofReturnType__output_usd: _TypeAlias = _typing.Literal["output_usd"]  # noqa: Y015
     _WhichOneofArgType__output_usd: _TypeAlias = _typing.Literal["_output_usd", b"_output_usd"]  # noqa: Y015
+    _WhichOneofReturnType__page_usd: _TypeAlias = _typing.Literal["page_usd"]  # noqa: Y015
+    _WhichOneofArgType__page_usd: _TypeAlias = _typing.Literal["_page_usd", b"_page_usd"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__input_usd) -> _WhichOneofReturnType__input_usd | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__output_usd) -> _WhichOneofReturnType__output_usd | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__page_usd) -> _WhichOneofReturnType__page_usd | None: ...
 
 Global___Engine: _TypeAlias = Engine  # noqa: Y015

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class IngestServiceStub:
-    """Documents and presets. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest.
+    """Documents. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest.
     """
 
     def __init__(self, channel):
@@ -85,6 +85,11 @@ class IngestServiceStub:
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.UpdateDocumentRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
                 _registered_method=True)
+        self.SetPreset = channel.unary_unary(
+                '/inkloop.v1.IngestService/SetPreset',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.SetPresetRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
         self.PauseDocument = channel.unary_unary(
                 '/inkloop.v1.IngestService/PauseDocument',
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.PauseDocumentRequest.SerializeToString,
@@ -125,20 +130,10 @@ class IngestServiceStub:
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.ListEnginesRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListEnginesResponse.FromString,
                 _registered_method=True)
-        self.ApplyPreset = channel.unary_unary(
-                '/inkloop.v1.IngestService/ApplyPreset',
-                request_serializer=inkloop_dot_v1_dot_ingest__pb2.ApplyPresetRequest.SerializeToString,
-                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.PresetVersion.FromString,
-                _registered_method=True)
-        self.ListPresets = channel.unary_unary(
-                '/inkloop.v1.IngestService/ListPresets',
-                request_serializer=inkloop_dot_v1_dot_ingest__pb2.ListPresetsRequest.SerializeToString,
-                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListPresetsResponse.FromString,
-                _registered_method=True)
 
 
 class IngestServiceServicer:
-    """Documents and presets. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest.
+    """Documents. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest.
     """
 
     def CreateDocument(self, request, context):
@@ -212,6 +207,13 @@ class IngestServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetPreset(self, request, context):
+        """Moves a document to a version of a preset. Runs under way end as they began, and no verified text changes.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def PauseDocument(self, request, context):
         """Starts no more readings until ResumeDocument. Those under way finish.
         """
@@ -263,20 +265,6 @@ class IngestServiceServicer:
 
     def ListEngines(self, request, context):
         """Lists the engines that documents can name.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ApplyPreset(self, request, context):
-        """Publishes a preset as a new version, unless the newest one is the same. Documents keep the version they have.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ListPresets(self, request, context):
-        """Lists the newest version of each preset.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -335,6 +323,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.UpdateDocumentRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
             ),
+            'SetPreset': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetPreset,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.SetPresetRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
+            ),
             'PauseDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.PauseDocument,
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.PauseDocumentRequest.FromString,
@@ -375,16 +368,6 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListEnginesRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.ListEnginesResponse.SerializeToString,
             ),
-            'ApplyPreset': grpc.unary_unary_rpc_method_handler(
-                    servicer.ApplyPreset,
-                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ApplyPresetRequest.FromString,
-                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.PresetVersion.SerializeToString,
-            ),
-            'ListPresets': grpc.unary_unary_rpc_method_handler(
-                    servicer.ListPresets,
-                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListPresetsRequest.FromString,
-                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.ListPresetsResponse.SerializeToString,
-            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'inkloop.v1.IngestService', rpc_method_handlers)
@@ -394,7 +377,7 @@ def add_IngestServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class IngestService:
-    """Documents and presets. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest.
+    """Documents. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest.
     """
 
     @staticmethod
@@ -668,6 +651,33 @@ class IngestService:
             _registered_method=True)
 
     @staticmethod
+    def SetPreset(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/SetPreset',
+            inkloop_dot_v1_dot_ingest__pb2.SetPresetRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def PauseDocument(request,
             target,
             options=(),
@@ -873,60 +883,6 @@ class IngestService:
             '/inkloop.v1.IngestService/ListEngines',
             inkloop_dot_v1_dot_ingest__pb2.ListEnginesRequest.SerializeToString,
             inkloop_dot_v1_dot_ingest__pb2.ListEnginesResponse.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ApplyPreset(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/inkloop.v1.IngestService/ApplyPreset',
-            inkloop_dot_v1_dot_ingest__pb2.ApplyPresetRequest.SerializeToString,
-            inkloop_dot_v1_dot_ingest__pb2.PresetVersion.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ListPresets(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/inkloop.v1.IngestService/ListPresets',
-            inkloop_dot_v1_dot_ingest__pb2.ListPresetsRequest.SerializeToString,
-            inkloop_dot_v1_dot_ingest__pb2.ListPresetsResponse.FromString,
             options,
             channel_credentials,
             insecure,

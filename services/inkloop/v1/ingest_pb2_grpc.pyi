@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class IngestServiceStub:
-    """Documents and presets. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest."""
+    """Documents. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest."""
 
     @_typing.overload
     def __new__(cls, channel: _grpc.Channel) -> _Self: ...
@@ -55,6 +55,8 @@ class IngestServiceStub:
     """Lists the workspace's documents, oldest first."""
     UpdateDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.UpdateDocumentRequest, _ingest_pb2.Document]
     """Changes the fields that are given."""
+    SetPreset: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.SetPresetRequest, _ingest_pb2.Document]
+    """Moves a document to a version of a preset. Runs under way end as they began, and no verified text changes."""
     PauseDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.PauseDocumentRequest, _ingest_pb2.Document]
     """Starts no more readings until ResumeDocument. Those under way finish."""
     ResumeDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ResumeDocumentRequest, _ingest_pb2.Document]
@@ -71,14 +73,10 @@ class IngestServiceStub:
     """Lists a document's paid calls, failed ones included, oldest first. They sum to its `spent_usd`."""
     ListEngines: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListEnginesRequest, _ingest_pb2.ListEnginesResponse]
     """Lists the engines that documents can name."""
-    ApplyPreset: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ApplyPresetRequest, _ingest_pb2.PresetVersion]
-    """Publishes a preset as a new version, unless the newest one is the same. Documents keep the version they have."""
-    ListPresets: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListPresetsRequest, _ingest_pb2.ListPresetsResponse]
-    """Lists the newest version of each preset."""
 
 @_typing.type_check_only
 class IngestServiceAsyncStub(IngestServiceStub):
-    """Documents and presets. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest."""
+    """Documents. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest."""
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     CreateDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.CreateDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
@@ -103,6 +101,8 @@ class IngestServiceAsyncStub(IngestServiceStub):
     """Lists the workspace's documents, oldest first."""
     UpdateDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.UpdateDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Changes the fields that are given."""
+    SetPreset: _aio.UnaryUnaryMultiCallable[_ingest_pb2.SetPresetRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Moves a document to a version of a preset. Runs under way end as they began, and no verified text changes."""
     PauseDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.PauseDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Starts no more readings until ResumeDocument. Those under way finish."""
     ResumeDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ResumeDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
@@ -119,13 +119,9 @@ class IngestServiceAsyncStub(IngestServiceStub):
     """Lists a document's paid calls, failed ones included, oldest first. They sum to its `spent_usd`."""
     ListEngines: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListEnginesRequest, _ingest_pb2.ListEnginesResponse]  # type: ignore[assignment]
     """Lists the engines that documents can name."""
-    ApplyPreset: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ApplyPresetRequest, _ingest_pb2.PresetVersion]  # type: ignore[assignment]
-    """Publishes a preset as a new version, unless the newest one is the same. Documents keep the version they have."""
-    ListPresets: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListPresetsRequest, _ingest_pb2.ListPresetsResponse]  # type: ignore[assignment]
-    """Lists the newest version of each preset."""
 
 class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Documents and presets. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest."""
+    """Documents. To add a document: CreateDocument, AddFiles, send each file to its URL, then StartIngest."""
 
     @_abc_1.abstractmethod
     def CreateDocument(
@@ -210,6 +206,14 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         """Changes the fields that are given."""
 
     @_abc_1.abstractmethod
+    def SetPreset(
+        self,
+        request: _ingest_pb2.SetPresetRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Moves a document to a version of a preset. Runs under way end as they began, and no verified text changes."""
+
+    @_abc_1.abstractmethod
     def PauseDocument(
         self,
         request: _ingest_pb2.PauseDocumentRequest,
@@ -272,21 +276,5 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.ListEnginesResponse, _abc.Awaitable[_ingest_pb2.ListEnginesResponse]]:
         """Lists the engines that documents can name."""
-
-    @_abc_1.abstractmethod
-    def ApplyPreset(
-        self,
-        request: _ingest_pb2.ApplyPresetRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_ingest_pb2.PresetVersion, _abc.Awaitable[_ingest_pb2.PresetVersion]]:
-        """Publishes a preset as a new version, unless the newest one is the same. Documents keep the version they have."""
-
-    @_abc_1.abstractmethod
-    def ListPresets(
-        self,
-        request: _ingest_pb2.ListPresetsRequest,
-        context: _ServicerContext,
-    ) -> _typing.Union[_ingest_pb2.ListPresetsResponse, _abc.Awaitable[_ingest_pb2.ListPresetsResponse]]:
-        """Lists the newest version of each preset."""
 
 def add_IngestServiceServicer_to_server(servicer: IngestServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

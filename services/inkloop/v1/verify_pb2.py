@@ -24,74 +24,85 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from inkloop.v1 import presets_pb2 as inkloop_dot_v1_dot_presets__pb2
 from inkloop.v1 import transcribe_pb2 as inkloop_dot_v1_dot_transcribe__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17inkloop/v1/verify.proto\x12\ninkloop.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1binkloop/v1/transcribe.proto\"\xcc\x05\n\x04Page\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\x05\x12\r\n\x05label\x18\x04 \x01(\t\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x0c\n\x04text\x18\x07 \x01(\t\x12\x10\n\x08verified\x18\x08 \x01(\x08\x12\x13\n\x0bverified_by\x18\t \x01(\t\x12/\n\x0bverify_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08revision\x18\x0b \x01(\x05\x12$\n\x07reading\x18\x0c \x01(\x0b\x32\x13.inkloop.v1.Reading\x12\x0f\n\x07\x66\x61ilure\x18\r \x01(\t\x12\x11\n\timage_url\x18\x0e \x01(\t\x12\x15\n\rthumbnail_url\x18\x0f \x01(\t\x12\r\n\x05width\x18\x10 \x01(\x05\x12\x0e\n\x06height\x18\x11 \x01(\x05\x12\x0f\n\x07settled\x18\x12 \x01(\x08\x12+\n\x07records\x18\x13 \x01(\x0b\x32\x1a.google.protobuf.ListValue\x12\x18\n\x10records_verified\x18\x14 \x01(\x08\x12+\n\x0bsuggestions\x18\x15 \x03(\x0b\x32\x16.inkloop.v1.Suggestion\x12\x10\n\x08outdated\x18\x16 \x01(\x08\x12\x1f\n\x05lines\x18\x17 \x03(\x0b\x32\x10.inkloop.v1.Line\x12\x32\n\x0f\x63onfirmed_lines\x18\x18 \x03(\x0b\x32\x19.inkloop.v1.ConfirmedLine\x12\x13\n\x0bproposed_by\x18\x19 \x01(\t\x12\x13\n\x0b\x61pproved_by\x18\x1a \x01(\t\x12\x0f\n\x07held_by\x18\x1b \x01(\t\x12\x0c\n\x04\x66lag\x18\x1c \x01(\t\x12\x12\n\nflagged_by\x18\x1d \x01(\t\x12\x12\n\nimage_hash\x18\x1e \x01(\t\x12\x10\n\x08imported\x18\x1f \x01(\x08\"P\n\rConfirmedLine\x12\r\n\x05index\x18\x01 \x01(\x05\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\"\n\x07polygon\x18\x03 \x03(\x0b\x32\x11.inkloop.v1.Point\"F\n\nSuggestion\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\r\n\x05wrong\x18\x03 \x01(\t\x12\r\n\x05right\x18\x04 \x01(\t\"A\n\x0eGetPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x0c\n\x04wait\x18\x03 \x01(\x08\"H\n\x0fOpenPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x12\n\nreading_id\x18\x03 \x01(\t\"l\n\x10ListPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\x12\r\n\x05\x62rief\x18\x05 \x01(\x08\"M\n\x11ListPagesResponse\x12\x1f\n\x05pages\x18\x01 \x03(\x0b\x32\x10.inkloop.v1.Page\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"T\n\x12StreamPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x12\n\nwith_lines\x18\x02 \x01(\x08\x12\x15\n\rverified_only\x18\x03 \x01(\x08\"\xf8\x01\n\x12\x43onfirmPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x11\n\x04text\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\nreading_id\x18\x04 \x01(\t\x12\x1a\n\rbase_revision\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x14\n\x07seconds\x18\x07 \x01(\x01H\x02\x88\x01\x01\x12+\n\x07records\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.ListValueB\x07\n\x05_textB\x10\n\x0e_base_revisionB\n\n\x08_seconds\"\xb8\x01\n\x13\x43onfirmLinesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12(\n\x05lines\x18\x03 \x03(\x0b\x32\x19.inkloop.v1.ConfirmedLine\x12\x12\n\nreading_id\x18\x04 \x01(\t\x12\x1a\n\rbase_revision\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\tB\x10\n\x0e_base_revision\"p\n\x11UpdatePageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x12\n\x05label\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04\x66lag\x18\x04 \x01(\tH\x01\x88\x01\x01\x42\x08\n\x06_labelB\x07\n\x05_flag\"v\n\x0fSkipPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x1a\n\rbase_revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x10\n\x0e_base_revision\"v\n\x0fUndoPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x1a\n\rbase_revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x10\n\x0e_base_revision\"6\n\x11RereadPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"K\n\x12RereadPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x02 \x01(\x08\x12\x10\n\x08outdated\x18\x03 \x01(\x08\"%\n\x13RereadPagesResponse\x12\x0e\n\x06queued\x18\x01 \x01(\x05\"I\n\x10GetPromptRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x12\n\nreading_id\x18\x03 \x01(\t\"6\n\x06Prompt\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07lexicon\x18\x02 \x03(\t\x12\r\n\x05pages\x18\x03 \x03(\x05\",\n\x15TranscribeRestRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"(\n\x16TranscribeRestResponse\x12\x0e\n\x06queued\x18\x01 \x01(\x05\"9\n\x14ListRevisionsRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"g\n\x15ListRevisionsResponse\x12\'\n\trevisions\x18\x01 \x03(\x0b\x32\x14.inkloop.v1.Revision\x12%\n\x08readings\x18\x02 \x03(\x0b\x32\x13.inkloop.v1.Reading\"\xa6\x01\n\x08Revision\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07records\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.ListValue\"\x12\n\x10GetDemandRequest\"\x17\n\x06\x44\x65mand\x12\r\n\x05slots\x18\x01 \x01(\x05\":\n\x14StreamLessonsRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\x05\"K\n\x06Lesson\x12\x0f\n\x07page_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x12\n\nimage_hash\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\"r\n\x11GetContextRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x15\n\rlexicon_words\x18\x03 \x01(\x05\x12\x12\n\nneighbours\x18\x04 \x01(\x05\x12\x0f\n\x07\x65xample\x18\x05 \x01(\x08\"g\n\x07\x43ontext\x12\x0f\n\x07lexicon\x18\x01 \x03(\t\x12&\n\nneighbours\x18\x02 \x03(\x0b\x32\x12.inkloop.v1.Lesson\x12#\n\x07\x65xample\x18\x03 \x01(\x0b\x32\x12.inkloop.v1.Lesson2\x90\t\n\rVerifyService\x12\x37\n\x07GetPage\x12\x1a.inkloop.v1.GetPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08OpenPage\x12\x1b.inkloop.v1.OpenPageRequest\x1a\x10.inkloop.v1.Page\x12H\n\tListPages\x12\x1c.inkloop.v1.ListPagesRequest\x1a\x1d.inkloop.v1.ListPagesResponse\x12\x41\n\x0bStreamPages\x12\x1e.inkloop.v1.StreamPagesRequest\x1a\x10.inkloop.v1.Page0\x01\x12?\n\x0b\x43onfirmPage\x12\x1e.inkloop.v1.ConfirmPageRequest\x1a\x10.inkloop.v1.Page\x12\x41\n\x0c\x43onfirmLines\x12\x1f.inkloop.v1.ConfirmLinesRequest\x1a\x10.inkloop.v1.Page\x12=\n\nUpdatePage\x12\x1d.inkloop.v1.UpdatePageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08SkipPage\x12\x1b.inkloop.v1.SkipPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08UndoPage\x12\x1b.inkloop.v1.UndoPageRequest\x1a\x10.inkloop.v1.Page\x12=\n\nRereadPage\x12\x1d.inkloop.v1.RereadPageRequest\x1a\x10.inkloop.v1.Page\x12N\n\x0bRereadPages\x12\x1e.inkloop.v1.RereadPagesRequest\x1a\x1f.inkloop.v1.RereadPagesResponse\x12=\n\tGetPrompt\x12\x1c.inkloop.v1.GetPromptRequest\x1a\x12.inkloop.v1.Prompt\x12W\n\x0eTranscribeRest\x12!.inkloop.v1.TranscribeRestRequest\x1a\".inkloop.v1.TranscribeRestResponse\x12T\n\rListRevisions\x12 .inkloop.v1.ListRevisionsRequest\x1a!.inkloop.v1.ListRevisionsResponse\x12=\n\tGetDemand\x12\x1c.inkloop.v1.GetDemandRequest\x1a\x12.inkloop.v1.Demand\x12G\n\rStreamLessons\x12 .inkloop.v1.StreamLessonsRequest\x1a\x12.inkloop.v1.Lesson0\x01\x12@\n\nGetContext\x12\x1d.inkloop.v1.GetContextRequest\x1a\x13.inkloop.v1.Contextb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17inkloop/v1/verify.proto\x12\ninkloop.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18inkloop/v1/presets.proto\x1a\x1binkloop/v1/transcribe.proto\"\xc2\x06\n\x04Page\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0e\n\x06number\x18\x03 \x01(\x05\x12\r\n\x05label\x18\x04 \x01(\t\x12\x0e\n\x06source\x18\x05 \x01(\t\x12\r\n\x05state\x18\x06 \x01(\t\x12\x0c\n\x04text\x18\x07 \x01(\t\x12\x10\n\x08verified\x18\x08 \x01(\x08\x12\x13\n\x0bverified_by\x18\t \x01(\t\x12/\n\x0bverify_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08revision\x18\x0b \x01(\x05\x12$\n\x07reading\x18\x0c \x01(\x0b\x32\x13.inkloop.v1.Reading\x12\x0f\n\x07\x66\x61ilure\x18\r \x01(\t\x12\x11\n\timage_url\x18\x0e \x01(\t\x12\x15\n\rthumbnail_url\x18\x0f \x01(\t\x12\r\n\x05width\x18\x10 \x01(\x05\x12\x0e\n\x06height\x18\x11 \x01(\x05\x12\x0f\n\x07settled\x18\x12 \x01(\x08\x12+\n\x07records\x18\x13 \x01(\x0b\x32\x1a.google.protobuf.ListValue\x12\x18\n\x10records_verified\x18\x14 \x01(\x08\x12+\n\x0bsuggestions\x18\x15 \x03(\x0b\x32\x16.inkloop.v1.Suggestion\x12\x10\n\x08outdated\x18\x16 \x01(\x08\x12\x1f\n\x05lines\x18\x17 \x03(\x0b\x32\x10.inkloop.v1.Line\x12\x32\n\x0f\x63onfirmed_lines\x18\x18 \x03(\x0b\x32\x19.inkloop.v1.ConfirmedLine\x12\x13\n\x0bproposed_by\x18\x19 \x01(\t\x12\x13\n\x0b\x61pproved_by\x18\x1a \x01(\t\x12\x0f\n\x07held_by\x18\x1b \x01(\t\x12\x0c\n\x04\x66lag\x18\x1c \x01(\t\x12\x12\n\nflagged_by\x18\x1d \x01(\t\x12\x12\n\nimage_hash\x18\x1e \x01(\t\x12\x10\n\x08imported\x18\x1f \x01(\x08\x12\x17\n\nclean_text\x18  \x01(\tH\x00\x88\x01\x01\x12\x33\n\x0f\x64\x65rived_records\x18! \x01(\x0b\x32\x1a.google.protobuf.ListValue\x12\x17\n\x0f\x66irst_in_review\x18\" \x01(\x08\x42\r\n\x0b_clean_text\"2\n\rGetRunRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"f\n\x03Run\x12\x0e\n\x06preset\x18\x01 \x01(\t\x12\x16\n\x0epreset_version\x18\x02 \x01(\x05\x12\x13\n\x0bpreset_hash\x18\x03 \x01(\t\x12\"\n\x05steps\x18\x04 \x03(\x0b\x32\x13.inkloop.v1.StepRun\"\x88\x02\n\x07StepRun\x12$\n\x04step\x18\x01 \x01(\x0b\x32\x16.inkloop.v1.PresetStep\x12\r\n\x05state\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x14\n\x07seconds\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\r\n\x05items\x18\x05 \x01(\x05\x12\x16\n\x0eitems_finished\x18\x06 \x01(\x05\x12\x31\n\x07outputs\x18\x07 \x03(\x0b\x32 .inkloop.v1.StepRun.OutputsEntry\x12\x0c\n\x04text\x18\x08 \x01(\t\x1a.\n\x0cOutputsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_seconds\"P\n\rConfirmedLine\x12\r\n\x05index\x18\x01 \x01(\x05\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\"\n\x07polygon\x18\x03 \x03(\x0b\x32\x11.inkloop.v1.Point\"F\n\nSuggestion\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\x12\r\n\x05wrong\x18\x03 \x01(\t\x12\r\n\x05right\x18\x04 \x01(\t\"A\n\x0eGetPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x0c\n\x04wait\x18\x03 \x01(\x08\"H\n\x0fOpenPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x12\n\nreading_id\x18\x03 \x01(\t\"l\n\x10ListPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\x12\r\n\x05\x62rief\x18\x05 \x01(\x08\"M\n\x11ListPagesResponse\x12\x1f\n\x05pages\x18\x01 \x03(\x0b\x32\x10.inkloop.v1.Page\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"T\n\x12StreamPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x12\n\nwith_lines\x18\x02 \x01(\x08\x12\x15\n\rverified_only\x18\x03 \x01(\x08\"\xf8\x01\n\x12\x43onfirmPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x11\n\x04text\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\nreading_id\x18\x04 \x01(\t\x12\x1a\n\rbase_revision\x18\x05 \x01(\x05H\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\t\x12\x14\n\x07seconds\x18\x07 \x01(\x01H\x02\x88\x01\x01\x12+\n\x07records\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.ListValueB\x07\n\x05_textB\x10\n\x0e_base_revisionB\n\n\x08_seconds\"\xb8\x01\n\x13\x43onfirmLinesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12(\n\x05lines\x18\x03 \x03(\x0b\x32\x19.inkloop.v1.ConfirmedLine\x12\x12\n\nreading_id\x18\x04 \x01(\t\x12\x1a\n\rbase_revision\x18\x05 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x06 \x01(\tB\x10\n\x0e_base_revision\"p\n\x11UpdatePageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x12\n\x05label\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04\x66lag\x18\x04 \x01(\tH\x01\x88\x01\x01\x42\x08\n\x06_labelB\x07\n\x05_flag\"v\n\x0fSkipPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x1a\n\rbase_revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x10\n\x0e_base_revision\"v\n\x0fUndoPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x1a\n\rbase_revision\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\nrequest_id\x18\x04 \x01(\tB\x10\n\x0e_base_revision\"6\n\x11RereadPageRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"]\n\x12RereadPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61iled\x18\x02 \x01(\x08\x12\x10\n\x08outdated\x18\x03 \x01(\x08\x12\x10\n\x08verified\x18\x04 \x01(\x08\"%\n\x13RereadPagesResponse\x12\x0e\n\x06queued\x18\x01 \x01(\x05\"I\n\x10GetPromptRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x12\n\nreading_id\x18\x03 \x01(\t\"6\n\x06Prompt\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07lexicon\x18\x02 \x03(\t\x12\r\n\x05pages\x18\x03 \x03(\x05\",\n\x15TranscribeRestRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"(\n\x16TranscribeRestResponse\x12\x0e\n\x06queued\x18\x01 \x01(\x05\"9\n\x14ListRevisionsRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\"g\n\x15ListRevisionsResponse\x12\'\n\trevisions\x18\x01 \x03(\x0b\x32\x14.inkloop.v1.Revision\x12%\n\x08readings\x18\x02 \x03(\x0b\x32\x13.inkloop.v1.Reading\"\xa6\x01\n\x08Revision\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\x0e\n\x06\x61\x63tion\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x07records\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.ListValue\"\x12\n\x10GetDemandRequest\"\x17\n\x06\x44\x65mand\x12\r\n\x05slots\x18\x01 \x01(\x05\":\n\x14StreamLessonsRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\x05\"K\n\x06Lesson\x12\x0f\n\x07page_id\x18\x01 \x01(\t\x12\x0e\n\x06number\x18\x02 \x01(\x05\x12\x12\n\nimage_hash\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\"r\n\x11GetContextRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0c\n\x04page\x18\x02 \x01(\t\x12\x15\n\rlexicon_words\x18\x03 \x01(\x05\x12\x12\n\nneighbours\x18\x04 \x01(\x05\x12\x0f\n\x07\x65xample\x18\x05 \x01(\x08\"g\n\x07\x43ontext\x12\x0f\n\x07lexicon\x18\x01 \x03(\t\x12&\n\nneighbours\x18\x02 \x03(\x0b\x32\x12.inkloop.v1.Lesson\x12#\n\x07\x65xample\x18\x03 \x01(\x0b\x32\x12.inkloop.v1.Lesson2\xc6\t\n\rVerifyService\x12\x37\n\x07GetPage\x12\x1a.inkloop.v1.GetPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08OpenPage\x12\x1b.inkloop.v1.OpenPageRequest\x1a\x10.inkloop.v1.Page\x12H\n\tListPages\x12\x1c.inkloop.v1.ListPagesRequest\x1a\x1d.inkloop.v1.ListPagesResponse\x12\x41\n\x0bStreamPages\x12\x1e.inkloop.v1.StreamPagesRequest\x1a\x10.inkloop.v1.Page0\x01\x12?\n\x0b\x43onfirmPage\x12\x1e.inkloop.v1.ConfirmPageRequest\x1a\x10.inkloop.v1.Page\x12\x41\n\x0c\x43onfirmLines\x12\x1f.inkloop.v1.ConfirmLinesRequest\x1a\x10.inkloop.v1.Page\x12=\n\nUpdatePage\x12\x1d.inkloop.v1.UpdatePageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08SkipPage\x12\x1b.inkloop.v1.SkipPageRequest\x1a\x10.inkloop.v1.Page\x12\x39\n\x08UndoPage\x12\x1b.inkloop.v1.UndoPageRequest\x1a\x10.inkloop.v1.Page\x12=\n\nRereadPage\x12\x1d.inkloop.v1.RereadPageRequest\x1a\x10.inkloop.v1.Page\x12N\n\x0bRereadPages\x12\x1e.inkloop.v1.RereadPagesRequest\x1a\x1f.inkloop.v1.RereadPagesResponse\x12=\n\tGetPrompt\x12\x1c.inkloop.v1.GetPromptRequest\x1a\x12.inkloop.v1.Prompt\x12\x34\n\x06GetRun\x12\x19.inkloop.v1.GetRunRequest\x1a\x0f.inkloop.v1.Run\x12W\n\x0eTranscribeRest\x12!.inkloop.v1.TranscribeRestRequest\x1a\".inkloop.v1.TranscribeRestResponse\x12T\n\rListRevisions\x12 .inkloop.v1.ListRevisionsRequest\x1a!.inkloop.v1.ListRevisionsResponse\x12=\n\tGetDemand\x12\x1c.inkloop.v1.GetDemandRequest\x1a\x12.inkloop.v1.Demand\x12G\n\rStreamLessons\x12 .inkloop.v1.StreamLessonsRequest\x1a\x12.inkloop.v1.Lesson0\x01\x12@\n\nGetContext\x12\x1d.inkloop.v1.GetContextRequest\x1a\x13.inkloop.v1.Contextb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'inkloop.v1.verify_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_PAGE']._serialized_start=132
-  _globals['_PAGE']._serialized_end=848
-  _globals['_CONFIRMEDLINE']._serialized_start=850
-  _globals['_CONFIRMEDLINE']._serialized_end=930
-  _globals['_SUGGESTION']._serialized_start=932
-  _globals['_SUGGESTION']._serialized_end=1002
-  _globals['_GETPAGEREQUEST']._serialized_start=1004
-  _globals['_GETPAGEREQUEST']._serialized_end=1069
-  _globals['_OPENPAGEREQUEST']._serialized_start=1071
-  _globals['_OPENPAGEREQUEST']._serialized_end=1143
-  _globals['_LISTPAGESREQUEST']._serialized_start=1145
-  _globals['_LISTPAGESREQUEST']._serialized_end=1253
-  _globals['_LISTPAGESRESPONSE']._serialized_start=1255
-  _globals['_LISTPAGESRESPONSE']._serialized_end=1332
-  _globals['_STREAMPAGESREQUEST']._serialized_start=1334
-  _globals['_STREAMPAGESREQUEST']._serialized_end=1418
-  _globals['_CONFIRMPAGEREQUEST']._serialized_start=1421
-  _globals['_CONFIRMPAGEREQUEST']._serialized_end=1669
-  _globals['_CONFIRMLINESREQUEST']._serialized_start=1672
-  _globals['_CONFIRMLINESREQUEST']._serialized_end=1856
-  _globals['_UPDATEPAGEREQUEST']._serialized_start=1858
-  _globals['_UPDATEPAGEREQUEST']._serialized_end=1970
-  _globals['_SKIPPAGEREQUEST']._serialized_start=1972
-  _globals['_SKIPPAGEREQUEST']._serialized_end=2090
-  _globals['_UNDOPAGEREQUEST']._serialized_start=2092
-  _globals['_UNDOPAGEREQUEST']._serialized_end=2210
-  _globals['_REREADPAGEREQUEST']._serialized_start=2212
-  _globals['_REREADPAGEREQUEST']._serialized_end=2266
-  _globals['_REREADPAGESREQUEST']._serialized_start=2268
-  _globals['_REREADPAGESREQUEST']._serialized_end=2343
-  _globals['_REREADPAGESRESPONSE']._serialized_start=2345
-  _globals['_REREADPAGESRESPONSE']._serialized_end=2382
-  _globals['_GETPROMPTREQUEST']._serialized_start=2384
-  _globals['_GETPROMPTREQUEST']._serialized_end=2457
-  _globals['_PROMPT']._serialized_start=2459
-  _globals['_PROMPT']._serialized_end=2513
-  _globals['_TRANSCRIBERESTREQUEST']._serialized_start=2515
-  _globals['_TRANSCRIBERESTREQUEST']._serialized_end=2559
-  _globals['_TRANSCRIBERESTRESPONSE']._serialized_start=2561
-  _globals['_TRANSCRIBERESTRESPONSE']._serialized_end=2601
-  _globals['_LISTREVISIONSREQUEST']._serialized_start=2603
-  _globals['_LISTREVISIONSREQUEST']._serialized_end=2660
-  _globals['_LISTREVISIONSRESPONSE']._serialized_start=2662
-  _globals['_LISTREVISIONSRESPONSE']._serialized_end=2765
-  _globals['_REVISION']._serialized_start=2768
-  _globals['_REVISION']._serialized_end=2934
-  _globals['_GETDEMANDREQUEST']._serialized_start=2936
-  _globals['_GETDEMANDREQUEST']._serialized_end=2954
-  _globals['_DEMAND']._serialized_start=2956
-  _globals['_DEMAND']._serialized_end=2979
-  _globals['_STREAMLESSONSREQUEST']._serialized_start=2981
-  _globals['_STREAMLESSONSREQUEST']._serialized_end=3039
-  _globals['_LESSON']._serialized_start=3041
-  _globals['_LESSON']._serialized_end=3116
-  _globals['_GETCONTEXTREQUEST']._serialized_start=3118
-  _globals['_GETCONTEXTREQUEST']._serialized_end=3232
-  _globals['_CONTEXT']._serialized_start=3234
-  _globals['_CONTEXT']._serialized_end=3337
-  _globals['_VERIFYSERVICE']._serialized_start=3340
-  _globals['_VERIFYSERVICE']._serialized_end=4508
+  _globals['_STEPRUN_OUTPUTSENTRY']._loaded_options = None
+  _globals['_STEPRUN_OUTPUTSENTRY']._serialized_options = b'8\001'
+  _globals['_PAGE']._serialized_start=158
+  _globals['_PAGE']._serialized_end=992
+  _globals['_GETRUNREQUEST']._serialized_start=994
+  _globals['_GETRUNREQUEST']._serialized_end=1044
+  _globals['_RUN']._serialized_start=1046
+  _globals['_RUN']._serialized_end=1148
+  _globals['_STEPRUN']._serialized_start=1151
+  _globals['_STEPRUN']._serialized_end=1415
+  _globals['_STEPRUN_OUTPUTSENTRY']._serialized_start=1357
+  _globals['_STEPRUN_OUTPUTSENTRY']._serialized_end=1403
+  _globals['_CONFIRMEDLINE']._serialized_start=1417
+  _globals['_CONFIRMEDLINE']._serialized_end=1497
+  _globals['_SUGGESTION']._serialized_start=1499
+  _globals['_SUGGESTION']._serialized_end=1569
+  _globals['_GETPAGEREQUEST']._serialized_start=1571
+  _globals['_GETPAGEREQUEST']._serialized_end=1636
+  _globals['_OPENPAGEREQUEST']._serialized_start=1638
+  _globals['_OPENPAGEREQUEST']._serialized_end=1710
+  _globals['_LISTPAGESREQUEST']._serialized_start=1712
+  _globals['_LISTPAGESREQUEST']._serialized_end=1820
+  _globals['_LISTPAGESRESPONSE']._serialized_start=1822
+  _globals['_LISTPAGESRESPONSE']._serialized_end=1899
+  _globals['_STREAMPAGESREQUEST']._serialized_start=1901
+  _globals['_STREAMPAGESREQUEST']._serialized_end=1985
+  _globals['_CONFIRMPAGEREQUEST']._serialized_start=1988
+  _globals['_CONFIRMPAGEREQUEST']._serialized_end=2236
+  _globals['_CONFIRMLINESREQUEST']._serialized_start=2239
+  _globals['_CONFIRMLINESREQUEST']._serialized_end=2423
+  _globals['_UPDATEPAGEREQUEST']._serialized_start=2425
+  _globals['_UPDATEPAGEREQUEST']._serialized_end=2537
+  _globals['_SKIPPAGEREQUEST']._serialized_start=2539
+  _globals['_SKIPPAGEREQUEST']._serialized_end=2657
+  _globals['_UNDOPAGEREQUEST']._serialized_start=2659
+  _globals['_UNDOPAGEREQUEST']._serialized_end=2777
+  _globals['_REREADPAGEREQUEST']._serialized_start=2779
+  _globals['_REREADPAGEREQUEST']._serialized_end=2833
+  _globals['_REREADPAGESREQUEST']._serialized_start=2835
+  _globals['_REREADPAGESREQUEST']._serialized_end=2928
+  _globals['_REREADPAGESRESPONSE']._serialized_start=2930
+  _globals['_REREADPAGESRESPONSE']._serialized_end=2967
+  _globals['_GETPROMPTREQUEST']._serialized_start=2969
+  _globals['_GETPROMPTREQUEST']._serialized_end=3042
+  _globals['_PROMPT']._serialized_start=3044
+  _globals['_PROMPT']._serialized_end=3098
+  _globals['_TRANSCRIBERESTREQUEST']._serialized_start=3100
+  _globals['_TRANSCRIBERESTREQUEST']._serialized_end=3144
+  _globals['_TRANSCRIBERESTRESPONSE']._serialized_start=3146
+  _globals['_TRANSCRIBERESTRESPONSE']._serialized_end=3186
+  _globals['_LISTREVISIONSREQUEST']._serialized_start=3188
+  _globals['_LISTREVISIONSREQUEST']._serialized_end=3245
+  _globals['_LISTREVISIONSRESPONSE']._serialized_start=3247
+  _globals['_LISTREVISIONSRESPONSE']._serialized_end=3350
+  _globals['_REVISION']._serialized_start=3353
+  _globals['_REVISION']._serialized_end=3519
+  _globals['_GETDEMANDREQUEST']._serialized_start=3521
+  _globals['_GETDEMANDREQUEST']._serialized_end=3539
+  _globals['_DEMAND']._serialized_start=3541
+  _globals['_DEMAND']._serialized_end=3564
+  _globals['_STREAMLESSONSREQUEST']._serialized_start=3566
+  _globals['_STREAMLESSONSREQUEST']._serialized_end=3624
+  _globals['_LESSON']._serialized_start=3626
+  _globals['_LESSON']._serialized_end=3701
+  _globals['_GETCONTEXTREQUEST']._serialized_start=3703
+  _globals['_GETCONTEXTREQUEST']._serialized_end=3817
+  _globals['_CONTEXT']._serialized_start=3819
+  _globals['_CONTEXT']._serialized_end=3922
+  _globals['_VERIFYSERVICE']._serialized_start=3925
+  _globals['_VERIFYSERVICE']._serialized_end=5147
 # @@protoc_insertion_point(module_scope)

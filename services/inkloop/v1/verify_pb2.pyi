@@ -9,6 +9,7 @@ from google.protobuf import message as _message
 from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
+from inkloop.v1 import presets_pb2 as _presets_pb2
 from inkloop.v1 import transcribe_pb2 as _transcribe_pb2
 import builtins as _builtins
 import sys
@@ -58,6 +59,9 @@ class Page(_message.Message):
     FLAGGED_BY_FIELD_NUMBER: _builtins.int
     IMAGE_HASH_FIELD_NUMBER: _builtins.int
     IMPORTED_FIELD_NUMBER: _builtins.int
+    CLEAN_TEXT_FIELD_NUMBER: _builtins.int
+    DERIVED_RECORDS_FIELD_NUMBER: _builtins.int
+    FIRST_IN_REVIEW_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     number: _builtins.int
@@ -98,6 +102,10 @@ class Page(_message.Message):
     """SHA-256 of its image. It changes when the page is rotated or split."""
     imported: _builtins.bool
     """Its text came from a transcription file, or from a page that was split, and nobody has verified it since."""
+    clean_text: _builtins.str
+    """What steps made of `text` and `records`. Absent if none did, or if a person has changed those since."""
+    first_in_review: _builtins.bool
+    """A step doubts this open page, and asks that it be verified before the others."""
     @_builtins.property
     def verify_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -118,6 +126,8 @@ class Page(_message.Message):
     def confirmed_lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConfirmedLine]:
         """On an open page, the lines that have been verified."""
 
+    @_builtins.property
+    def derived_records(self) -> _struct_pb2.ListValue: ...
     def __init__(
         self,
         *,
@@ -152,14 +162,147 @@ class Page(_message.Message):
         flagged_by: _builtins.str = ...,
         image_hash: _builtins.str = ...,
         imported: _builtins.bool = ...,
+        clean_text: _builtins.str | None = ...,
+        derived_records: _struct_pb2.ListValue | None = ...,
+        first_in_review: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["reading", b"reading", "records", b"records", "verify_time", b"verify_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "clean_text", b"clean_text", "derived_records", b"derived_records", "reading", b"reading", "records", b"records", "verify_time", b"verify_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approved_by", b"approved_by", "confirmed_lines", b"confirmed_lines", "document_id", b"document_id", "failure", b"failure", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_hash", b"image_hash", "image_url", b"image_url", "imported", b"imported", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "approved_by", b"approved_by", "clean_text", b"clean_text", "confirmed_lines", b"confirmed_lines", "derived_records", b"derived_records", "document_id", b"document_id", "failure", b"failure", "first_in_review", b"first_in_review", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_hash", b"image_hash", "image_url", b"image_url", "imported", b"imported", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__clean_text: _TypeAlias = _typing.Literal["clean_text"]  # noqa: Y015
+    _WhichOneofArgType__clean_text: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__clean_text) -> _WhichOneofReturnType__clean_text | None: ...
+
+Global___Page: _TypeAlias = Page  # noqa: Y015
+
+@_typing.final
+class GetRunRequest(_message.Message):
+    """Names a page."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page", b"page"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___Page: _TypeAlias = Page  # noqa: Y015
+Global___GetRunRequest: _TypeAlias = GetRunRequest  # noqa: Y015
+
+@_typing.final
+class Run(_message.Message):
+    """A page's way through a preset's steps, those after verification included."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRESET_FIELD_NUMBER: _builtins.int
+    PRESET_VERSION_FIELD_NUMBER: _builtins.int
+    PRESET_HASH_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    preset: _builtins.str
+    preset_version: _builtins.int
+    preset_hash: _builtins.str
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___StepRun]: ...
+    def __init__(
+        self,
+        *,
+        preset: _builtins.str = ...,
+        preset_version: _builtins.int = ...,
+        preset_hash: _builtins.str = ...,
+        steps: _abc.Iterable[Global___StepRun] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Run: _TypeAlias = Run  # noqa: Y015
+
+@_typing.final
+class StepRun(_message.Message):
+    """One step of a run."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class OutputsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    STEP_FIELD_NUMBER: _builtins.int
+    STATE_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    ITEMS_FINISHED_FIELD_NUMBER: _builtins.int
+    OUTPUTS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    state: _builtins.str
+    """waiting, queued, running, done, blank, failed or skipped."""
+    reason: _builtins.str
+    """Why it failed."""
+    seconds: _builtins.float
+    """Absent if the result came from the cache."""
+    items: _builtins.int
+    """If it fans out."""
+    items_finished: _builtins.int
+    text: _builtins.str
+    """Its clean text if it has one, and otherwise its verbatim text, up to 5,000 characters."""
+    @_builtins.property
+    def step(self) -> _presets_pb2.PresetStep: ...
+    @_builtins.property
+    def outputs(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """What conditions see of it, as text."""
+
+    def __init__(
+        self,
+        *,
+        step: _presets_pb2.PresetStep | None = ...,
+        state: _builtins.str = ...,
+        reason: _builtins.str = ...,
+        seconds: _builtins.float | None = ...,
+        items: _builtins.int = ...,
+        items_finished: _builtins.int = ...,
+        outputs: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "seconds", b"seconds", "step", b"step"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "items", b"items", "items_finished", b"items_finished", "outputs", b"outputs", "reason", b"reason", "seconds", b"seconds", "state", b"state", "step", b"step", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
+    _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds) -> _WhichOneofReturnType__seconds | None: ...
+
+Global___StepRun: _TypeAlias = StepRun  # noqa: Y015
 
 @_typing.final
 class ConfirmedLine(_message.Message):
@@ -262,7 +405,7 @@ class OpenPageRequest(_message.Message):
     READING_ID_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     page: _builtins.str
-    """Empty for the next open page after the verifier's last, which nobody else holds."""
+    """Empty for the next open page that nobody else holds: one that is first in review, or the one after the last."""
     reading_id: _builtins.str
     """The reading to hold, if the verifier is already looking at one. Default: the one they hold, or else the newest."""
     def __init__(
@@ -297,7 +440,7 @@ class ListPagesRequest(_message.Message):
     page_token: _builtins.str
     """From the reply before, or the number of the page to start after."""
     state: _builtins.str
-    """Only pages in this state, or `open`, `verified`, `flagged` or `awaiting_approval` ones."""
+    """Only pages in this state, or `open`, `verified`, `first_in_review`, `flagged` or `awaiting_approval` ones."""
     brief: _builtins.bool
     """Leave out texts and records."""
     def __init__(
@@ -610,19 +753,22 @@ class RereadPagesRequest(_message.Message):
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     FAILED_FIELD_NUMBER: _builtins.int
     OUTDATED_FIELD_NUMBER: _builtins.int
+    VERIFIED_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     failed: _builtins.bool
     outdated: _builtins.bool
+    verified: _builtins.bool
     def __init__(
         self,
         *,
         document_id: _builtins.str = ...,
         failed: _builtins.bool = ...,
         outdated: _builtins.bool = ...,
+        verified: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failed", b"failed", "outdated", b"outdated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failed", b"failed", "outdated", b"outdated", "verified", b"verified"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -95,6 +95,11 @@ class VerifyServiceStub:
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.GetPromptRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_verify__pb2.Prompt.FromString,
                 _registered_method=True)
+        self.GetRun = channel.unary_unary(
+                '/inkloop.v1.VerifyService/GetRun',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.GetRunRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Run.FromString,
+                _registered_method=True)
         self.TranscribeRest = channel.unary_unary(
                 '/inkloop.v1.VerifyService/TranscribeRest',
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.TranscribeRestRequest.SerializeToString,
@@ -192,14 +197,14 @@ class VerifyServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def RereadPage(self, request, context):
-        """Reads a page again, blank and failed ones too.
+        """Reads a page again, blank and failed ones too. On a verified page, runs the steps that follow verification again.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RereadPages(self, request, context):
-        """Reads all failed or outdated pages again.
+        """Does the same for all failed, outdated or verified pages.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -207,6 +212,13 @@ class VerifyServiceServicer:
 
     def GetPrompt(self, request, context):
         """Gives what a language model was shown for a page's reading.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRun(self, request, context):
+        """Gives a page's latest run through its preset, step by step.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -309,6 +321,11 @@ def add_VerifyServiceServicer_to_server(servicer, server):
                     servicer.GetPrompt,
                     request_deserializer=inkloop_dot_v1_dot_verify__pb2.GetPromptRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_verify__pb2.Prompt.SerializeToString,
+            ),
+            'GetRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRun,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.GetRunRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Run.SerializeToString,
             ),
             'TranscribeRest': grpc.unary_unary_rpc_method_handler(
                     servicer.TranscribeRest,
@@ -661,6 +678,33 @@ class VerifyService:
             '/inkloop.v1.VerifyService/GetPrompt',
             inkloop_dot_v1_dot_verify__pb2.GetPromptRequest.SerializeToString,
             inkloop_dot_v1_dot_verify__pb2.Prompt.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/GetRun',
+            inkloop_dot_v1_dot_verify__pb2.GetRunRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Run.FromString,
             options,
             channel_credentials,
             insecure,

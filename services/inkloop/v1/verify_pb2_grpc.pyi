@@ -56,11 +56,13 @@ class VerifyServiceStub:
     UndoPage: _grpc.UnaryUnaryMultiCallable[_verify_pb2.UndoPageRequest, _verify_pb2.Page]
     """Takes back the page's last confirmation or skip, and whatever it taught."""
     RereadPage: _grpc.UnaryUnaryMultiCallable[_verify_pb2.RereadPageRequest, _verify_pb2.Page]
-    """Reads a page again, blank and failed ones too."""
+    """Reads a page again, blank and failed ones too. On a verified page, runs the steps that follow verification again."""
     RereadPages: _grpc.UnaryUnaryMultiCallable[_verify_pb2.RereadPagesRequest, _verify_pb2.RereadPagesResponse]
-    """Reads all failed or outdated pages again."""
+    """Does the same for all failed, outdated or verified pages."""
     GetPrompt: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetPromptRequest, _verify_pb2.Prompt]
     """Gives what a language model was shown for a page's reading."""
+    GetRun: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetRunRequest, _verify_pb2.Run]
+    """Gives a page's latest run through its preset, step by step."""
     TranscribeRest: _grpc.UnaryUnaryMultiCallable[_verify_pb2.TranscribeRestRequest, _verify_pb2.TranscribeRestResponse]
     """Reads every open page, whatever the window. It confirms none."""
     ListRevisions: _grpc.UnaryUnaryMultiCallable[_verify_pb2.ListRevisionsRequest, _verify_pb2.ListRevisionsResponse]
@@ -100,11 +102,13 @@ class VerifyServiceAsyncStub(VerifyServiceStub):
     UndoPage: _aio.UnaryUnaryMultiCallable[_verify_pb2.UndoPageRequest, _verify_pb2.Page]  # type: ignore[assignment]
     """Takes back the page's last confirmation or skip, and whatever it taught."""
     RereadPage: _aio.UnaryUnaryMultiCallable[_verify_pb2.RereadPageRequest, _verify_pb2.Page]  # type: ignore[assignment]
-    """Reads a page again, blank and failed ones too."""
+    """Reads a page again, blank and failed ones too. On a verified page, runs the steps that follow verification again."""
     RereadPages: _aio.UnaryUnaryMultiCallable[_verify_pb2.RereadPagesRequest, _verify_pb2.RereadPagesResponse]  # type: ignore[assignment]
-    """Reads all failed or outdated pages again."""
+    """Does the same for all failed, outdated or verified pages."""
     GetPrompt: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetPromptRequest, _verify_pb2.Prompt]  # type: ignore[assignment]
     """Gives what a language model was shown for a page's reading."""
+    GetRun: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetRunRequest, _verify_pb2.Run]  # type: ignore[assignment]
+    """Gives a page's latest run through its preset, step by step."""
     TranscribeRest: _aio.UnaryUnaryMultiCallable[_verify_pb2.TranscribeRestRequest, _verify_pb2.TranscribeRestResponse]  # type: ignore[assignment]
     """Reads every open page, whatever the window. It confirms none."""
     ListRevisions: _aio.UnaryUnaryMultiCallable[_verify_pb2.ListRevisionsRequest, _verify_pb2.ListRevisionsResponse]  # type: ignore[assignment]
@@ -201,7 +205,7 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _verify_pb2.RereadPageRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_verify_pb2.Page, _abc.Awaitable[_verify_pb2.Page]]:
-        """Reads a page again, blank and failed ones too."""
+        """Reads a page again, blank and failed ones too. On a verified page, runs the steps that follow verification again."""
 
     @_abc_1.abstractmethod
     def RereadPages(
@@ -209,7 +213,7 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _verify_pb2.RereadPagesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_verify_pb2.RereadPagesResponse, _abc.Awaitable[_verify_pb2.RereadPagesResponse]]:
-        """Reads all failed or outdated pages again."""
+        """Does the same for all failed, outdated or verified pages."""
 
     @_abc_1.abstractmethod
     def GetPrompt(
@@ -218,6 +222,14 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_verify_pb2.Prompt, _abc.Awaitable[_verify_pb2.Prompt]]:
         """Gives what a language model was shown for a page's reading."""
+
+    @_abc_1.abstractmethod
+    def GetRun(
+        self,
+        request: _verify_pb2.GetRunRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Run, _abc.Awaitable[_verify_pb2.Run]]:
+        """Gives a page's latest run through its preset, step by step."""
 
     @_abc_1.abstractmethod
     def TranscribeRest(

@@ -2,7 +2,7 @@
 
 import time
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, select, true
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.errors import NotFound
@@ -71,8 +71,9 @@ async def next_page(change: Change, verifier: str) -> Page:
     free = Page.id.not_in(await holders(change.session, change.document, verifier))
     own = exists().where(Revision.id == Page.standing_revision_id, Revision.credited == verifier)
     own = own.where(Revision.action.in_(AWAITING_APPROVAL))
-    for page in await schedule.open_pages(change, cursor.number if cursor else 1, 1, free, ~own):
-        return page
+    for first in ([Page.first_in_review == true()], []):
+        for page in await schedule.open_pages(change, cursor.number if cursor else 1, 1, free, ~own, *first):
+            return page
     if change.document.ingest == Ingest.RUNNING:
         raise NotSplitYet(change.document)
     raise NotFound("No page is left for you to verify. Name a page to open it again.")

@@ -15,7 +15,7 @@ from inkloop.core.reading import Line
 from inkloop.core.states import PAGE_STATES, UNDER_WAY, VERIFIED, Action
 from inkloop.store import keys, schedule, texts
 from inkloop.store.blobs import Blobs
-from inkloop.store.tables import PAGE_IS_OPEN, PAGE_IS_VERIFIED, Document, Page, Reading, Revision
+from inkloop.store.tables import PAGE_IS_OPEN, PAGE_IS_VERIFIED, Document, FollowUp, Page, Reading, Revision
 from inkloop.store.texts import PageText
 from inkloop.store.views import moment
 from inkloop.v1 import transcribe_pb2, verify_pb2
@@ -61,7 +61,8 @@ class Shown(PageText):
             ],
             revision=page.revisions,
             reading=reading_message(reading) if reading else None,
-            failure=page.failure,
+            failure=self.follow_up.failure if self.follow_up else page.failure,
+            first_in_review=page.first_in_review and page.verdict is None,
             image_hash=page.image_hash,
             width=page.width,
             height=page.height,
@@ -69,7 +70,7 @@ class Shown(PageText):
             suggestions=[verify_pb2.Suggestion(**vars(suggestion)) for suggestion in self.suggestions],
             outdated=page.outdated and page.verdict not in VERIFIED,
         )
-        records: Any = reading.records if reading else None
+        records: Any = self.records
         if written := self.written:
             if self.verified:
                 message.verified_by, message.records_verified = written.credited, written.records is not None
@@ -79,10 +80,14 @@ class Shown(PageText):
                 message.imported = True
             else:
                 message.proposed_by = written.credited
-            records = records if written.records is None else written.records
         if records is not None:
             message.records.SetInParent()
             message.records.extend(records)
+        if "clean_text" in (layers := self.layers):
+            message.clean_text = layers["clean_text"]
+        if "derived_records" in layers:
+            message.derived_records.SetInParent()
+            message.derived_records.extend(layers["derived_records"])
         if blobs and page.image_hash:
             message.image_url = blobs.signed_url("GET", keys.image(self.document, page.image_hash))
             message.thumbnail_url = blobs.signed_url("GET", keys.thumbnail(self.document, page.image_hash))
@@ -101,7 +106,7 @@ class Shown(PageText):
 async def show(session: AsyncSession, document: Document, page: Page, reading_id: str | None = None) -> Shown:
     """Marks the reading as seen, so that it is kept and can still be confirmed after a newer one comes."""
     text = await texts.of_page(session, page, reading_id)
-    shown, reading = Shown(page, text.reading, text.standing, document), text.reading
+    shown, reading = Shown(page, text.reading, text.standing, text.follow_up, document), text.reading
     if reading and reading.seen_at is None:
         reading.seen_at = time.time()
     if reading and not shown.written and document.generation:
@@ -109,12 +114,13 @@ async def show(session: AsyncSession, document: Document, page: Page, reading_id
     return shown
 
 
-def with_texts() -> Select[Page, Reading, Revision]:
+def with_texts() -> Select[Page, Reading, Revision, FollowUp]:
     return (
-        select(Page, Reading, Revision)
+        select(Page, Reading, Revision, FollowUp)
         .select_from(Page)
         .outerjoin(Reading, Reading.id == Page.reading_id)
         .outerjoin(Revision, Revision.id == Page.standing_revision_id)
+        .outerjoin(FollowUp, FollowUp.page_id == Page.id)
     )
 
 
@@ -124,6 +130,7 @@ def in_state(state: str) -> ColumnElement[bool] | TextClause:
         "": true(),
         "open": PAGE_IS_OPEN,
         "verified": PAGE_IS_VERIFIED,
+        "first_in_review": Page.first_in_review & Page.verdict.is_(None),
         "flagged": Page.flag != "",
         "awaiting_approval": Revision.action.in_(states.AWAITING_APPROVAL),
     }

@@ -4,13 +4,15 @@ from sqlalchemy import select
 
 from inkloop.core.errors import BadInput, WrongState
 from inkloop.core.states import UNDER_WAY, VERIFIED, Progress
-from inkloop.store import schedule
+from inkloop.store import runs, schedule
 from inkloop.store.store import Change
-from inkloop.store.tables import PAGE_IS_OPEN, Page
+from inkloop.store.tables import PAGE_IS_OPEN, PAGE_IS_VERIFIED, FollowUp, Page
 from inkloop.store.tasks import Priority
 
 
 async def reread(change: Change, page: Page) -> None:
+    if page.verdict in VERIFIED and change.document.follows_up:
+        return await _follow_up_again(change, page)
     if page.verdict in VERIFIED:
         raise WrongState(f"Page {page.number} is verified, so a new reading would not be shown. Undo that first.")
     if not page.image_hash:
@@ -22,15 +24,29 @@ async def reread(change: Change, page: Page) -> None:
     await schedule.advance(change)
 
 
-async def reread_all(change: Change, *, failed: bool, outdated: bool) -> int:
-    if not failed and not outdated:
-        raise BadInput("Say which pages to read again: the failed ones, the outdated ones, or both.")
+async def _follow_up_again(change: Change, page: Page) -> None:
+    await runs.forget_follow_up(change, page)
+    await runs.start_follow_up(change, page)
+
+
+async def reread_all(change: Change, *, failed: bool, outdated: bool, verified: bool) -> int:
+    if not (failed or outdated or verified):
+        raise BadInput("Say which pages to read again: the failed, outdated or verified ones.")
+    if verified and not change.document.follows_up:
+        raise WrongState("This document's preset has no steps after verification, so verified pages stay as they are.")
+    again = select(Page).where(Page.document_id == change.document.id, PAGE_IS_VERIFIED)
+    again = again if verified else again.join(FollowUp).where(FollowUp.failure != "")
+    followed = (
+        (await change.session.scalars(again)).all() if change.document.follows_up and (verified or failed) else []
+    )
+    for page in followed:
+        await _follow_up_again(change, page)
     unverified = select(Page).where(Page.document_id == change.document.id, Page.verdict.is_(None))
     idle = await change.session.scalars(unverified.where(Page.image_hash != "", Page.progress.not_in(UNDER_WAY)))
     pages = [page for page in idle if (failed and page.progress == Progress.FAILED) or (outdated and page.outdated)]
     await schedule.start_runs(change, pages, Priority.BULK, insisted=True)
     await schedule.advance(change)
-    return len(pages)
+    return len(pages) + len(followed)
 
 
 async def transcribe_rest(change: Change) -> int:

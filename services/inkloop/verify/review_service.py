@@ -85,6 +85,7 @@ class ReviewService(ReviewServiceServicer):
         )
         work = select(Revision.credited, *counts, func.avg(Revision.seconds)).select_from(Page).join(Revision, STANDS)
         work = work.join(Document, Document.id == Page.document_id).where(Document.workspace == caller().workspace)
+        work = work.where(Document.benchmark_id.is_(None))
         async with self.store.database.read() as session:
             if request.document_id:
                 work = work.where(

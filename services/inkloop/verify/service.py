@@ -26,7 +26,7 @@ from inkloop.store.tasks import Priority
 from inkloop.store.views import moment
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
-from inkloop.verify import confirm, cursors, demand, lessons, reread
+from inkloop.verify import confirm, cursors, demand, lessons, reread, run_view
 from inkloop.verify.pages import Shown, in_state, is_settled, reading_message, show, with_texts
 
 WAIT_SECONDS = 20  # shorter than proxies' usual patience
@@ -113,8 +113,8 @@ class VerifyService(VerifyServiceServicer):
             holders = await cursors.holders(session, document, caller().name)
             found = await session.execute(query.order_by(Page.number).limit(limit))
             return [
-                Shown(page, reading, standing, document, held_by=holders.get(page.id, ""))
-                for page, reading, standing in found
+                Shown(page, reading, standing, follow_up, document, held_by=holders.get(page.id, ""))
+                for page, reading, standing, follow_up in found
             ]
 
     async def ConfirmPage(self, request: pb.ConfirmPageRequest, context: Context) -> pb.Page:
@@ -162,7 +162,9 @@ class VerifyService(VerifyServiceServicer):
 
     async def RereadPages(self, request: pb.RereadPagesRequest, context: Context) -> pb.RereadPagesResponse:
         async with self.store.change(request.document_id, caller().workspace) as change:
-            queued = await reread.reread_all(change, failed=request.failed, outdated=request.outdated)
+            queued = await reread.reread_all(
+                change, failed=request.failed, outdated=request.outdated, verified=request.verified
+            )
         return pb.RereadPagesResponse(queued=queued)
 
     async def TranscribeRest(self, request: pb.TranscribeRestRequest, context: Context) -> pb.TranscribeRestResponse:
@@ -181,6 +183,12 @@ class VerifyService(VerifyServiceServicer):
             return pb.ListRevisionsResponse(
                 revisions=map(_revision_message, history), readings=map(reading_message, readings)
             )
+
+    async def GetRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            view = await run_view.of_page(session, document, await find_page(session, document, request.page))
+        return await view.with_texts(self.store.blobs)
 
     async def GetDemand(self, request: pb.GetDemandRequest, context: Context) -> pb.Demand:
         async with self.store.database.read() as session:

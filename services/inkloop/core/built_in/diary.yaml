@@ -7,6 +7,6 @@ record_schema:
   type: object
   additionalProperties: false
   properties:
-    date: {type: string}
+    date: {type: string, format: date}
     people: {type: array, items: {type: string}}
     places: {type: array, items: {type: string}}

@@ -7,10 +7,10 @@ record_schema:
   type: object
   additionalProperties: false
   properties:
-    date: {type: string}
+    date: {type: string, format: date}
     party: {type: string}
     description: {type: string}
     quantity: {type: string}
-    debit: {type: string}
-    credit: {type: string}
-    balance: {type: string}
+    debit: {type: string, format: number}
+    credit: {type: string, format: number}
+    balance: {type: string, format: number}

@@ -7,7 +7,7 @@ record_schema:
   type: object
   additionalProperties: false
   properties:
-    date: {type: string}
+    date: {type: string, format: date}
     place: {type: string, description: Where it was written}
     sender: {type: string}
     recipient: {type: string}

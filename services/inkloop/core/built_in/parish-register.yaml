@@ -10,7 +10,7 @@ record_schema:
   required: [event]
   properties:
     event: {enum: [birth, baptism, marriage, death, burial, other]}
-    date: {type: string}
+    date: {type: string, format: date}
     name: {type: string}
     spouse: {type: string}
     father: {type: string}

@@ -8,7 +8,7 @@ from inkloop.export.table import Cell, Table
 
 
 def write(path: Path, edition: Edition) -> None:
-    table = Table(edition.record_fields, {"title": edition.document.title, **edition.catalogue})
+    table = Table(edition.record_fields, {"title": edition.document.title, **edition.catalogue}, edition.derived_fields)
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to see UTF-8
         rows = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         rows.writerow(map(_as_text, table.header))

@@ -26,6 +26,8 @@ PAGE_FIELDS = (
     "text",
     "records",
     "records_verified",
+    "clean_text",
+    "derived_records",
     "image_hash",
     "width",
     "height",
@@ -52,6 +54,8 @@ def _page(page: Page) -> dict[str, Any]:
     values = to_json(without_lines)
     if page.HasField("records"):
         values["records"] = records_of(page)
+    if page.HasField("derived_records"):
+        values["derived_records"] = records_of(page, derived=True)
     reading = _chosen(values["reading"], READING_FIELDS) if "reading" in values else None
     return {**_chosen(values, PAGE_FIELDS), "reading": reading, "lines": [_line(line) for line in lines_of(page)]}
 

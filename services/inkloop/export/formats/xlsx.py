@@ -16,7 +16,7 @@ def write(path: Path, edition: Edition) -> None:
     with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as book:
         tables = {"Pages": Table(None, {})}
         if edition.record_fields is not None:
-            tables = {"Records": Table(edition.record_fields, {}), **tables}
+            tables = {"Records": Table(edition.record_fields, {}, edition.derived_fields), **tables}
         sheets = {table: Sheet(book, name, table.header) for name, table in tables.items()}
         about = Sheet(book, "Document", ["field", "value"])
         for fact in {"Title": edition.document.title, **edition.facts}.items():

@@ -40,6 +40,7 @@ class Record(DeclarativeBase):
         dict[str, str]: JSON,
         dict[str, Any]: JSON,
         list[float]: JSON,
+        list[str]: JSON,
         list[dict[str, Any]]: JSON(none_as_null=True),
         StrEnum: Enum(StrEnum, native_enum=False, length=20, values_callable=lambda kind: list(map(str, kind))),
     }

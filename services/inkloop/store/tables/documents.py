@@ -47,6 +47,9 @@ class Document(Record):
     cache_hits: Mapped[Count]
     free: Mapped[Flag]  # none of its engines costs anything, so stale pages are read again unasked
     learns: Mapped[Flag]  # one of its engines is the local one
+    follows_up: Mapped[Flag]  # its preset has steps after verification
+    benchmark_id: Mapped[str | None] = mapped_column(index=True)  # if it is one's scratch copy
+    replays: Mapped[list[str]] = mapped_column(default=list)  # that benchmark's
 
     ingest: Mapped[Ingest] = mapped_column(default=Ingest.DRAFT)
     batches: Mapped[Count]  # of files, whose ingest has started. The next two are the last one's.
@@ -75,6 +78,7 @@ class Document(Record):
 
     has_tasks: Mapped[Flag]  # keeps idle documents out of every claim
     served_at: Mapped[float] = mapped_column(default=0.0)
+    swept_at: Mapped[Now]
 
 
 class Source(Record):
@@ -120,4 +124,18 @@ class Export(Record):
     blob_key: Mapped[str | None]
     failure: Mapped[Note]
     pages_written: Mapped[Count]
+    created_at: Mapped[Now]
+
+
+class Benchmark(Record):
+    __tablename__ = "benchmarks"
+    __table_args__ = (Index(None, "workspace", "created_at"),)
+
+    id: Mapped[Id]
+    workspace: Mapped[OfWorkspace]
+    title: Mapped[str]
+    source_id: Mapped[str | None] = mapped_column(index=True)  # the document whose pages it copied
+    replays: Mapped[list[str]] = mapped_column(default=list)  # the benchmarks whose replies it may use
+    summary: Mapped[bytes | None]  # a Benchmark message without its pages
+    report: Mapped[bytes | None] = mapped_column(deferred=True)  # and with them
     created_at: Mapped[Now]

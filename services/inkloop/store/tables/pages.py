@@ -20,6 +20,7 @@ class Page(Record):
         UniqueConstraint("document_id", "number"),
         Index(None, "document_id", "verdict", "progress"),
         Index(None, "document_id", "taught_at"),
+        Index(None, "document_id", "first_in_review", "verdict", "number"),
         Index("ix_pages_open", "document_id", "number", sqlite_where=PAGE_IS_OPEN, postgresql_where=PAGE_IS_OPEN),
         Index(
             "ix_pages_verified",
@@ -43,12 +44,15 @@ class Page(Record):
     progress: Mapped[Progress]
     failure: Mapped[Note]
     run: Mapped[Count]  # counts the passes through the preset's steps
+    preset_id: Mapped[Note]  # the version that the last run began with
+    preset_hash: Mapped[Note]
     priority: Mapped[Count]
     queued_at: Mapped[float] = mapped_column(default=0.0)
     insisted: Mapped[Flag]  # a person asked for this run, so no earlier reply will do
     outdated: Mapped[Flag]  # its reading saw a word that has been struck
     generation: Mapped[Count]  # what the document had learned when the last run began
     reading_id: Mapped[str | None]
+    first_in_review: Mapped[Flag]
 
     verdict: Mapped[Verdict | None]
     taught_at: Mapped[float | None]  # while its text, or some of its lines, is verified
@@ -68,6 +72,7 @@ class Reading(Record):
     step: Mapped[str]
     text: Mapped[str]
     records: Mapped[list[dict[str, Any]] | None]
+    layers: Mapped[dict[str, Any]] = mapped_column(default=dict)  # clean text and derived records
     warning: Mapped[Note]
     context_hash: Mapped[Note]
     lexicon: Mapped[Note]  # the words that it was shown, each between line breaks

@@ -1,8 +1,11 @@
 """Tasks, their results and what they cost."""
 
+from typing import Any
+
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
+from inkloop.core.conditions import Outputs
 from inkloop.core.steps import Status
 from inkloop.store.tables.base import Big, Count, Id, Note, Now, OfDocument, OfPage, Record
 
@@ -18,6 +21,23 @@ class StepResult(Record):
     reason: Mapped[Note]
     seconds: Mapped[float | None]  # none when it came from the cache
     blob_key: Mapped[str | None]
+    outputs: Mapped[dict[str, Any]] = mapped_column(default=dict)  # the few figures that conditions see
+
+    def keep(self, outputs: Outputs) -> None:
+        self.outputs = {name: value for name, value in vars(outputs).items() if value != getattr(Outputs, name)}
+
+
+class FollowUp(Record):
+    """The run after a page's verification, and what it has made of the verified text."""
+
+    __tablename__ = "follow_ups"
+
+    page_id: Mapped[OfPage] = mapped_column(primary_key=True)
+    preset_id: Mapped[str]
+    preset_hash: Mapped[str]
+    failure: Mapped[Note]
+    records: Mapped[list[dict[str, Any]] | None]
+    layers: Mapped[dict[str, Any]] = mapped_column(default=dict)
 
 
 class Task(Record):
@@ -39,11 +59,13 @@ class Task(Record):
     position: Mapped[Count]
     page_id: Mapped[str | None] = mapped_column(ForeignKey("pages.id", ondelete="CASCADE"))
     subject: Mapped[Note]  # a step's name, or an export's id
+    item: Mapped[Count]
     engine: Mapped[Note]
     needs_generation: Mapped[Count]  # it waits until the document has learned this much
     due_at: Mapped[float] = mapped_column(default=0.0)  # while it is claimed, the end of the lease
     claim: Mapped[str | None]
     attempts: Mapped[Count]
+    retries: Mapped[int] = mapped_column(default=2)
 
 
 class Charge(Record):
@@ -73,7 +95,9 @@ class CachedReply(Record):
     id: Mapped[Id]
     document_id: Mapped[OfDocument] = mapped_column(index=True)
     key: Mapped[str] = mapped_column(index=True)
-    text: Mapped[str]  # as JSON, since a model can write what a database cannot hold
+    preset_hash: Mapped[str]
+    text: Mapped[Note]  # a model's, as JSON, since it can write what a database cannot hold; or an operation's id
+    blob_key: Mapped[Note]  # an OCR service's reading
     finish: Mapped[str]
     created_at: Mapped[Now]
 

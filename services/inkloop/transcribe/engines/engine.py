@@ -1,11 +1,13 @@
-"""What every engine does."""
+"""What a step is given, and what it gives."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from inkloop.core.conditions import Outputs
 from inkloop.core.presets import Preset
 from inkloop.core.reading import Transcript
-from inkloop.core.steps import Status
+from inkloop.core.steps import Due, Status
 from inkloop.store.tables import Document, Page
 
 
@@ -13,8 +15,17 @@ from inkloop.store.tables import Document, Page
 class Job:
     document: Document
     page: Page
-    preset: Preset
+    due: Due
     draft: Transcript | None
+    inputs: Sequence[Transcript]
+    items: Mapping[str, Transcript]  # for a join, by their references
+    fresh_since: float | None  # when a person asked for this run: no reply from before then will do
+
+    @property
+    def preset(self) -> Preset:
+        """With the step's own instructions."""
+        preset, own = self.due.scope.preset, self.due.step.given.get("instructions")
+        return preset.model_copy(update={"instructions": f"{preset.instructions.strip()}\n\n{own}"}) if own else preset
 
 
 @dataclass(frozen=True)
@@ -23,6 +34,8 @@ class Result:
     transcript: Transcript | None = None
     reason: str = ""
     cached: bool = False
+    outputs: Outputs | None = None  # default: as measured from the transcript
+    seconds: float | None = None  # if it took more than this one task
 
 
 class Engine(Protocol):

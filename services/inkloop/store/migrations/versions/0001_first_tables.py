@@ -37,6 +37,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name", name=op.f("pk_workspaces")),
     )
     op.create_table(
+        "benchmarks",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("source_id", sa.Text(), nullable=True),
+        sa.Column("replays", sa.JSON(), nullable=False),
+        sa.Column("summary", sa.LargeBinary(), nullable=True),
+        sa.Column("report", sa.LargeBinary(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_benchmarks_workspace")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_benchmarks")),
+    )
+    op.create_index(op.f("ix_benchmarks_source_id"), "benchmarks", ["source_id"], unique=False)
+    op.create_index(op.f("ix_benchmarks_workspace_created_at"), "benchmarks", ["workspace", "created_at"], unique=False)
+    op.create_table(
         "members",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
@@ -79,6 +94,9 @@ def upgrade() -> None:
         sa.Column("cache_hits", sa.Integer(), nullable=False),
         sa.Column("free", sa.Boolean(), nullable=False),
         sa.Column("learns", sa.Boolean(), nullable=False),
+        sa.Column("follows_up", sa.Boolean(), nullable=False),
+        sa.Column("benchmark_id", sa.Text(), nullable=True),
+        sa.Column("replays", sa.JSON(), nullable=False),
         sa.Column("ingest", sa.String(20), nullable=False),
         sa.Column("batches", sa.Integer(), nullable=False),
         sa.Column("added_by", sa.Text(), nullable=False),
@@ -103,11 +121,13 @@ def upgrade() -> None:
         sa.Column("hand_key", sa.Text(), nullable=True),
         sa.Column("has_tasks", sa.Boolean(), nullable=False),
         sa.Column("served_at", sa.Double(), nullable=False),
+        sa.Column("swept_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["preset_id"], ["preset_versions.id"], name=op.f("fk_documents_preset_id")),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_documents_workspace")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
         sa.UniqueConstraint("workspace", "request_id", name=op.f("uq_documents_workspace_request_id")),
     )
+    op.create_index(op.f("ix_documents_benchmark_id"), "documents", ["benchmark_id"], unique=False)
     op.create_index(op.f("ix_documents_has_tasks"), "documents", ["has_tasks"], unique=False)
     op.create_index(op.f("ix_documents_like_id"), "documents", ["like_id"], unique=False)
     op.create_index(op.f("ix_documents_warm_until"), "documents", ["warm_until"], unique=False)
@@ -147,7 +167,9 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("document_id", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("preset_hash", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("blob_key", sa.Text(), nullable=False),
         sa.Column("finish", sa.Text(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -248,12 +270,15 @@ def upgrade() -> None:
         sa.Column("progress", sa.String(20), nullable=False),
         sa.Column("failure", sa.Text(), nullable=False),
         sa.Column("run", sa.Integer(), nullable=False),
+        sa.Column("preset_id", sa.Text(), nullable=False),
+        sa.Column("preset_hash", sa.Text(), nullable=False),
         sa.Column("priority", sa.Integer(), nullable=False),
         sa.Column("queued_at", sa.Double(), nullable=False),
         sa.Column("insisted", sa.Boolean(), nullable=False),
         sa.Column("outdated", sa.Boolean(), nullable=False),
         sa.Column("generation", sa.Integer(), nullable=False),
         sa.Column("reading_id", sa.Text(), nullable=True),
+        sa.Column("first_in_review", sa.Boolean(), nullable=False),
         sa.Column("verdict", sa.String(20), nullable=True),
         sa.Column("taught_at", sa.Double(), nullable=True),
         sa.Column("flag", sa.Text(), nullable=False),
@@ -265,6 +290,12 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_pages")),
         sa.UniqueConstraint("document_id", "number", name=op.f("uq_pages_document_id_number")),
+    )
+    op.create_index(
+        op.f("ix_pages_document_id_first_in_review_verdict_number"),
+        "pages",
+        ["document_id", "first_in_review", "verdict", "number"],
+        unique=False,
     )
     op.create_index(op.f("ix_pages_document_id_taught_at"), "pages", ["document_id", "taught_at"], unique=False)
     op.create_index(
@@ -327,6 +358,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_corrections_document_id_wrong"), "corrections", ["document_id", "wrong"], unique=False)
     op.create_table(
+        "follow_ups",
+        sa.Column("page_id", sa.Text(), nullable=False),
+        sa.Column("preset_id", sa.Text(), nullable=False),
+        sa.Column("preset_hash", sa.Text(), nullable=False),
+        sa.Column("failure", sa.Text(), nullable=False),
+        sa.Column("records", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("layers", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_follow_ups_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name=op.f("pk_follow_ups")),
+    )
+    op.create_table(
         "occurrences",
         sa.Column("page_id", sa.Text(), nullable=False),
         sa.Column("word", sa.Text(), nullable=False),
@@ -347,6 +389,7 @@ def upgrade() -> None:
         sa.Column("step", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("records", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("layers", sa.JSON(), nullable=False),
         sa.Column("warning", sa.Text(), nullable=False),
         sa.Column("context_hash", sa.Text(), nullable=False),
         sa.Column("lexicon", sa.Text(), nullable=False),
@@ -410,6 +453,7 @@ def upgrade() -> None:
         sa.Column("reason", sa.Text(), nullable=False),
         sa.Column("seconds", sa.Double(), nullable=True),
         sa.Column("blob_key", sa.Text(), nullable=True),
+        sa.Column("outputs", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_step_results_page_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("page_id", "run", "step", "item", name=op.f("pk_step_results")),
     )
@@ -424,11 +468,13 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("page_id", sa.Text(), nullable=True),
         sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("item", sa.Integer(), nullable=False),
         sa.Column("engine", sa.Text(), nullable=False),
         sa.Column("needs_generation", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=False),
         sa.Column("claim", sa.Text(), nullable=True),
         sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("retries", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["document_id"], ["documents.id"], name=op.f("fk_tasks_document_id"), ondelete="CASCADE"
         ),

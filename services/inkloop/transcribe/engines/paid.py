@@ -5,116 +5,114 @@ charged and is cached, so whoever has the page next gets it for nothing.
 """
 
 import asyncio
+import hashlib
 import json
 import time
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import NoReturn
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any, Generic, NoReturn, TypeVar
 
 from sqlalchemy import select
 
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, InkloopError, NotFound, Unavailable
-from inkloop.core.prompt import Prompt
-from inkloop.core.replies import Judgement, Reply
 from inkloop.core.states import Stop
-from inkloop.providers import catalogue, images, prices
+from inkloop.providers import catalogue
 from inkloop.providers.failures import CallFailed, Trouble
-from inkloop.providers.images import Picture
-from inkloop.providers.model import LanguageModel
 from inkloop.providers.prices import Usage
-from inkloop.store import charges, engines, keys
+from inkloop.store import charges, engines
 from inkloop.store.store import Store
-from inkloop.store.tables import CachedReply, Charge, Document, Page
+from inkloop.store.tables import CachedReply, Charge, Document, Page, new_id
 from inkloop.store.worker import Postponed
 from inkloop.transcribe.engines.engine import Job
 
 WAIT_FOR_RESERVATIONS_SECONDS = 0.3
 SETTLE_SECONDS = 30  # how long a reply is held on to while the database is away
 
-Judge = Callable[[Reply], Judgement]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Answer:
-    reply: Reply
-    judgement: Judgement
-    cached: bool
+class Paid(Generic[T]):
+    value: T
+    outcome: str
+    micros: int | None  # None when the cost is unknown
+    reply: CachedReply | None = None
+    usage: Usage = field(default_factory=Usage)
 
 
-class Calls:
+class PaidCalls:
     def __init__(self, store: Store, config: Config, name: str) -> None:
         self.store, self.config, self.name = store, config, name
-        self.model: LanguageModel | None = None
+        self.client: Any = None
         self.connecting = asyncio.Lock()
-        self.under_way: set[asyncio.Task[Answer]] = set()
+        self.under_way: set[asyncio.Task[Any]] = set()
 
-    async def answer(self, job: Job, prompt: Prompt, judge: Judge) -> Answer:
+    @asynccontextmanager
+    async def connected(self, job: Job) -> AsyncIterator[Any]:
+        """Yields the provider's client. A call that fails inside has the consequences of its kind."""
         try:
-            model = await self._connected()
-            identity = model.settings.model_dump(include={"provider", "model", "url", "parameters", "image_pixels"})
-            key = prompt.cache_key(job.document.preset_hash, json.dumps(identity, sort_keys=True))
-            if reply := await self._cached(job, key):
-                return Answer(reply, judge(reply), cached=True)
-            pictures = {image.hash: await self._picture(job, image.hash, model) for image in prompt.images}
-            call = asyncio.create_task(self._pay_and_ask(job, model, prompt, pictures, key, judge))
-            self.under_way.add(call)
-            call.add_done_callback(self._forget)
-            return await asyncio.shield(call)
+            async with self.connecting:
+                self.client = self.client or await asyncio.to_thread(catalogue.connect, self.config, self.name)
+            yield self.client
         except CallFailed as failure:
             await self._act_on(job, failure)
+
+    def key_of(self, *request: object) -> str:
+        identity = self.client.settings.model_dump(include={"provider", "model", "url", "parameters", "image_pixels"})
+        return hashlib.sha256(json.dumps([request, identity], sort_keys=True).encode()).hexdigest()
+
+    def reply(self, job: Job, key: str, **content: str) -> CachedReply:
+        return CachedReply(id=new_id(), document_id=job.document.id, key=key, preset_hash=job.due.scope.hash, **content)
+
+    async def cached(self, job: Job, key: str) -> CachedReply | None:
+        """A benchmark pays for its own replies, unless it replays another's."""
+        document, query = job.document, select(CachedReply).join(Document).where(CachedReply.key == key)
+        if job.fresh_since:
+            query = query.where(Document.id == document.id, CachedReply.created_at >= job.fresh_since)
+        elif document.benchmark_id:
+            query = query.where((Document.id == document.id) | Document.benchmark_id.in_(document.replays))
+            query = query.order_by(Document.title != document.title)
+        else:
+            query = query.where(Document.workspace == document.workspace, Document.benchmark_id.is_(None))
+            query = query.where(CachedReply.preset_hash == job.due.scope.hash)
+        async with self.store.database.read() as session:
+            return await session.scalar(query.order_by(CachedReply.created_at.desc()).limit(1))
+
+    async def pay(self, job: Job, worst_case: int, ask: Callable[[], Awaitable[Paid[T]]]) -> T:
+        call = asyncio.create_task(self._reserve_and_ask(job, worst_case, ask))
+        self.under_way.add(call)
+        call.add_done_callback(self._forget)
+        return await asyncio.shield(call)
 
     async def aclose(self) -> None:
         """A call that is cut off here stays charged at its worst case."""
         for call in self.under_way:
             call.cancel()
         await asyncio.gather(*self.under_way, return_exceptions=True)
-        if self.model:
-            await self.model.aclose()
+        if self.client:
+            await self.client.aclose()
 
-    def _forget(self, call: asyncio.Task[Answer]) -> None:
+    def _forget(self, call: asyncio.Task[Any]) -> None:
         self.under_way.discard(call)
         if not call.cancelled():
             call.exception()  # nobody may be waiting for it any longer
 
-    async def _connected(self) -> LanguageModel:
-        async with self.connecting:
-            self.model = self.model or await asyncio.to_thread(catalogue.connect, self.config, self.name)
-        return self.model
-
-    async def _cached(self, job: Job, key: str) -> Reply | None:
-        """A person's request to read a page again passes over every reply from before it."""
-        query = select(CachedReply).join(Document).where(CachedReply.key == key)
-        query = query.where(Document.workspace == job.document.workspace)
-        if job.page.insisted:
-            query = query.where(Document.id == job.document.id, CachedReply.created_at >= job.page.queued_at)
-        async with self.store.database.read() as session:
-            found = await session.scalar(query.order_by(CachedReply.created_at.desc()).limit(1))
-        return Reply(json.loads(found.text), found.finish) if found else None
-
-    async def _picture(self, job: Job, image_hash: str, model: LanguageModel) -> Picture:
-        master = await self.store.blobs.get(keys.image(job.document, image_hash))
-        return await asyncio.to_thread(images.prepare, master, model.settings)
-
-    async def _pay_and_ask(
-        self, job: Job, model: LanguageModel, prompt: Prompt, pictures: dict[str, Picture], key: str, judge: Judge
-    ) -> Answer:
-        charge_id = await self._reserve(job, model.worst_case(prompt, pictures), model.settings.timeout_seconds)
+    async def _reserve_and_ask(self, job: Job, worst_case: int, ask: Callable[[], Awaitable[Paid[T]]]) -> T:
+        charge_id = await self._reserve(job, worst_case, self.client.settings.timeout_seconds)
         try:
-            reply, usage = await model.ask(prompt, pictures)
+            paid = await ask()
         except CallFailed as failure:
             if failure.trouble in (Trouble.RATE_LIMITED, Trouble.DOWN, Trouble.SERVER_ERROR):
                 # Before anything else, so that no other call starts.
                 failure.retry_after = await engines.hold(
                     self.store.database, self.name, failure.reason, failure.retry_after
                 )
-            await self._settle(job, charge_id, failure.trouble, None if failure.maybe_billed else Usage(), None)
+            await self._settle(job, charge_id, Paid(None, failure.trouble, None if failure.maybe_billed else 0))
             raise
-        judgement = await asyncio.to_thread(judge, reply)
-        cached = CachedReply(document_id=job.document.id, key=key, text=json.dumps(reply.text), finish=reply.finish)
-        await self._settle(job, charge_id, judgement.outcome, usage, cached)
-        return Answer(reply, judgement, cached=False)
+        await self._settle(job, charge_id, paid)
+        return paid.value
 
     async def _reserve(self, job: Job, worst_case: int, seconds: float) -> str:
         async with self.store.change(job.document.id, job.document.workspace) as change:
@@ -127,21 +125,17 @@ class Calls:
             raise Postponed(WAIT_FOR_RESERVATIONS_SECONDS)
         return charge_id
 
-    async def _settle(
-        self, job: Job, charge_id: str, outcome: str, usage: Usage | None, cached: CachedReply | None
-    ) -> None:
-        assert self.model
-        micros, deadline = prices.cost(self.model.settings, usage) if usage else None, time.monotonic() + SETTLE_SECONDS
+    async def _settle(self, job: Job, charge_id: str, paid: Paid[Any]) -> None:
+        deadline, usage = time.monotonic() + SETTLE_SECONDS, paid.usage
         while True:
             try:
                 with suppress(NotFound):  # the document was deleted, and its charges with it
                     async with self.store.change(job.document.id, job.document.workspace) as change:
-                        charge = await charges.settle(change, charge_id, outcome, micros)
-                        if usage:
-                            charge.input_tokens, charge.output_tokens = usage.input_tokens, usage.output_tokens
-                            charge.cached_tokens = usage.cache_read_tokens
-                        if cached:
-                            await change.session.merge(cached)
+                        charge = await charges.settle(change, charge_id, paid.outcome, paid.micros)
+                        charge.input_tokens, charge.output_tokens = usage.input_tokens, usage.output_tokens
+                        charge.cached_tokens = usage.cache_read_tokens
+                        if paid.reply:
+                            await change.session.merge(paid.reply)
                 return
             except Unavailable:
                 if time.monotonic() > deadline:
@@ -174,5 +168,5 @@ class Calls:
             )
             if first is None:
                 return False
-            answered = of_engine.where(Charge.created_at > first.created_at, Charge.output_tokens > 0)
+            answered = of_engine.where(Charge.created_at > first.created_at, Charge.outcome.not_in(charges.UNANSWERED))
             return await session.scalar(answered.limit(1)) is not None

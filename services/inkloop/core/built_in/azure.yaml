@@ -1,0 +1,5 @@
+name: azure
+description: Azure Document Intelligence
+steps:
+  read:
+    engine: azure

@@ -1,0 +1,95 @@
+"""Presets as YAML: reading one with the lines of its faults, and writing one back."""
+
+import io
+import json
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode
+
+from inkloop.core import limits
+from inkloop.core.errors import BadInput, TooLarge
+from inkloop.core.preset_steps import OPTIONS
+from inkloop.core.presets import Preset
+from inkloop.core.strict import Misplaced
+
+LOOK_ALIKES = {"\t": "a tab", "\xa0": "a no-break space"}
+
+
+@cache
+def built_in() -> dict[str, Preset]:
+    folder = files("inkloop.core") / "built_in"
+    return {(preset := parse(file.read_text("utf-8"))).name: preset for file in folder.iterdir()}
+
+
+def parse(text: str) -> Preset:
+    if len(text.encode()) > limits.PRESET_BYTES:
+        raise TooLarge(f"A preset has at most {limits.PRESET_BYTES:,} bytes. Shorten it.")
+    try:
+        loaded = YAML(typ="safe", pure=True).load(unicodedata.normalize("NFC", text))
+        if not isinstance(loaded, dict):
+            raise ValueError("the file must hold fields such as `name: letters`")
+        return Preset.model_validate(json.loads(_as_json(loaded)))
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        raise refusal(error, text) from None
+
+
+def refusal(error: Exception, text: str) -> BadInput:
+    return BadInput(f"The preset cannot be used: {explain(error, text)}")
+
+
+def explain(error: Exception, text: str = "") -> str:
+    """With `text`, the YAML that was read, each fault has its line."""
+    if isinstance(error, Misplaced):
+        return _placed(text, error.keys, str(error))
+    if isinstance(error, ValidationError):
+        faults = [(it["loc"], it.get("ctx", {}).get("error") or it["msg"]) for it in error.errors()[:5]]
+        return "; ".join(_placed(text, (*keys, *getattr(fault, "keys", ())), str(fault)) for keys, fault in faults)
+    if isinstance(error, MarkedYAMLError) and error.problem_mark:
+        line = error.problem_mark.line
+        nearby = "".join(text.split("\n")[max(line - 1, 0) : line + 1])
+        hints = [f" (there is {name} here; use spaces)" for it, name in LOOK_ALIKES.items() if it in nearby]
+        return f"line {line + 1}: {error.problem}{''.join(hints)}"
+    return " ".join(str(error).split())
+
+
+def written(preset: Preset, only: str | None = None) -> str:
+    """Without what equals its default, and without the pins, which publishing sets."""
+    fields = preset.model_dump(mode="json", exclude_defaults=True, exclude={"steps"})
+    fields["steps"] = {}
+    for name, step in preset.steps.items():
+        given = step.options(OPTIONS[step.uses]).model_dump(mode="json", exclude_defaults=True)
+        plain = step.model_dump(mode="json", exclude_defaults=True, exclude={"pinned", "given"})
+        fields["steps"][name] = {"uses": step.uses, **plain, **({"with": given} if given else {})}
+    yaml, output = YAML(), io.StringIO()
+    yaml.width, yaml.default_flow_style = 120, False
+    yaml.dump({only: fields[only]} if only else fields, output)
+    return output.getvalue()
+
+
+def _placed(text: str, keys: Sequence[object], message: str) -> str:
+    node, line = YAML(typ="safe", pure=True).compose(text) if text else None, 0
+    for key in keys:
+        for name, value in node.value if isinstance(node, MappingNode) else ():
+            if name.value == key:
+                node, line = value, name.start_mark.line + 1
+    return ": ".join(filter(None, (f"line {line}" * bool(line), ".".join(map(str, keys)), message)))
+
+
+def _as_json(loaded: dict[str, Any]) -> str:
+    """Makes dates text, and stops at aliases that expand without end."""
+    output = io.StringIO()
+    for piece in json.JSONEncoder(default=str, allow_nan=False, ensure_ascii=False).iterencode(loaded):
+        output.write(piece)
+        if output.tell() > 2 * limits.PRESET_BYTES:
+            raise ValueError("its aliases make it too large")
+    if "\\u0000" in output.getvalue():
+        raise ValueError("it holds a NUL character")
+    output.getvalue().encode()  # an escape can make half of a character, which nothing can store
+    return output.getvalue()

@@ -1,0 +1,88 @@
+"""Publishing presets. Built-in and declared ones are stored like any other, when a workspace needs them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from inkloop.core import preset_file, step_graph
+from inkloop.core import presets as rules
+from inkloop.core.errors import BadInput, NotFound
+from inkloop.core.preset_steps import BEFORE_VERIFYING, Child
+from inkloop.core.presets import LOCAL, Preset
+from inkloop.core.strict import Misplaced
+from inkloop.store import presets
+from inkloop.store.store import lock_workspace
+from inkloop.store.tables import PresetVersion
+
+MOST_STEPS = 100  # with its children's
+
+
+@dataclass
+class Library:
+    """A workspace's presets, in a transaction that holds its lock."""
+
+    session: AsyncSession
+    workspace: str
+    newest: dict[str, PresetVersion]
+
+    @classmethod
+    async def open(cls, session: AsyncSession, workspace: str, declared: Mapping[str, Preset]) -> "Library":
+        await lock_workspace(session, workspace)
+        library = cls(session, workspace, dict(await presets.newest(session, workspace)))
+        for name, preset in (*preset_file.built_in().items(), *declared.items()):
+            current, is_declared = library.newest.get(name), preset is declared.get(name)
+            if is_declared or (name not in declared and (current is None or current.built_in)):
+                try:
+                    version = library.newest[name] = await library.next_version(preset)
+                except Misplaced as error:
+                    raise BadInput(f"The declared preset {name} cannot be used: {preset_file.explain(error)}") from None
+                version.built_in = not is_declared
+                session.add(version)
+        await session.flush()
+        return library
+
+    async def named(self, name: str, number: int | None = None) -> PresetVersion:
+        if name not in self.newest:
+            raise NotFound(f"There is no preset {name[:63]!r}. Choose from: {', '.join(sorted(self.newest))}.")
+        if not number:
+            return self.newest[name]
+        wanted = select(PresetVersion).filter_by(workspace=self.workspace, name=name, number=number)
+        if (version := await self.session.scalar(wanted)) is None:
+            raise NotFound(f"The preset {name} has versions 1 to {self.newest[name].number}.")
+        return version
+
+    async def next_version(self, preset: Preset) -> PresetVersion:
+        """The newest one, if that is the same. A new one is not yet stored."""
+        canonical, current = (await self._pinned(preset)).canonical(), self.newest.get(preset.name)
+        if current and current.canonical == canonical:
+            return current
+        version = PresetVersion(workspace=self.workspace, name=preset.name, canonical=canonical)
+        version.number, version.hash = current.number + 1 if current else 1, rules.hash_of(canonical)
+        return version
+
+    async def _pinned(self, preset: Preset) -> Preset:
+        """A preset without records of its own takes its children's."""
+        steps, size = (
+            {name: it.model_copy(update={"pinned": None}) for name, it in preset.steps.items()},
+            len(preset.steps),
+        )
+        for name, step in (it for it in preset.steps.items() if it[1].uses == "preset"):
+            try:
+                version = await self.named(step.options(Child).name, step.options(Child).version)
+            except NotFound as error:
+                raise Misplaced(str(error), "steps", name, "with") from None
+            child = await presets.workflow_of(self.session, version, version.hash, LOCAL)
+            kinds, size = {it.uses for _, it in child.walk()}, size + len(list(child.walk()))
+            is_after_gate = step_graph.gate_of(steps) in step_graph.ancestors(steps)[name]
+            if "verify" in kinds or (is_after_gate and kinds & set(BEFORE_VERIFYING)):
+                raise Misplaced("a child has no verify step, and none that reads after verification", "steps", name)
+            if size > MOST_STEPS:
+                raise Misplaced(f"a preset has at most {MOST_STEPS} steps with its children's", "steps", name)
+            if (shape := child.preset.record_shape) is not None:
+                if preset.record_shape not in (None, shape):
+                    raise Misplaced("the child has other records than this preset", "steps", name)
+                preset = preset.model_copy(update={"record_schema": dict(shape)})
+            steps[name] = step.model_copy(update={"pinned": version.hash})
+        return preset.model_copy(update={"steps": steps})

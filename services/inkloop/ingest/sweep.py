@@ -1,0 +1,91 @@
+"""Removes what nobody will come back for: abandoned drafts and benchmarks, and blobs that no record names.
+
+Every replica of ingest sweeps. Nothing younger than a day is touched, so work under way is never in question.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from sqlalchemy import CompoundSelect, delete, select, union, update
+
+from inkloop.core.errors import InkloopError, NotFound
+from inkloop.core.states import Ingest
+from inkloop.ingest import deletion
+from inkloop.store import keys
+from inkloop.store.store import Store
+from inkloop.store.tables import Benchmark, CachedReply, Document, Export, Page, Source, StepResult
+
+log = logging.getLogger(__name__)
+
+DAY = 24 * 3600
+EVERY_SECONDS = 3600
+
+
+@asynccontextmanager
+async def sweeping(store: Store) -> AsyncIterator[None]:
+    async def again_and_again() -> None:
+        await asyncio.sleep(60)  # a laptop's server may not live for an hour
+        while True:
+            try:
+                await sweep(store, time.time())
+            except Exception as error:
+                log.warning("The sweep stopped early: %s", error, exc_info=not isinstance(error, InkloopError))
+            await asyncio.sleep(EVERY_SECONDS)
+
+    loop = asyncio.create_task(again_and_again())
+    try:
+        yield
+    finally:
+        loop.cancel()
+        with suppress(asyncio.CancelledError):
+            await loop
+
+
+async def sweep(store: Store, now: float) -> None:
+    async with store.database.read() as session:
+        unfinished = select(Benchmark).where(Benchmark.report.is_(None), Benchmark.created_at < now - 7 * DAY)
+        benchmarks = (await session.scalars(unfinished)).all()
+        # A document is swept until a sweep has come more than a day after its last work.
+        in_use = select(Document).where(~Document.deleted, Document.swept_at < Document.served_at + DAY + EVERY_SECONDS)
+        documents = (await session.scalars(in_use.where(Document.swept_at < now - DAY))).all()
+    for benchmark in benchmarks:
+        await deletion.delete_benchmark(store, benchmark)
+    for document in documents:
+        with suppress(NotFound):
+            if document.ingest == Ingest.DRAFT and document.served_at < now - DAY:
+                await deletion.delete_document(store, document.id, document.workspace, only_draft=True)
+            elif document.ingest in (Ingest.FINISHED, Ingest.FAILED):
+                await _sweep_blobs(store, document, now)
+
+
+async def _sweep_blobs(store: Store, document: Document, now: float) -> None:
+    old = {blob.key for blob in await store.blobs.listed(keys.prefix(document)) if blob.modified_at < now - DAY}
+    async with store.change(document.id, document.workspace) as change:
+        session, document = change.session, change.document
+        if document.ingest == Ingest.RUNNING:
+            return
+        if document.served_at < now - DAY:  # files that were announced, and never started
+            await session.execute(delete(Source).filter_by(document_id=document.id, batch=document.batches))
+        named: CompoundSelect[Any] = union(
+            select(StepResult.blob_key).join(Page).where(Page.document_id == document.id),
+            select(Export.blob_key).filter_by(document_id=document.id),
+            select(CachedReply.blob_key).filter_by(document_id=document.id),
+        )
+        old -= {document.hand_key, *await session.scalars(named)}
+        for source in await session.scalars(select(Source).filter_by(document_id=document.id, entry=0)):
+            old.discard(
+                keys.upload(document, source.id)
+                if source.batch == document.batches
+                else keys.source(document, source.id)
+            )
+        images = set(await session.scalars(select(Page.image_hash).filter_by(document_id=document.id)))
+        await session.execute(update(Document).filter_by(id=document.id).values(swept_at=now))
+    orphans = {key for key in old if keys.image_hash_in(key) not in images}
+    if orphans:  # an image is named by its content, so it may have been stored anew meanwhile
+        for blob in await store.blobs.listed(keys.prefix(document)):
+            if blob.key in orphans and blob.modified_at < now - DAY:
+                await store.blobs.delete(blob.key)

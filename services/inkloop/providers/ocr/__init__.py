@@ -1,0 +1,1 @@
+"""OCR services. Nothing here retries: every submission must have its own charge."""

@@ -1,0 +1,73 @@
+"""A page's run, step by step."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from inkloop.core import conditions
+from inkloop.core.reading import Transcript
+from inkloop.core.steps import Ended
+from inkloop.store import presets, runs
+from inkloop.store.blobs import Blobs, MissingBlob, get_model
+from inkloop.store.runs import Results
+from inkloop.store.tables import Document, FollowUp, Page, PresetVersion, Task
+from inkloop.store.views import step_message
+from inkloop.v1 import verify_pb2 as pb
+
+TEXT_CHARACTERS = 5000
+
+
+@dataclass(frozen=True)
+class RunView:
+    message: pb.Run
+    blob_keys: dict[str, str]
+
+    async def with_texts(self, blobs: Blobs) -> pb.Run:
+        for shown in (it for it in self.message.steps if it.step.name in self.blob_keys):
+            try:
+                found = await get_model(blobs, self.blob_keys[shown.step.name], Transcript)
+            except MissingBlob:  # a newer run has just replaced it
+                continue
+            shown.text = (found.text if found.clean_text is None else found.clean_text)[:TEXT_CHARACTERS]
+        return self.message
+
+
+async def of_page(session: AsyncSession, document: Document, page: Page) -> RunView:
+    """A part that has not begun is shown as the document's preset has it."""
+    version = await session.get_one(PresetVersion, page.preset_id or document.preset_id)
+    view = RunView(pb.Run(preset=version.name, preset_version=version.number, preset_hash=version.hash), {})
+    planned = await presets.workflow(session, document.preset_id, document.preset_hash, document.engine)
+    tasks = (await session.scalars(select(Task).filter_by(page_id=page.id))).all()
+    parts = (
+        ("step", page.preset_id, planned.before_verifying),
+        ("follow-up", await session.get(FollowUp, page.id), planned.after_verifying),
+    )
+    for kind, has_begun, workflow in parts:
+        run = await runs.of_page(session, document, page, kind) if has_begun else None
+        results = await run.results(session) if run else {}
+        ended = run.progress(results).ended if run else {}
+        for path, step in (run.workflow if run else workflow).walk():
+            shown = view.message.steps.add(step=step_message(path, step))
+            _describe(shown, ended.get(path), results, [it for it in tasks if f"{it.subject}/".startswith(f"{path}/")])
+            if path == planned.gate:
+                shown.step.waits_for.extend(planned.steps[path].waits_for)
+            if (result := results.get((path, 0))) and result.blob_key:
+                view.blob_keys[path] = result.blob_key
+    return view
+
+
+def _describe(shown: pb.StepRun, ended: Ended | None, results: Results, tasks: list[Task]) -> None:
+    own = [result for (path, _), result in results.items() if path == shown.step.name]
+    shown.state = (
+        ended.status if ended else "running" if any(it.claim for it in tasks) else "queued" if tasks else "waiting"
+    )
+    if shown.step.for_each:
+        shown.items, shown.items_finished = len(own) + len(tasks), len(own)
+    if times := [it.seconds for it in own if it.seconds is not None]:
+        shown.seconds = sum(times)
+    if ended and ended.result:
+        shown.reason = results[ended.result].reason
+        shown.outputs.update(
+            {name: str(it).lower() for name, it in conditions.seen(ended.status, ended.outputs).items()}
+        )
