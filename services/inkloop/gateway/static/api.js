@@ -31,6 +31,22 @@ export function get(path, query = {}) {
 }
 
 /**
+ * All of a list that comes in parts.
+ * @param {string} path
+ * @param {string} field
+ */
+export async function getAll(path, field) {
+  const all = [];
+  let token = "";
+  do {
+    const part = await get(path, { page_token: token });
+    all.push(...part[field]);
+    token = part.next_page_token;
+  } while (token);
+  return all;
+}
+
+/**
  * @param {string} path
  * @param {object} [body]
  */

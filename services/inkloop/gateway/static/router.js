@@ -2,7 +2,7 @@
 
 const NAVIGATED = "inkloop-navigated";
 const DOWNLOAD = /^\/documents\/[^/]+\/exports\//;
-const SCREEN = /^\/($|(signin|join|new|search|people|account)$|documents\/)/;
+const SCREEN = /^\/($|(signin|join|new|search|people|account|presets|benchmarks)$|(documents|presets)\/)/;
 
 /**
  * @param {string} url

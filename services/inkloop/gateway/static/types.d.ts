@@ -46,6 +46,7 @@ export interface Document {
   generation: number;
   require_approval: boolean;
   left_out: number;
+  following_up: boolean;
 }
 
 export interface LeftOut {
@@ -79,6 +80,64 @@ export interface PresetVersion {
   version: number;
   hash: string;
   description: string;
+  declared: boolean;
+  canonical: string;
+  yaml: string;
+  steps_yaml: string;
+  steps: PresetStep[];
+}
+
+export interface PresetStep {
+  name: string;
+  uses: string;
+  engine: string;
+  waits_for: string[];
+  condition: string;
+  fallback_for: string;
+  for_each: string;
+}
+
+export interface Run {
+  preset: string;
+  preset_version: number;
+  preset_hash: string;
+  steps: StepRun[];
+}
+
+export interface StepRun {
+  step: PresetStep;
+  state: string;
+  reason: string;
+  seconds?: number;
+  items: number;
+  items_finished: number;
+  outputs: Record<string, string>;
+  text: string;
+}
+
+export interface Benchmark {
+  id: string;
+  title: string;
+  create_time: string;
+  material_hash: string;
+  runs: BenchmarkRun[];
+}
+
+export interface BenchmarkRun {
+  preset: string;
+  preset_version: number;
+  preset_hash: string;
+  engine: string;
+  learning: boolean;
+  score: Score;
+}
+
+export interface Score {
+  cer: number;
+  wer: number;
+  field_f1?: number;
+  usd: number;
+  seconds: number;
 }
 
 export interface Engine {
@@ -89,6 +148,7 @@ export interface Engine {
   output_usd?: number;
   max_concurrency: number;
   problem: string;
+  page_usd?: number;
 }
 
 export interface Usage {
@@ -149,6 +209,9 @@ export interface Page {
   flagged_by: string;
   image_hash: string;
   imported: boolean;
+  clean_text?: string;
+  derived_records?: Record<string, any>[];
+  first_in_review: boolean;
 }
 
 export interface Reading {

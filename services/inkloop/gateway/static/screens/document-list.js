@@ -1,6 +1,6 @@
 // The workspace's documents, newest first.
 
-import { get } from "../api.js";
+import { getAll } from "../api.js";
 import { h } from "../dom.js";
 import { catalogueLine, hasPages, openLink, progressBar, progressText, stateBadge } from "./document-parts.js";
 import { askToExport } from "./exports.js";
@@ -60,16 +60,9 @@ export async function documentList({ me, signal }) {
   };
 }
 
+/** @returns {Promise<Document[]>} */
 async function allDocuments() {
-  /** @type {Document[]} */
-  const documents = [];
-  let token = "";
-  do {
-    const part = await get("/documents", { page_token: token });
-    documents.push(...part.documents);
-    token = part.next_page_token;
-  } while (token);
-  return documents.reverse();
+  return (await getAll("/documents", "documents")).reverse();
 }
 
 /**

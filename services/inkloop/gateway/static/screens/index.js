@@ -2,10 +2,13 @@
 
 import { fill, h } from "../dom.js";
 import { messageOf } from "../forms.js";
+import { presetEditor } from "../presets/editor.js";
+import { presetList } from "../presets/list.js";
 import { navigate } from "../router.js";
 import { account } from "./account.js";
 import { addPages } from "./add-pages.js";
 import { arrange } from "./arrange.js";
+import { benchmarks } from "./benchmarks.js";
 import { documentList } from "./document-list.js";
 import { join, linkRefusal, signIn } from "./entrance.js";
 import { lexicon } from "./lexicon.js";
@@ -29,6 +32,10 @@ const SCREENS = {
   "/search": search,
   "/people": people,
   "/account": account,
+  "/benchmarks": benchmarks,
+  "/presets": presetList,
+  "/presets/ID": presetEditor,
+  "/presets/ID/copy": presetEditor,
   "/documents/ID/overview": overview,
   "/documents/ID/pages": arrange,
   "/documents/ID/add": addPages,
@@ -52,7 +59,7 @@ export async function showScreen(root, me, signal) {
   const main = h("main");
   fill(root, header(me), main);
   const documentId = /^\/documents\/([^/]+)/.exec(path)?.[1] ?? "";
-  const build = SCREENS[path.replace(/^\/documents\/[^/]+/, "/documents/ID")];
+  const build = SCREENS[path.replace(/^\/(documents|presets)\/[^/]+/, "/$1/ID")];
   let screen;
   if (!build) screen = trouble("There is nothing at this address. Check the link.");
   else if (FOR_OWNERS.includes(build) && !isOwner(me)) screen = trouble("Only an owner of the workspace can open it.");
@@ -103,7 +110,8 @@ function entrance() {
 
 /** @param {Caller} me */
 function header(me) {
-  const here = /^\/(new|documents)/.test(location.pathname) ? "/" : location.pathname;
+  const [, section] = location.pathname.split("/");
+  const here = ["new", "documents"].includes(section) ? "/" : `/${section}`;
   /** @type {(href: string, ...text: Child[]) => HTMLElement} */
   const link = (href, ...text) => h("a", { href, "aria-current": href === here ? "page" : null }, ...text);
   return h(
@@ -115,6 +123,8 @@ function header(me) {
       { class: "tab-links", "aria-label": "Workspace" },
       link("/", "Documents"),
       link("/search", "Search"),
+      link("/presets", "Presets"),
+      link("/benchmarks", "Benchmarks"),
       isOwner(me) && link("/people", "People"),
       link("/account", h("span", { class: "visually-hidden" }, "Account: "), `${me.name} · ${me.workspace}`),
     ),

@@ -14,7 +14,7 @@ import { cataloguePanel, settingsPanel } from "./settings.js";
 import { statusPanel } from "./status.js";
 
 /** @import { Child } from "../dom.js" */
-/** @import { Document, PersonProgress } from "../types.js" */
+/** @import { Document, PersonProgress, PresetVersion } from "../types.js" */
 
 /** @param {import("./index.js").Visit} visit */
 export async function overview({ me, documentId, signal }) {
@@ -22,6 +22,9 @@ export async function overview({ me, documentId, signal }) {
   /** @type {Document} */
   let doc;
   let refreshes = 0;
+  /** @type {{ presets: PresetVersion[] }} Listed once, since that takes the workspace's lock. */
+  const { presets } = isOwner(me) ? await get("/presets") : { presets: [] };
+  const newest = () => presets.find(({ name }) => name === doc.preset)?.version ?? 0;
 
   const heading = part(() => documentHeading(doc, me));
   const status = part(() => statusPanel(doc, me, refresh));
@@ -31,7 +34,7 @@ export async function overview({ me, documentId, signal }) {
   const people = part((/** @type {PersonProgress[]} */ all) => all.length > 0 && progressPanel(all, { path, refresh }));
   const exports = part((/** @type {boolean} */ possible) => possible && exportPanel(() => doc, signal));
   const catalogue = part(() => cataloguePanel(doc, me, refresh));
-  const settings = part(() => isOwner(me) && settingsPanel(doc, refresh));
+  const settings = part(() => isOwner(me) && settingsPanel(doc, newest(), refresh));
 
   async function refresh() {
     const turn = ++refreshes;
@@ -52,7 +55,7 @@ export async function overview({ me, documentId, signal }) {
     people.show(progress.people);
     exports.show(hasPages(doc));
     catalogue.show([doc.title, doc.catalogue]);
-    settings.show([doc.title, doc.budget_usd, doc.require_approval]);
+    settings.show([doc.title, doc.budget_usd, doc.require_approval, doc.preset, doc.preset_version]);
     return doc;
   }
 

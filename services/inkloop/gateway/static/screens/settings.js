@@ -54,9 +54,10 @@ function editCatalogue(doc, refresh) {
 
 /**
  * @param {Document} doc
+ * @param {number} newest version of its preset
  * @param {Refresh} refresh
  */
-export function settingsPanel(doc, refresh) {
+export function settingsPanel(doc, newest, refresh) {
   const approval = h("input", { type: "checkbox", checked: doc.require_approval });
   approval.addEventListener("change", async () => {
     const required = approval.checked;
@@ -74,19 +75,41 @@ export function settingsPanel(doc, refresh) {
     null,
     "Text teaches, and counts as verified, only once someone else confirms it unchanged.",
   );
+  const href = `/presets/${doc.preset}?version=${doc.preset_version}`;
   return panel(
     "Settings",
     facts([
-      ["Preset", `${doc.preset}, version ${doc.preset_version}`],
+      ["Preset", h("a", { href }, `${doc.preset}, version ${doc.preset_version}`)],
       ["Engine", doc.engine],
       ["Budget", dollars(doc.budget_usd)],
     ]),
+    newest > doc.preset_version &&
+      h(
+        "div",
+        { class: "reason row" },
+        "Its preset has a newer version.",
+        action(`Move to version ${newest}`, () => askToMove(doc, newest, refresh)),
+      ),
     h("label", { class: "tick" }, approval, h("span", null, "Require a second person’s approval", meaning)),
     row(
       action("Change the budget", () => askBudget(doc, refresh)),
       action("Delete", () => askToDelete(doc, "/"), { class: "danger" }),
     ),
   );
+}
+
+/**
+ * @param {Document} doc
+ * @param {number} version
+ * @param {Refresh} refresh
+ */
+function askToMove(doc, version, refresh) {
+  const body = "Pages are read with it from now on. Runs under way end as they began, and no verified text changes.";
+  ask({ title: `Move to version ${version} of ${doc.preset}?`, body, verb: "Move" }, async () => {
+    await post(`/documents/${doc.id}/preset`, { version });
+    await refresh();
+    notify(`The document now follows version ${version}.`);
+  });
 }
 
 /** @param {number} usd */

@@ -10,6 +10,7 @@ import { showHistory } from "./history.js";
 import { digitOf } from "./keys.js";
 import { markActions } from "./marks.js";
 import { edited, isVerified, textOf } from "./rows.js";
+import { showRun } from "./run.js";
 
 /** @import { Workbench } from "./workbench.js" */
 /** @typedef {Record<string, (event?: KeyboardEvent) => unknown>} Actions */
@@ -37,6 +38,7 @@ function looking(bench) {
     help: showHelp,
     guide: () => showGuide(bench.guide),
     flag: () => showDetails(desk, () => bench.draw()),
+    steps: () => showRun(desk, bench.signal),
     records: () => bench.records.focus(),
     stopEditing: () => editor.setEditing(false),
     overview: () => navigate(`${desk.pages.path}/overview`),

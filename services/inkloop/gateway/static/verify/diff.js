@@ -1,12 +1,12 @@
-// What changed between two texts, word by word.
+// What changed between two texts, word by word or line by line.
 
 import { h } from "../dom.js";
 
 const LARGEST_TABLE = 16_000_000;
 
-/** @param {string} before @param {string} after @returns {{ tag: "del" | "ins" | "span", text: string }[]} */
-export function changes(before, after) {
-  const [a, b] = [before, after].map((text) => text.match(/\s+|\S+/g) ?? []);
+/** @param {string} before @param {string} after @param {RegExp} pieces @returns {{ tag: "del" | "ins" | "span", text: string }[]} */
+export function changes(before, after, pieces = /\s+|\S+/g) {
+  const [a, b] = [before, after].map((text) => text.match(pieces) ?? []);
   const width = b.length + 1;
   if (a.length * width > LARGEST_TABLE)
     return [

@@ -35,6 +35,7 @@ export class Frame {
     const dialogs = [
       ["flag", "Flag or cite"],
       ["history", "History"],
+      ["steps", "Steps"],
       ["guide", "Guidelines"],
       ["help", "Keys"],
     ];

@@ -20,6 +20,7 @@ export const KEYS = [
       ["undo", "Ctrl+Z", "", "Undo an edit, or else the last decision"],
       ["flag", "F", "", "Flag, folio label and link to cite"],
       ["history", "H", "", "History"],
+      ["steps", "W", "", "The page’s steps, and what they made"],
       ["compare", "C", "", "Compare two people’s texts"],
     ],
   },

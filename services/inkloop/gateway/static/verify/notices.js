@@ -1,6 +1,7 @@
 // What the person should know about the page and its document, each with the next thing to do.
 
 import { doubtfulShare, isVerified } from "./rows.js";
+import { comesFirst } from "./states.js";
 import { storageIsFull } from "./storage.js";
 
 /** @import { Desk } from "./desk.js" */
@@ -87,6 +88,8 @@ function* aboutReading(desk) {
     const text = latest.state === "transcribing" ? "This page is being read." : "This page is waiting to be read.";
     return yield { tone: "info", text: `${text} Its text will appear here.`, offers: [TYPE] };
   }
+  if (comesFirst(latest))
+    yield { tone: "warn", text: "A step doubts this page, so it comes first.", offers: [["steps", "See why", "W"]] };
   if (page.reading?.warning) yield { tone: "warn", text: page.reading.warning };
   if (latest.outdated) {
     yield {

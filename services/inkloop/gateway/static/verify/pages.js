@@ -20,7 +20,10 @@ export class Pages {
   #whole = new Map();
   /** @type {Map<number | string, Promise<Page>>} */
   #fetching = new Map();
+  /** @type {Set<string>} The ids of pages that were first in review when last heard of. */
+  #doubted = new Set();
   #searchedAt = 0;
+  #doubtsListedAt = 0;
 
   /** @param {Document} document @param {Caller} me @param {Outbox} outbox */
   constructor(document, me, outbox) {
@@ -58,11 +61,12 @@ export class Pages {
     // One page in a new place means that any other may be too.
     if (pages.some((page) => this.#hasMoved(page))) {
       for (const known of [this.#listed, this.#whole, this.#numbers]) known.clear();
-      this.#searchedAt = 0;
+      this.#searchedAt = this.#doubtsListedAt = 0;
     }
     for (const page of pages) {
       if (page.revision >= (this.#listed.get(page.number)?.revision ?? 0)) this.#listed.set(page.number, page);
       this.#numbers.set(page.id, page.number);
+      if (page.first_in_review) this.#doubted.add(page.id);
     }
   }
 
@@ -84,8 +88,16 @@ export class Pages {
     return fetching;
   }
 
-  /** The next pages for this person, going round to the start. @param {number} number */
+  /** The next pages for this person: those first in review, and then the others. @param {number} number */
   upcoming(number) {
+    const doubted = [...this.#doubted].flatMap((id) => this.find(id) ?? []);
+    const first = doubted.filter((page) => page.first_in_review && page.number !== number && this.#needsMe(page));
+    const numbers = first.map((page) => page.number).sort((a, b) => a - b);
+    return [...new Set([...numbers, ...this.#following(number)])].slice(0, AHEAD);
+  }
+
+  /** In the document's order, going round to the start. @param {number} number */
+  #following(number) {
     /** @type {number[]} */
     const found = [];
     for (let step = 1; step < this.document.pages && found.length < AHEAD; step++) {
@@ -98,28 +110,44 @@ export class Pages {
   /** Brings the pages around `number`, and those from `first` to `last`, up to date. @param {number} number @param {number[]} range */
   async refresh(number, [first, last]) {
     const after = Math.max(0, number - NEARBY / 3);
+    const allListed = after === 0 && this.document.pages <= NEARBY;
     const [document] = await Promise.all([
       get(this.path),
       this.#list(after, NEARBY),
       (first <= after || last > after + NEARBY) && this.#list(first - 1, last - first + 1),
+      !allListed && Date.now() - this.#doubtsListedAt > SEARCH_EVERY_MS && this.#listDoubted(),
     ]);
     this.document = document;
-    const near = this.upcoming(number).filter((next) => next > number && next <= after + NEARBY);
-    const allListed = after === 0 && document.pages <= NEARBY;
+    const near = this.#following(number).filter((next) => next > number && next <= after + NEARBY);
     if (near.length < AHEAD && !allListed && Date.now() - this.#searchedAt > SEARCH_EVERY_MS) await this.search(number);
   }
 
   /** Finds open pages however far away they are. @param {number} number */
   async search(number) {
     this.#searchedAt = Date.now();
-    let found = 0;
-    for (const start of [number, 0]) {
-      for (let token = String(start); token && found < AHEAD;) {
-        const reply = await this.#list(Number(token), token === String(start) ? NEARBY : 200, "open");
-        found += reply.pages.filter((page) => this.#needsMe(this.outbox.expected(page))).length;
+    await this.#seek("open", [number, 0]);
+  }
+
+  /** One that someone else has verified far away drops out here. */
+  async #listDoubted() {
+    const before = [...this.#doubted];
+    const found = await this.#seek("first_in_review", [0]);
+    for (const id of before) if (!found.includes(id)) this.#doubted.delete(id);
+    this.#doubtsListedAt = Date.now();
+  }
+
+  /** Lists pages in a state until enough of them need this person, and gives their ids. @param {string} state @param {number[]} starts */
+  async #seek(state, starts) {
+    /** @type {string[]} */
+    const found = [];
+    for (const start of starts) {
+      for (let token = String(start); token && found.length < AHEAD;) {
+        const reply = await this.#list(Number(token), token === String(start) ? NEARBY : 200, state);
+        found.push(...reply.pages.filter((page) => this.#needsMe(this.outbox.expected(page))).map(({ id }) => id));
         token = reply.next_page_token;
       }
     }
+    return found;
   }
 
   /** Fetches what could be shown next, and lets go of the rest. @param {number} number */

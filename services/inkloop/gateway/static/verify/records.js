@@ -109,7 +109,7 @@ export class Records {
 }
 
 /** @param {any} value @returns {string} */
-function written(value) {
+export function written(value) {
   if (Array.isArray(value) && value.every((item) => typeof item !== "object")) return value.join("; ");
   return value && typeof value === "object" ? JSON.stringify(value) : String(value ?? "");
 }

@@ -17,6 +17,9 @@ const STATES = {
   failed: ["Failed", "!"],
 };
 
+/** A decision that has not arrived yet counts too. @param {Page} page */
+export const comesFirst = (page) => page.first_in_review && !page.verified && page.state !== "skipped";
+
 /** @param {Page} page */
 export function stateOf(page) {
   const waiting = page.proposed_by ? "proposed" : page.imported && "imported";

@@ -1,7 +1,7 @@
 // The thumbnails. Only those in view exist, so a long document costs what a short one does.
 
 import { h } from "../dom.js";
-import { stateOf } from "./states.js";
+import { comesFirst, stateOf } from "./states.js";
 
 /** @import { Pages } from "./pages.js" */
 
@@ -55,11 +55,13 @@ export class Strip {
     button.tabIndex = number === this.#current ? 0 : -1;
     if (!page) return;
     const { state, name, sign } = stateOf(page);
-    const notes = [page.label, name, page.flag && "flagged", page.held_by && `open with ${page.held_by}`];
+    const [first, held] = [comesFirst(page), page.held_by && `open with ${page.held_by}`];
+    const notes = [page.label, name, first && "first in review", page.flag && "flagged", held];
     const title = [`Page ${number}`, ...notes].filter(Boolean).join(", ");
     if (button.title === title && button.dataset.image === page.image_hash) return;
     button.title = button.ariaLabel = title;
-    Object.assign(button.dataset, { state, sign: sign + (page.flag ? "⚑" : "") });
+    Object.assign(button.dataset, { state, sign: (first ? "▲" : sign) + (page.flag ? "⚑" : "") });
+    button.classList.toggle("first", first);
     button.classList.toggle("held", Boolean(page.held_by));
     // Each listing signs the address anew, and a new address would fetch the image again.
     if (button.dataset.image === page.image_hash) return;
