@@ -29,6 +29,7 @@ run: $(RUNTIME)
 
 # The checks and all tests, or with TESTS=path only those tests.
 test: tools chromium $(NODE_MODULES) $(if $(TESTS),,lint)
+	@.venv/bin/python -m compileall -q services operator  # the tests start many processes
 	.venv/bin/pytest --numprocesses 2 $(TESTS)
 
 lint: tools lint-web check-stubs $(WHEELS)

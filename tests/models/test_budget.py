@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select, update
 
 from inkloop.core.errors import WrongState
-from inkloop.store.tables import CachedReply, Task
+from inkloop.store.tables import CachedReply, Page, StepResult, Task
 from tests import scans
 from tests.api import Api, eventually
 from tests.providers import Says
@@ -100,10 +100,13 @@ def test_only_a_free_engine_reads_again_unasked(api, provider):
         assert len(provider.requests) == calls
 
 
-def test_an_engines_cap_holds_across_documents_and_replicas(api, provider):
-    provider.otherwise = lambda request: Says(delay=0.4)
+def test_an_engines_cap_holds_across_documents_and_replicas(api, provider, deployment):
+    provider.open.clear()
     api.call("ApplyPreset", yaml="name: other")
     documents = [api.start(5, engine="capped", preset=preset) for preset in ("plain-text", "other")]
+    drafted = select(StepResult.page_id).join(Page).where(Page.document_id.in_([it.id for it in documents]))
+    eventually(lambda: len(deployment.rows(drafted)) == 10 and provider.at_once >= 3)
+    provider.open.set()
     assert [document.settle().counts["transcribed"] for document in documents] == [5, 5]
     assert provider.most_at_once == 3
 

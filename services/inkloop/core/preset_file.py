@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode
+from ruamel.yaml.scalarstring import walk_tree
 
 from inkloop.core import limits
 from inkloop.core.errors import BadInput, TooLarge
@@ -67,6 +68,7 @@ def written(preset: Preset, only: str | None = None) -> str:
         given = step.options(OPTIONS[step.uses]).model_dump(mode="json", exclude_defaults=True)
         plain = step.model_dump(mode="json", exclude_defaults=True, exclude={"pinned", "given"})
         fields["steps"][name] = {"uses": step.uses, **plain, **({"with": given} if given else {})}
+    walk_tree(fields)  # text of several lines becomes a block
     yaml, output = YAML(), io.StringIO()
     yaml.width, yaml.default_flow_style = 120, False
     yaml.dump({only: fields[only]} if only else fields, output)

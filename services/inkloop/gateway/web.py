@@ -1,20 +1,32 @@
-"""Serves the web app: one page for all its addresses, and the two links that need the server."""
+"""Serves the web app: one page for all its addresses, and the links that need the server."""
 
 import mimetypes
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 
+from inkloop import report
 from inkloop.core.errors import NotAllowed, NotFound, NotSignedIn
 from inkloop.gateway import sign_in
 from inkloop.gateway.upstream import Upstream
 from inkloop.rpc.client import Metadata
-from inkloop.v1 import accounts_pb2, export_pb2
+from inkloop.v1 import accounts_pb2, benchmark_pb2, export_pb2
 
 STATIC = Path(__file__).parent / "static"
-SCREENS = ("/", "/join", "/new", "/search", "/people", "/account", "/documents/{rest:path}")
+SCREENS = (
+    "/",
+    "/join",
+    "/new",
+    "/search",
+    "/people",
+    "/account",
+    "/benchmarks",
+    "/presets",
+    "/presets/{rest:path}",
+    "/documents/{rest:path}",
+)
 
 mimetypes.add_type("text/javascript", ".js")  # Windows' registry can say otherwise, and modules would not load
 
@@ -42,6 +54,16 @@ def router(upstream: Upstream) -> APIRouter:
         if not export.url:
             raise NotFound(export.failure or "The export is still being written. Try again in a moment.")
         return RedirectResponse(export.url, 303)
+
+    @routes.get("/benchmarks/{benchmark_id}/report")
+    async def benchmark_report(
+        metadata: Annotated[Metadata, Depends(sign_in.signed_in)], benchmark_id: str
+    ) -> Response:
+        benchmark = await upstream.call(benchmark_pb2.GetBenchmarkRequest(benchmark_id=benchmark_id), metadata)
+        policy = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
+        return HTMLResponse(
+            report.page(benchmark), headers={"content-security-policy": policy, "cache-control": "no-store"}
+        )
 
     for path in SCREENS:
         routes.add_api_route(path, app_page)

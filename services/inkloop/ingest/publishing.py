@@ -82,7 +82,7 @@ class Library:
                 raise Misplaced(f"a preset has at most {MOST_STEPS} steps with its children's", "steps", name)
             if (shape := child.preset.record_shape) is not None:
                 if preset.record_shape not in (None, shape):
-                    raise Misplaced("the child has other records than this preset", "steps", name)
+                    raise Misplaced("the child has other records. Give this preset the same, or none", "steps", name)
                 preset = preset.model_copy(update={"record_schema": dict(shape)})
             steps[name] = step.model_copy(update={"pinned": version.hash})
         return preset.model_copy(update={"steps": steps})

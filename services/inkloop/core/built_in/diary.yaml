@@ -1,6 +1,6 @@
 name: diary
 description: A diary, with a record for each day's entry
-instructions: |
+instructions: >-
   This is a diary. Keep each entry's date on its own line, as it is written. Give a record for each entry on the page.
   An entry that goes on from the page before has no date.
 record_schema:

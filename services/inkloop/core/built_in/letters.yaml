@@ -1,6 +1,6 @@
 name: letters
 description: Letters, with a record of who wrote to whom
-instructions: |
+instructions: >-
   These are letters. Transcribe letterheads, addresses, dates, signatures and postscripts where they stand, and notes in
   the margins after the main text. Give a record only for a letter that begins or ends on this page.
 record_schema:

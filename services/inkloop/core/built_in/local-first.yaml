@@ -1,5 +1,5 @@
 name: local-first
-description: The local engine, and the one that --engine names only for doubtful pages
+description: The local engine, and the document's engine only for doubtful pages
 steps:
   local:
     engine: local

@@ -1,5 +1,5 @@
 name: local-only
-description: The local engine, whatever --engine says. No page leaves the server.
+description: The local engine, whatever the document's is. No page leaves the server.
 steps:
   read:
     engine: local

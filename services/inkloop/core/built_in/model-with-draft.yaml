@@ -1,5 +1,5 @@
 name: model-with-draft
-description: The language model that --engine names, shown the local engine's draft
+description: The document's language model, shown the local engine's draft
 steps:
   draft:
     engine: local

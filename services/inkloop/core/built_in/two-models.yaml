@@ -1,5 +1,5 @@
 name: two-models
-description: The engine that --engine names, compared with the one configured as `second`
+description: The document's engine, compared with the one configured as `second`
 steps:
   draft:
     engine: local
