@@ -100,6 +100,8 @@ class Config(BaseSettings):
     admin_token: SecretStr | None = Field(default=None, min_length=16)
     service_token: SecretStr | None = Field(default=None, min_length=16)
     operator_token: SecretStr | None = Field(default=None, min_length=16)
+    metrics_token: SecretStr | None = Field(default=None, min_length=16)
+    log_level: Literal["info", "warning", "error"] = "warning"
     engines: dict[str, EngineSettings] = {}
     allowed_hosts: list[str] = []
     presets_folder: Path | None = None

@@ -25,7 +25,7 @@ def test_the_sweep_removes_abandoned_drafts_and_orphans_and_nothing_else(api, de
         "draft",
         True,
     )
-    deployment.run(sweep(deployment.store, time.time() + DAY + 60))
+    deployment.run(sweep(deployment.store, time.time() + 2 * DAY))
     with pytest.raises(NotFound):
         draft.get()
     left = set(deployment.blob_keys(prefix))

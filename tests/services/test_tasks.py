@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 from inkloop.config import Config
 from inkloop.core.errors import Unavailable
 from inkloop.launch.background import in_background
-from inkloop.store import tasks
+from inkloop.store.claims import claim as claim_tasks
 from inkloop.store.tables import Reading, Task
 from inkloop.store.worker import Postponed
 from tests import deployments
@@ -81,7 +81,7 @@ def test_awaited_pages_come_first_and_then_documents_take_turns(api, deployment,
     second.call("TranscribeRest")
     second.call("GetPage", 11)
 
-    claims = [deployment.run(tasks.claim(deployment.store, "transcribe", 60)) for _ in range(5)]
+    claims = [deployment.run(claim_tasks(deployment.store, "transcribe", 60))[0] for _ in range(5)]
     order = [(claim.document.id, claim.page.number) for claim in claims]
     assert order == [(second.id, 11), (first.id, 6), (second.id, 6), (first.id, 7), (second.id, 7)]
 

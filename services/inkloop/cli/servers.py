@@ -29,16 +29,17 @@ def up(data: Path | None, port: int, config_file: Path | None, sample: bool) -> 
 
     async def run() -> None:
         stop = process.stop_signal()
-        async with local.running(folder, config.load(config_file), port) as server:
+        async with local.running(folder, loaded, port) as server:
             if sample:
                 await asyncio.to_thread(_add_sample, Client(server))
             click.echo(f"inkloop is running, with its data in {folder}. Ctrl+C stops it.")
             if folder != data_folder().resolve():
                 click.echo("Other inkloop commands find it when INKLOOP_DATA is set to that folder.")
             click.echo(f"Sign in: {server.url}/signin?token={quote(server.token)}")
+            process.settle()
             await stop.wait()
 
-    process.start_logging()
+    process.start_reporting("up", loaded := config.load(config_file))
     asyncio.run(run())
 
 
@@ -69,12 +70,13 @@ def serve(service: str, port: int | None, config_file: Path | None) -> None:
     async def run() -> None:
         chosen_port = DEFAULT_PORTS[service] if port is None else port
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # while it waits for its servers
-        async with cluster.running(service, config.load(config_file), chosen_port) as address:
+        async with cluster.running(service, loaded, chosen_port) as address:
             stop = process.stop_signal()
             click.echo(f"{service} is listening on {address}")
+            process.settle()
             await stop.wait()
 
-    process.start_logging()
+    process.start_reporting(service, loaded := config.load(config_file))
     asyncio.run(run())
 
 

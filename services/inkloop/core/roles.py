@@ -13,6 +13,7 @@ class Role(StrEnum):
     ADMIN = "admin"  # an owner of every workspace, who can also make new ones
     SERVICE = "service"
     OPERATOR = "operator"
+    MONITOR = "monitor"
 
 
 MEMBER_ROLES = (Role.OWNER, Role.VERIFIER, Role.VIEWER)

@@ -32,6 +32,10 @@ def terms(text: str) -> Iterator[tuple[str, int, int]]:
             yield fold(found[0] + rest[0]), *found.span()
 
 
+def distinct_terms(text: str) -> set[str]:
+    return {term for term, *_ in terms(text)}
+
+
 def tolerance(term: str) -> int:
     """A year that is one off is another year."""
     return 0 if len(term) < 4 or term.isdigit() else 1 if len(term) < 8 else 2

@@ -44,7 +44,9 @@ def _handler(channel: Any, method: MethodDescriptor) -> "grpc.RpcMethodHandler[A
 async def _passing_on(context: Context) -> AsyncIterator[dict[str, Any]]:
     remaining = context.time_remaining()
     metadata = [
-        pair for pair in context.invocation_metadata() or () if pair[0] in ("authorization", "inkloop-workspace")
+        pair
+        for pair in context.invocation_metadata() or ()
+        if pair[0] in ("authorization", "inkloop-workspace", "traceparent")
     ]
     try:
         with plain_errors():

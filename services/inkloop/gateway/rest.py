@@ -9,6 +9,7 @@ from fastapi.responses import JSONResponse
 from google.protobuf.json_format import ParseDict, ParseError
 from pydantic import BaseModel
 
+from inkloop import tracing
 from inkloop.core.errors import BadInput
 from inkloop.gateway import sign_in
 from inkloop.gateway.schemas import model
@@ -123,7 +124,8 @@ def _endpoint(upstream: Upstream, name: str, verb: str, path: str) -> Any:
             request = ParseDict(values | in_path, request_type(METHODS[name])())
         except ParseError as error:
             raise BadInput(str(error)) from None
-        reply = await upstream.call(request, metadata)
+        with tracing.span(f"{verb} {path}", "SERVER", http.headers.get("traceparent", "")):
+            reply = await upstream.call(request, metadata)
         if reply.DESCRIPTOR.name not in ("Session", "SignOutResponse"):
             return JSONResponse(to_json(reply))
         # Only the cookie gets the session's token, so no script can read it.

@@ -7,6 +7,7 @@ import grpc
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 
+from inkloop import tracing
 from inkloop.core.roles import Caller, Role
 from inkloop.rpc.client import CALL_SECONDS, Metadata, credentials, plain_errors
 from inkloop.rpc.methods import METHODS, SERVED_BY, path_of, reply_type
@@ -25,7 +26,11 @@ class Upstream:
         method = METHODS[request.DESCRIPTOR.name.removesuffix("Request")]
         call: Any = self.channel(method).unary_unary(path_of(method))
         with plain_errors():
-            reply = await call(request.SerializeToString(), metadata=metadata, timeout=CALL_SECONDS)
+            reply = await call(
+                request.SerializeToString(),
+                metadata=(*metadata, ("traceparent", tracing.current())),
+                timeout=CALL_SECONDS,
+            )
         return reply_type(method).FromString(reply)
 
     async def identify(self, token: str, workspace: str) -> Caller:

@@ -12,7 +12,7 @@ from inkloop.core.errors import NotAllowed, NotFound, NotSignedIn
 from inkloop.gateway import sign_in
 from inkloop.gateway.upstream import Upstream
 from inkloop.rpc.client import Metadata
-from inkloop.v1 import accounts_pb2, benchmark_pb2, export_pb2
+from inkloop.v1 import accounts_pb2, benchmark_pb2, export_pb2, verify_pb2
 
 STATIC = Path(__file__).parent / "static"
 SCREENS = (
@@ -64,6 +64,11 @@ def router(upstream: Upstream) -> APIRouter:
         return HTMLResponse(
             report.page(benchmark), headers={"content-security-policy": policy, "cache-control": "no-store"}
         )
+
+    @routes.get("/metrics")
+    async def metrics(metadata: Annotated[Metadata, Depends(sign_in.signed_in)]) -> Response:
+        found = await upstream.call(verify_pb2.GetMetricsRequest(), metadata)
+        return Response(found.text, media_type="text/plain; version=0.0.4")
 
     for path in SCREENS:
         routes.add_api_route(path, app_page)

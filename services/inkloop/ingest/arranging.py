@@ -106,7 +106,7 @@ async def _add_after(change: Change, page: Page) -> Page:
     await _renumber(change, page.number + 1, document.pages, Page.number + 1)
     document.pages, document.expected_pages = document.pages + 1, document.expected_pages + 1
     added = Page(id=new_id(), document_id=document.id, number=page.number + 1, progress=Progress.PENDING)
-    added.source_name, added.image_hash = page.source_name, page.image_hash
+    added.source_name, added.image_hash, added.serial = page.source_name, page.image_hash, page.serial
     change.session.add(added)
     await change.session.flush()
     return added

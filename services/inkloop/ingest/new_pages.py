@@ -43,8 +43,11 @@ async def _add_page(change: Change, split: Split) -> Page:
     document, image, text = change.document, split.image, split.text
     document.pages += 1
     page = Page(id=new_id(), document_id=document.id, number=document.pages, source_name=split.source.name)
+    page.serial = page.number
     page.label = (text and text.label) or split.source.label or (image.label if image else "")
     page.progress, page.failure = Progress.FAILED, split.failure
+    if split.failure:
+        change.tallies["failures", "unreadable page"] += 1
     has_text = bool(text and text.text.strip())
     if image:
         page.progress = Progress.BLANK if image.blank and not has_text else Progress.PENDING

@@ -10,9 +10,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from sqlalchemy import CompoundSelect, delete, select, union, update
+from sqlalchemy import CompoundSelect, delete, select, union
 
-from inkloop.core.errors import InkloopError, NotFound
+from inkloop import logs
+from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
 from inkloop.ingest import deletion
 from inkloop.store import keys
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 DAY = 24 * 3600
 EVERY_SECONDS = 3600
+RIPE_SECONDS = DAY + EVERY_SECONDS
 
 
 @asynccontextmanager
@@ -33,7 +35,7 @@ async def sweeping(store: Store) -> AsyncIterator[None]:
             try:
                 await sweep(store, time.time())
             except Exception as error:
-                log.warning("The sweep stopped early: %s", error, exc_info=not isinstance(error, InkloopError))
+                logs.warn(log, "The sweep stopped early", error)
             await asyncio.sleep(EVERY_SECONDS)
 
     loop = asyncio.create_task(again_and_again())
@@ -49,9 +51,10 @@ async def sweep(store: Store, now: float) -> None:
     async with store.database.read() as session:
         unfinished = select(Benchmark).where(Benchmark.report.is_(None), Benchmark.created_at < now - 7 * DAY)
         benchmarks = (await session.scalars(unfinished)).all()
-        # A document is swept until a sweep has come more than a day after its last work.
-        in_use = select(Document).where(~Document.deleted, Document.swept_at < Document.served_at + DAY + EVERY_SECONDS)
-        documents = (await session.scalars(in_use.where(Document.swept_at < now - DAY))).all()
+        # A document is swept after work on it, and again when what that work left is a day old.
+        ripe = (Document.swept_at < Document.served_at + RIPE_SECONDS) & (Document.served_at + RIPE_SECONDS < now)
+        due = select(Document).where(~Document.deleted, ripe | (Document.swept_at < Document.served_at))
+        documents = (await session.scalars(due)).all()
     for benchmark in benchmarks:
         await deletion.delete_benchmark(store, benchmark)
     for document in documents:
@@ -63,7 +66,8 @@ async def sweep(store: Store, now: float) -> None:
 
 
 async def _sweep_blobs(store: Store, document: Document, now: float) -> None:
-    old = {blob.key for blob in await store.blobs.listed(keys.prefix(document)) if blob.modified_at < now - DAY}
+    stored = await store.blobs.listed(keys.prefix(document))
+    old = {blob.key for blob in stored if blob.modified_at < now - DAY}
     async with store.change(document.id, document.workspace) as change:
         session, document = change.session, change.document
         if document.ingest == Ingest.RUNNING:
@@ -83,7 +87,7 @@ async def _sweep_blobs(store: Store, document: Document, now: float) -> None:
                 else keys.source(document, source.id)
             )
         images = set(await session.scalars(select(Page.image_hash).filter_by(document_id=document.id)))
-        await session.execute(update(Document).filter_by(id=document.id).values(swept_at=now))
+        document.swept_at, document.stored_bytes = now, sum(blob.size for blob in stored)
     orphans = {key for key in old if keys.image_hash_in(key) not in images}
     if orphans:  # an image is named by its content, so it may have been stored anew meanwhile
         for blob in await store.blobs.listed(keys.prefix(document)):

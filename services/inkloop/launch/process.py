@@ -1,12 +1,13 @@
 """What both sizes do to start a service, and to stop."""
 
 import asyncio
-import logging
+import gc
 import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 
+from inkloop import logs, tracing
 from inkloop.config import Config
 from inkloop.core.roles import DEFAULT_WORKSPACE
 from inkloop.rpc.access import AccessInterceptor
@@ -40,5 +41,12 @@ def stop_signal() -> asyncio.Event:
     return stop
 
 
-def start_logging() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+def start_reporting(service: str, config: Config) -> None:
+    logs.start(config.log_level)
+    tracing.start(f"inkloop-{service}")
+
+
+def settle() -> None:
+    """What starting has made lives on, so the garbage collector need not go through it again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
@@ -10,6 +11,7 @@ from typing import Any
 import grpc
 from google.protobuf.message import Message
 
+from inkloop import logs
 from inkloop.core.errors import BadInput, InkloopError, NotAllowed, TimedOut
 from inkloop.core.roles import Caller, Role
 
@@ -31,6 +33,7 @@ ALLOWED: dict[str, set[Role]] = {
     "ServerReflectionInfo": set(Role),
     "GetCaller": set(Role),
     "CreateWorkspace": ADMIN | OPERATOR,
+    "GetMetrics": ADMIN | {Role.MONITOR},
     "GetDemand": ADMIN | OPERATOR,
     "SignOut": VIEWERS,
     "SwitchWorkspace": VIEWERS,
@@ -135,11 +138,15 @@ class AccessInterceptor(grpc.aio.ServerInterceptor):
 
     @asynccontextmanager
     async def _guard(self, name: str, request: object, context: Context) -> AsyncIterator[None]:
+        metadata: dict[str, Any] = dict(tuple(context.invocation_metadata() or ()))
+        named = {"document_id": getattr(request, "document_id", ""), "page": getattr(request, "page", "")}
+        ids = {key: value for key, value in named.items() if re.fullmatch("[0-9a-f]{1,16}", value)}
         try:
-            if name not in WITHOUT_TOKEN:
-                _caller.set(await self._admit(name, context))
-            _refuse_nul(request)
-            yield
+            with logs.about(name, "SERVER", metadata.get("traceparent", ""), **ids):
+                if name not in WITHOUT_TOKEN:
+                    _caller.set(await self._admit(name, metadata))
+                _refuse_nul(request)
+                yield
         except InkloopError as error:
             await abort(context, error)
         except TimeoutError:
@@ -148,8 +155,7 @@ class AccessInterceptor(grpc.aio.ServerInterceptor):
             log.exception("%s failed", name)
             await abort(context, InkloopError("The server failed. Its log has the cause."))
 
-    async def _admit(self, name: str, context: Context) -> Caller:
-        metadata: dict[str, Any] = dict(tuple(context.invocation_metadata() or ()))
+    async def _admit(self, name: str, metadata: dict[str, Any]) -> Caller:
         token = metadata.get("authorization", "").rpartition(" ")[2]
         who = await self.identify(token, metadata.get("inkloop-workspace", ""))
         if who.role not in ALLOWED.get(name, ()):

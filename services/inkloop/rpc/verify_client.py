@@ -5,6 +5,7 @@ from typing import Any
 
 import grpc
 
+from inkloop import tracing
 from inkloop.core.presets import Settings
 from inkloop.rpc.client import CALL_SECONDS, STREAM_SECONDS, credentials, plain_errors
 from inkloop.store.tables import Document, Page
@@ -42,4 +43,7 @@ class VerifyClient:
                 yield page
 
     def _as(self, document: Document, seconds: float) -> dict[str, Any]:
-        return {"metadata": credentials(self.token, document.workspace), "timeout": seconds}
+        return {
+            "metadata": (*credentials(self.token, document.workspace), ("traceparent", tracing.current())),
+            "timeout": seconds,
+        }

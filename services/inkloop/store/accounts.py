@@ -24,7 +24,11 @@ class Accounts:
     def __init__(self, database: Database, config: Config) -> None:
         self.database = database
         self.configured = {digest(config.secret("service_token")): Role.SERVICE}
-        for token, role in ((config.admin_token, Role.ADMIN), (config.operator_token, Role.OPERATOR)):
+        for token, role in (
+            (config.admin_token, Role.ADMIN),
+            (config.operator_token, Role.OPERATOR),
+            (config.metrics_token, Role.MONITOR),
+        ):
             if token:
                 self.configured[digest(token.get_secret_value())] = role
         self.known_workspaces: set[str] = set()  # none is ever removed

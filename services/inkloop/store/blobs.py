@@ -35,6 +35,9 @@ class Blobs(Protocol):
 
     async def listed(self, prefix: str) -> list[Listed]: ...
 
+    def disk(self) -> tuple[int, int] | None:
+        """Free and total bytes, if the store tells."""
+
     async def move(self, key: str, new_key: str) -> None: ...
 
     async def delete(self, key: str) -> None: ...

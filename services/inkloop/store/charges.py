@@ -42,5 +42,7 @@ async def settle(change: Change, charge_id: str, outcome: str, micros: int | Non
     if micros is not None:
         change.document.spent += micros - charge.micros
         charge.micros, charge.estimated = micros, False
+    if outcome not in ("read", "blank", "submitted"):
+        change.tallies["failures", f"call {outcome}"] += 1
     charge.outcome, charge.open_until, charge.seconds = outcome, 0, time.time() - charge.created_at
     return charge

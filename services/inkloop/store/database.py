@@ -14,8 +14,8 @@ from alembic import command
 from alembic.config import Config as AlembicConfig
 from alembic.util import CommandError
 from asyncpg import PostgresError
-from sqlalchemy import URL, Connection, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy import URL, Connection, event, func, make_url, select, text
+from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
 
@@ -50,11 +50,11 @@ class Database:
         writer = create_async_engine(
             "postgresql+asyncpg://",
             connect_args={"dsn": dsn, "timeout": 10},
-            pool_pre_ping=True,
             pool_size=3,
             max_overflow=7,
             hide_parameters=True,
         )
+        event.listen(writer.sync_engine, "checkout", _replace_if_closed)
         return cls(writer.execution_options(isolation_level="REPEATABLE READ"), writer, nullcontext())
 
     @asynccontextmanager
@@ -83,9 +83,25 @@ class Database:
                 driver: Any = (await connection.get_raw_connection()).driver_connection
                 await driver.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")  # outside any transaction
 
+    async def size(self, session: AsyncSession) -> int:
+        """In bytes."""
+        is_sqlite = self.writer.dialect.name == "sqlite"
+        query = (
+            "page_count * page_size FROM pragma_page_count, pragma_page_size"
+            if is_sqlite
+            else "pg_database_size(current_database())"
+        )
+        return int(await session.scalar(text(f"SELECT {query}")))
+
     async def close(self) -> None:
         await self.reader.dispose()
         await self.writer.dispose()
+
+
+def _replace_if_closed(connection: Any, _record: Any, _proxy: Any) -> None:
+    """The driver knows when the server has gone. A ping would cost every transaction three round trips."""
+    if connection.driver_connection.is_closed():
+        raise DisconnectionError
 
 
 def _configure_sqlite(connection: Any, _record: Any) -> None:

@@ -1,7 +1,7 @@
 """What all replicas share about an engine: whether it is held, and how many of its tasks are running."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from sqlalchemy import func, select
@@ -42,13 +42,17 @@ async def held(session: AsyncSession) -> dict[str, str]:
 
 
 async def at_cap(session: AsyncSession, caps: Mapping[str, int]) -> set[str]:
-    if not caps:
-        return set()
-    running = select(Task.engine, func.count()).where(Task.engine.in_(caps), Task.claim > "", Task.due_at > time.time())
-    return {name for name, count in await session.execute(running.group_by(Task.engine)) if count >= caps[name]}
+    return {name for name, count in (await _running(session, caps)).items() if count >= caps[name]} if caps else set()
 
 
-async def has_room(session: AsyncSession, name: str, cap: int) -> bool:
+async def room(session: AsyncSession, name: str, cap: int) -> int:
     """Takes the engine's lock, so that the claims of different documents count one another."""
     await session.get_one(EngineState, name, with_for_update=True)
-    return not await at_cap(session, {name: cap})
+    return cap - (await _running(session, [name])).get(name, 0)
+
+
+async def _running(session: AsyncSession, names: Collection[str]) -> dict[str, int]:
+    running = select(Task.engine, func.count()).where(
+        Task.engine.in_(names), Task.claim > "", Task.due_at > time.time()
+    )
+    return dict((await session.execute(running.group_by(Task.engine))).tuples().all())

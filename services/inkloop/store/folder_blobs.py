@@ -65,6 +65,10 @@ class FolderBlobs:
 
         return await _in_thread(lambda: list(walk()))
 
+    def disk(self) -> tuple[int, int]:
+        usage = shutil.disk_usage(self.root)
+        return usage.free, usage.total
+
     async def move(self, key: str, new_key: str) -> None:
         await _in_thread(lambda: self._place(self.root / key, new_key))
 

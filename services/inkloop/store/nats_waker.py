@@ -9,6 +9,7 @@ from nats.aio.client import Client
 from nats.js import JetStreamContext
 from nats.js.api import AckPolicy, ConsumerConfig, RetentionPolicy, StreamConfig
 
+from inkloop import tracing
 from inkloop.core.errors import Unavailable
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ class NatsWaker:
 
     async def wake(self, queue: str) -> None:
         # The stream stores it all the same; waiting for its receipt would only slow the caller.
-        with suppress(nats.errors.Error):
+        with suppress(nats.errors.Error), tracing.span(f"publish inkloop.wake.{queue}", "PRODUCER"):
             await self.client.publish(f"inkloop.wake.{queue}")
 
     async def wait(self, queue: str, seconds: float) -> None:

@@ -60,7 +60,7 @@ async def let_stand(change: Change, page: Page, revision: Revision | None) -> No
         await lexicon_index.replace_page(change, page, revision if teaches else None)
     page.standing_revision_id, page.verdict = (revision.id, revision.action.verdict) if revision else (None, None)
     page.taught_at = time.time() if teaches else None
-    await search_index.update(change, page)
+    await search_index.update(change, [(page, (await texts.of_page(change.session, page)).text)])
     if taught:
         await runs.forget_follow_up(change, page)
     if page.verdict in VERIFIED and change.document.follows_up:

@@ -1,7 +1,8 @@
 """A run is one pass of a page through some of its preset's steps: those before verification, or those after it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
@@ -37,16 +38,12 @@ class Run:
     def kind(self) -> str:
         return "follow-up" if self.follow_up else "step"
 
-    async def results(self, session: AsyncSession) -> dict[Key, StepResult]:
-        found = await session.scalars(select(StepResult).filter_by(page_id=self.page.id, run=self.number))
-        return {(result.step, result.item): result for result in found}
-
     def progress(self, results: Results) -> Progress:
         page, finished = self.page, {key: (it.status, Outputs(**it.outputs)) for key, it in results.items()}
         return steps.progress(self.workflow, finished, PageFacts(page.number, page.label, page.width, page.height))
 
     def queue(
-        self, change: Change, progress: Progress, queued: Collection[Key] = (), needs_generation: int = 0
+        self, change: Change, progress: Progress, queued: Collection[Key] = (), needs_generation: int = 0, **more: Any
     ) -> None:
         page, priority = self.page, Priority.WINDOW if self.follow_up else self.page.priority
         for due in (it for it in progress.due if it.key not in queued):
@@ -56,18 +53,35 @@ class Run:
                 "retries": due.step.retries,
                 "needs_generation": needs_generation * (engine == LOCAL),
             }
-            tasks.add(change, self.kind, priority, page=page, subject=due.key[0], item=due.key[1], **fields)
+            tasks.add(change, self.kind, priority, page=page, subject=due.key[0], item=due.key[1], **fields, **more)
         if not progress.due and CLOSING not in queued:
-            tasks.add(change, self.kind, priority, page=page, subject=CLOSING[0])
+            tasks.add(change, self.kind, priority, page=page, subject=CLOSING[0], **more)
 
 
-async def of_page(session: AsyncSession, document: Document, page: Page, kind: str) -> Run:
-    """Under the preset version that it began with."""
-    pinned = await session.get_one(FollowUp, page.id) if kind == "follow-up" else page
-    whole = await presets.workflow(session, pinned.preset_id, pinned.preset_hash, document.engine)
-    return (
-        Run(page, whole.after_verifying, pinned) if isinstance(pinned, FollowUp) else Run(page, whole.before_verifying)
-    )
+async def of_pages(session: AsyncSession, document: Document, wanted: Sequence[tuple[Page, str]]) -> list[Run]:
+    """For pages with their tasks' kinds. Each run is under the preset version that it began with."""
+    found, workflows = [], {}
+    for page, kind in wanted:
+        pinned = await session.get_one(FollowUp, page.id) if kind == "follow-up" else page
+        if (version := (pinned.preset_id, pinned.preset_hash)) not in workflows:
+            workflows[version] = await presets.workflow(session, *version, document.engine)
+        whole = workflows[version]
+        found.append(
+            Run(page, whole.after_verifying, pinned)
+            if isinstance(pinned, FollowUp)
+            else Run(page, whole.before_verifying)
+        )
+    return found
+
+
+async def results_of(session: AsyncSession, found: Sequence[Run]) -> list[Results]:
+    results: dict[tuple[str, int], dict[Key, StepResult]] = {(run.page.id, run.number): {} for run in found}
+    query = select(StepResult).where(StepResult.page_id.in_({run.page.id for run in found}))
+    for result in (
+        await session.scalars(query.where(StepResult.run.in_({run.number for run in found}))) if found else ()
+    ):
+        results.get((result.page_id, result.run), {})[result.step, result.item] = result
+    return [results[run.page.id, run.number] for run in found]
 
 
 async def forget_follow_up(change: Change, page: Page) -> None:

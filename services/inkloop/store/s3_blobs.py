@@ -77,6 +77,9 @@ class S3Blobs:
 
         return await _in_thread(walk)
 
+    def disk(self) -> None:
+        return None
+
     async def move(self, key: str, new_key: str) -> None:
         source = CopySource(bucket_name=self.bucket, object_name=key)
         await _in_thread(lambda: self.client.copy_object(bucket_name=self.bucket, object_name=new_key, source=source))

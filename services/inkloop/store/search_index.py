@@ -1,28 +1,41 @@
 """The index of the text that each page shows. Terms are bytes, so that ranges mean the same in every database."""
 
-from sqlalchemy import delete, insert, select
+from collections.abc import Sequence
+
+from sqlalchemy import bindparam, delete, insert, select
 
 from inkloop.core import search
-from inkloop.store import texts
 from inkloop.store.store import Change
-from inkloop.store.tables import Page, SearchTerm
+from inkloop.store.tables import Document, Page, SearchTerm
 
-TERMS_PER_STATEMENT = 2000
+PAGES_PER_DOCUMENT = 2**15
 
 
-async def update(change: Change, page: Page) -> None:
-    if change.document.benchmark_id:
+def first_rank(document: Document) -> int:
+    """Ranks order pages by their document's age and then as they came in, and never change."""
+    return int(document.created_at * 1000) * PAGES_PER_DOCUMENT
+
+
+async def update(change: Change, shown: Sequence[tuple[Page, str]]) -> None:
+    document, connection = change.document, await change.session.connection()
+    if document.benchmark_id or not shown:
         return
-    session = change.session
-    terms = {term.encode(): term for term, *_ in search.terms((await texts.of_page(session, page)).text)}
-    indexed = set(await session.scalars(select(SearchTerm.term).filter_by(page_id=page.id)))
-
-    gone = list(indexed - terms.keys())
-    for start in range(0, len(gone), TERMS_PER_STATEMENT):
-        these = SearchTerm.page_id == page.id, SearchTerm.term.in_(gone[start : start + TERMS_PER_STATEMENT])
-        await session.execute(delete(SearchTerm).where(*these), execution_options={"synchronize_session": False})
-    if new := terms.keys() - indexed:
-        of_page = {"page_id": page.id, "workspace": change.document.workspace}
-        await session.execute(
-            insert(SearchTerm), [{**of_page, "term": it, "backwards": terms[it][::-1].encode()} for it in new]
-        )
+    wanted = {(page.id, term.encode()): (page, term) for page, text in shown for term in search.distinct_terms(text)}
+    of_pages = select(SearchTerm.page_id, SearchTerm.term).where(SearchTerm.page_id.in_([page.id for page, _ in shown]))
+    indexed = set(map(tuple, await connection.execute(of_pages)))
+    if gone := indexed - wanted.keys():
+        one = delete(SearchTerm).where(SearchTerm.page_id == bindparam("page"), SearchTerm.term == bindparam("gone"))
+        await connection.execute(one, [{"page": page_id, "gone": term} for page_id, term in gone])
+    rows = [
+        {
+            "page_id": page.id,
+            "term": key[1],
+            "backwards": term[::-1].encode(),
+            "workspace": document.workspace,
+            "rank": first_rank(document) + page.serial,
+        }
+        for key, (page, term) in wanted.items()
+        if key not in indexed
+    ]
+    if rows:
+        await connection.execute(insert(SearchTerm), rows)

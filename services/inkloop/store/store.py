@@ -1,10 +1,12 @@
 """The three adapters together, and the one way to change a document."""
 
 import logging
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from sqlalchemy import text
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.errors import NotFound, Unavailable
@@ -15,6 +17,11 @@ from inkloop.store.wakers import Waker
 
 log = logging.getLogger(__name__)
 
+ADD_TO_TALLY = text(
+    "INSERT INTO tallies (name, reason, total) VALUES (:name, :reason, :amount)"
+    " ON CONFLICT (name, reason) DO UPDATE SET total = tallies.total + excluded.total"
+)
+
 
 @dataclass
 class Change:
@@ -24,6 +31,7 @@ class Change:
     document: Document
     queues_to_wake: set[str] = field(default_factory=set)
     blobs_to_delete: list[str] = field(default_factory=list)
+    tallies: defaultdict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))  # for metrics
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,8 @@ class Store:
         async with self.database.write() as session:
             change = Change(session, await get_document(session, document_id, workspace, lock=True))
             yield change
+            for (name, reason), amount in sorted(change.tallies.items()):  # last and in order, since all share them
+                await session.execute(ADD_TO_TALLY, {"name": name, "reason": reason, "amount": amount})
         for queue in change.queues_to_wake:
             await self.waker.wake(queue)
         try:

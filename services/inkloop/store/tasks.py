@@ -1,21 +1,20 @@
-"""Tasks: queueing, claims and leases. Every function that writes does so under the document's lock."""
+"""Tasks: queueing, leases and finishing. Every function that writes does so under the document's lock."""
 
 import time
-from collections.abc import AsyncIterator, Collection, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, func, or_, select, update
+from sqlalchemy import ColumnElement, delete, exists, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
-from sqlalchemy.orm import aliased
 
+from inkloop import tracing
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Progress
-from inkloop.store import engines
 from inkloop.store.store import Change, Store
-from inkloop.store.tables import Document, EngineState, Page, Task, new_id
+from inkloop.store.tables import Document, Page, Task, new_id
 
 QUEUES = {
     "split": "ingest",
@@ -26,6 +25,7 @@ QUEUES = {
     "export": "export",
     "expire": "export",
 }
+CLOCK_SKEW_SECONDS = 5  # a new task is due at once even for a worker whose clock is behind
 
 
 class Priority(IntEnum):
@@ -51,8 +51,10 @@ class Claim:
 def add(
     change: Change, kind: str, priority: int, *, page: Page | None = None, subject: str = "", item: int = 0, **more: Any
 ) -> None:
+    more = {"due_at": time.time() - CLOCK_SKEW_SECONDS, "trace": tracing.current()} | more
     change.session.add(
         Task(
+            id=new_id(),
             document_id=change.document.id,
             key=f"{kind}/{page.id if page else ''}/{subject}{f'#{item}' if item else ''}",
             item=item,
@@ -80,87 +82,33 @@ async def is_busy(session: AsyncSession, document: Document) -> bool:
     return document.has_tasks and await any_task(session, document, *conditions)
 
 
-async def claim(
-    store: Store, queue: str, lease_seconds: float, caps: Mapping[str, int] = {}, full: Collection[str] = ()
-) -> Claim | None:
-    """Looks without a lock, then takes the lock of the best document and looks again.
-
-    `caps` are engines' limits across all replicas, and `full` the engines that this replica has no room for.
-    """
-    while True:
-        async with store.database.read() as session:
-            barred = {*full, *await engines.at_cap(session, caps)}
-            candidate = await _best_task(session, queue, barred)
-        if candidate is None:
-            return None
-        with suppress(NotFound):
-            async with store.change(candidate.document_id, None) as change:
-                task = await _best_task(change.session, queue, barred, Document.id == candidate.document_id)
-                if task and (
-                    task.engine not in caps or await engines.has_room(change.session, task.engine, caps[task.engine])
-                ):
-                    return await _take(change, task, lease_seconds)
-
-
-async def _best_task(
-    session: AsyncSession, queue: str, barred: Collection[str], *conditions: ColumnElement[bool]
-) -> Task | None:
-    """Each document offers its best task from an index, so a long backlog costs a claim nothing."""
-    now, offered = time.time(), aliased(Task)
-    best_of_document = (
-        select(offered.id)
-        .where(offered.document_id == Document.id, offered.queue == queue, offered.due_at <= now)
-        .where(offered.needs_generation <= Document.learned_generation)
-        .where(
-            offered.engine.not_in(barred),
-            offered.engine.not_in(select(EngineState.name).where(EngineState.held_until > now)),
-        )
-        .order_by(offered.priority, offered.position)
-        .limit(1)
-        .correlate(Document)
-        .scalar_subquery()
-    )
-    query = select(Task).select_from(Document).join(Task, Task.id == best_of_document)
-    if queue == "transcribe":
-        running = select(func.count()).where(offered.document_id == Document.id, offered.claim > "")
-        running = running.where(offered.queue == queue, offered.due_at > now).correlate(Document)
-        query = query.where(Document.stop.is_(None), running.scalar_subquery() < Document.max_concurrency)
-    query = query.where(Document.has_tasks, *conditions).order_by(Task.priority, Document.served_at)
-    return await session.scalar(query.limit(1))
-
-
-async def _take(change: Change, task: Task, lease_seconds: float) -> Claim:
-    now = time.time()
-    task.claim, task.due_at = new_id(), now + lease_seconds
-    task.attempts += 1  # counted now, because a worker that dies cannot count it later
-    change.document.served_at = now
-    change.queues_to_wake.add(task.queue)  # there may be more, for the next idle worker
-    page = await change.session.get(Page, task.page_id) if task.page_id else None
-    if page and task.kind == "step" and page.progress == Progress.QUEUED:
-        page.progress = Progress.TRANSCRIBING
-        if task.engine:  # a later step must not make an old reading look fresh
-            page.generation = change.document.learned_generation
-    return Claim(task, change.document, page)
-
-
 @asynccontextmanager
 async def holding(store: Store, claim: Claim) -> AsyncIterator[tuple[Change, Task]]:
     """A change that happens only if the claim still stands."""
+    async with holding_any(store, [claim]) as (change, held):
+        yield change, held[claim.task.claim]
+
+
+@asynccontextmanager
+async def holding_any(store: Store, claims: Sequence[Claim]) -> AsyncIterator[tuple[Change, dict[str | None, Task]]]:
+    """For claims of one document. Yields the tasks of those that still stand, by claim."""
     try:
-        async with store.change(claim.document.id, None) as change:
-            task = await change.session.get(Task, claim.task.id)
-            if task is None or task.claim != claim.task.claim:
+        async with store.change(claims[0].document.id, None) as change:
+            found = await change.session.scalars(select(Task).where(Task.id.in_([it.task.id for it in claims])))
+            ours = {it.task.claim for it in claims}
+            if not (held := {task.claim: task for task in found if task.claim in ours}):
                 raise ClaimLost
-            yield change, task
+            yield change, held
     except NotFound:
         raise ClaimLost from None
 
 
-async def finish(change: Change, task: Task) -> None:
-    await change.session.execute(delete(Task).where(Task.id == task.id))
+async def finish(change: Change, *finished: Task) -> None:
+    gone = delete(Task).where(Task.id.in_([task.id for task in finished]))
+    await change.session.execute(gone, execution_options={"synchronize_session": False})
     change.document.has_tasks = await any_task(change.session, change.document)
     if change.document.has_tasks:
-        change.queues_to_wake.add(task.queue)  # it may have held others back
+        change.queues_to_wake.add(finished[0].queue)  # it may have held others back
 
 
 async def hand_back(change: Change, task: Task, *, delay: float, use_attempt: bool) -> None:

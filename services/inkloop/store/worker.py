@@ -1,6 +1,6 @@
 """Runs the tasks of one queue.
 
-One loop claims a task whenever a slot is free. Each claimed task runs as an asyncio task beside another that renews
+One loop claims tasks whenever slots are free. Each claimed task runs as an asyncio task beside another that renews
 its lease; if the claim is lost, the work is cancelled. Handlers commit their own results, through `tasks.holding`.
 """
 
@@ -13,8 +13,9 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from inkloop import logs
 from inkloop.core.errors import BadInput, InkloopError, TimedOut, TooLarge, Unavailable
-from inkloop.store import keys, tasks
+from inkloop.store import claims, keys, tasks
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Task
 from inkloop.store.tasks import Claim, ClaimLost
@@ -93,26 +94,38 @@ class Worker:
                 await asyncio.wait([stopped, *self.running], return_when=asyncio.FIRST_COMPLETED)
                 continue
             busy = len(self.running)
-            if claim := await self._claim():
+            for claim in (found := await self._claim()):
                 attempt = asyncio.create_task(self._attempt(claim))
                 self.running[attempt] = claim.task.engine
                 attempt.add_done_callback(self.running.pop)
-            elif len(self.running) == busy:  # otherwise a task ended meanwhile, and may have made room
+            if not found and len(self.running) == busy:  # otherwise a task ended meanwhile, and may have made room
                 woken = asyncio.create_task(self.store.waker.wait(self.queue, IDLE_SECONDS))
                 await asyncio.wait([stopped, woken, *self.running], return_when=asyncio.FIRST_COMPLETED)
                 woken.cancel()
         stopped.cancel()
 
-    async def _claim(self) -> Claim | None:
-        in_use = Counter(self.running.values())
-        full = [engine for engine, most in self.capacity.here.items() if in_use[engine] >= most]
+    async def _claim(self) -> list[Claim]:
+        in_use, free = Counter(self.running.values()), self.capacity.slots - len(self.running)
+        room = {engine: most - in_use[engine] for engine, most in self.capacity.here.items()}
         try:
-            return await tasks.claim(self.store, self.queue, self.lease_seconds, self.capacity.everywhere, full)
+            return await claims.claim(self.store, self.queue, self.lease_seconds, free, self.capacity.everywhere, room)
         except Exception as error:
-            log.warning("Cannot claim a task: %s", error, exc_info=not isinstance(error, InkloopError))
-            return None
+            logs.warn(log, "Cannot claim a task", error)
+            return []
 
     async def _attempt(self, claim: Claim) -> None:
+        task = claim.task
+        with logs.about(
+            f"{task.kind} task",
+            "CONSUMER",
+            task.trace,
+            document_id=task.document_id,
+            page_id=task.page_id or "",
+            subject=task.subject,
+        ):
+            await self._run_under_lease(claim)
+
+    async def _run_under_lease(self, claim: Claim) -> None:
         work = asyncio.create_task(self._work(claim))
         lease = asyncio.create_task(self._renew_lease(claim, work))
         try:
@@ -130,6 +143,7 @@ class Worker:
         if claim.task.attempts > (deaths := max(claim.task.retries, 2) + 1):
             raise InkloopError(f"Its worker died {deaths} times.")
         await self.handlers[claim.task.kind].run(claim)
+        log.info("A %s task is done", claim.task.kind)
 
     async def _renew_lease(self, claim: Claim, work: asyncio.Task[None]) -> None:
         try:
@@ -156,9 +170,8 @@ class Worker:
                 return await tasks.hand_back(change, task, delay=delay, use_attempt=False)
             expected = isinstance(error, InkloopError)
             reason = str(error) if expected else f"An unexpected {type(error).__name__}; the server's log has more."
-            log.warning(
-                "A %s task of document %s: %s", task.kind, task.document_id, reason, exc_info=not expected and error
-            )
+            logs.warn(log, f"A {task.kind} task failed", error)
+            change.tallies["failures", type(error).__name__ if expected else "unexpected"] += 1
             if isinstance(error, Unavailable | TimedOut):
                 await tasks.hand_back(change, task, delay=OUTAGE_SECONDS, use_attempt=False)
             elif task.attempts <= task.retries and not isinstance(error, BadInput | TooLarge):

@@ -33,6 +33,7 @@ async def running(store: Store, config: Config) -> AsyncIterator[Services]:
         verify, local = VerifyClient(channel, config.secret("service_token")), LocalEngine(store.blobs, children)
         engines = await stack.enter_async_context(Engines(store, config, verify, local))
         steps = RunStep(store, Kinds(engines, verify, await stack.enter_async_context(aclosing(Children(1)))))
+        stack.push_async_callback(steps.aclose)
         handlers: dict[str, Handler] = {"step": steps, "follow-up": steps, "refit": Refit(store, verify, local)}
         capacity = Capacity(slots, here={LOCAL: local_slots}, everywhere=caps)
         async with working(store, "transcribe", handlers, capacity, config.lease_seconds, config.stop_seconds):

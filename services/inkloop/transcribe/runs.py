@@ -1,55 +1,68 @@
 """Records a step's result, and what follows from it."""
 
+import time
+from collections import ChainMap, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import delete, select
 
 from inkloop.core import window
-from inkloop.core.errors import BadInput
 from inkloop.core.reading import Transcript
 from inkloop.core.states import Progress
 from inkloop.core.steps import Key, Status
 from inkloop.core.steps import Progress as StepsProgress
 from inkloop.core.text import page_text
-from inkloop.store import runs, schedule, search_index, tasks
+from inkloop.store import runs, schedule, search_index, tasks, texts
 from inkloop.store.runs import CLOSING, FOLLOW_UP, Results, Run
 from inkloop.store.store import Change
-from inkloop.store.tables import FollowUp, LexiconWord, Page, Reading, Revision, StepResult, Task, new_id
+from inkloop.store.tables import Cursor, FollowUp, LexiconWord, Page, Reading, Revision, StepResult, Task, new_id
+from inkloop.store.tasks import Priority
 
 
 @dataclass(frozen=True)
-class InHand:
-    """A result's content. No blob can be fetched inside a transaction."""
+class Finished:
+    task: Task
+    result: StepResult | None  # None for the closing task
+    in_hand: Mapping[Key, Transcript]  # results' contents, since no blob can be fetched inside a transaction
 
-    key: Key
-    transcript: Transcript
 
+async def record(change: Change, finished: Sequence[Finished]) -> None:
+    """For tasks of one document, with as many statements for all as for one."""
+    session, by_run = change.session, defaultdict(list)
+    for it in finished:
+        by_run[it.task.page_id, it.task.kind].append(it)
+    pages = {it.id: it for it in await session.scalars(select(Page).where(Page.id.in_({key[0] for key in by_run})))}
+    found = await runs.of_pages(session, change.document, [(pages[page_id or ""], kind) for page_id, kind in by_run])
+    await tasks.finish(change, *(it.task for it in finished))
+    others = defaultdict(list)
+    for task in await session.scalars(select(Task).where(Task.page_id.in_(pages))):
+        others[task.page_id, task.kind].append(task)
 
-async def record(change: Change, task: Task, result: StepResult | None, in_hand: InHand | None) -> None:
-    """`result` is None for the closing task."""
-    session, page = change.session, await change.session.get_one(Page, task.page_id)
-    await tasks.finish(change, task)
-    try:
-        run = await runs.of_page(session, change.document, page, task.kind)
-    except BadInput as error:
-        return await abandon(change, task, str(error))
-    if result:
-        result.page_id, result.run, result.step, result.item = page.id, run.number, task.subject, task.item
-        session.add(result)
+    to_advance = []
+    for run, (key, own) in zip(found, by_run.items(), strict=True):
+        for task, result in ((it.task, it.result) for it in own if it.result):
+            result.page_id, result.run, result.step, result.item = run.page.id, run.number, task.subject, task.item
+            session.add(result)
+        if {it.task.subject for it in own} - {task.subject for task in others[key]}:  # not just one item among many
+            to_advance.append(run)
+    shown, ended = [], set()
+    for run, results in zip(to_advance, await runs.results_of(session, to_advance), strict=True):
+        key, progress = (run.page.id, run.kind), run.progress(results)
+        in_hand, wanted = ChainMap(*(dict(it.in_hand) for it in by_run[key])), wanted_at_end(progress)
+        if not (progress.due or others[key]) and (wanted is None or wanted in in_hand):
+            shown += await _end(change, run, progress, results, in_hand[wanted] if wanted else None)
+            ended.add(key)
+        elif progress.due or not others[key]:
+            run.queue(change, progress, {(it.subject, it.item) for it in others[key]}, trace=by_run[key][0].task.trace)
 
-    others = (await session.scalars(select(Task).filter_by(page_id=page.id, kind=task.kind))).all()
-    if not any(other.subject == task.subject for other in others):  # nothing follows from one item among many
-        progress = run.progress(results := await run.results(session))
-        wanted = wanted_at_end(progress)
-        if not (progress.due or others) and (wanted is None or (in_hand and in_hand.key == wanted)):
-            await _end(change, run, progress, results, in_hand.transcript if in_hand and wanted else None)
-            return await schedule.advance(change)
-        if progress.due or not others:
-            run.queue(change, progress, {(other.subject, other.item) for other in others})
-    if not run.follow_up:
-        page.progress = Progress.TRANSCRIBING if any(other.claim for other in others) else Progress.QUEUED
+    for page in (run.page for run in found if not run.follow_up and (run.page.id, run.kind) not in ended):
+        page.progress = Progress.TRANSCRIBING if any(it.claim for it in others[page.id, "step"]) else Progress.QUEUED
         if page.verdict and not page.insisted:
             await schedule.cancel_queued(change, page)
+    await search_index.update(change, shown)
+    if ended:
+        await schedule.advance(change)
 
 
 async def abandon(change: Change, task: Task, reason: str) -> None:
@@ -69,7 +82,10 @@ def wanted_at_end(progress: StepsProgress) -> Key | None:
     return progress.outcome.result if progress.outcome and progress.outcome.status == Status.DONE else None
 
 
-async def _end(change: Change, run: Run, progress: StepsProgress, results: Results, found: Transcript | None) -> None:
+async def _end(
+    change: Change, run: Run, progress: StepsProgress, results: Results, found: Transcript | None
+) -> list[tuple[Page, str]]:
+    """Gives the page with its text, if that has changed."""
     page, document, outcome = run.page, change.document, progress.outcome
     failed = [(path, progress.ended[path].result or CLOSING) for path in progress.failures]
     failures = " ".join(f"Step {path} failed: {results[key].reason}" for path, key in failed)
@@ -77,10 +93,13 @@ async def _end(change: Change, run: Run, progress: StepsProgress, results: Resul
         run.follow_up.failure = failures
         if found:
             run.follow_up.records, run.follow_up.layers = found.records, found.layers
-        return
+        return []
 
     result = results[outcome.result] if outcome and outcome.result else None
     page.failure = result.reason if result else "The preset's conditions let no step read this page."
+    shown = []
+    if page.reading_id is None and page.priority == Priority.AWAITED:
+        await _tally_waiting(change, page)
     if result and found:
         times = [it.seconds for it in results.values()]
         if page.reading_id is None and None not in times:  # a later reading may be only a decode
@@ -88,13 +107,22 @@ async def _end(change: Change, run: Run, progress: StepsProgress, results: Resul
         change.session.add(reading := _reading(page, result, found, failures))
         page.reading_id, page.outdated = reading.id, await _saw_a_struck_word(change, reading)
         page.first_in_review = found.first_in_review
-        await search_index.update(change, page)
+        shown = [
+            (page, (await texts.of_page(change.session, page)).text if page.standing_revision_id else reading.text)
+        ]
     else:  # or a page that keeps its old reading would be read again at once
         page.generation = document.learned_generation
     without_reading = Progress.BLANK if result and result.status == Status.BLANK else Progress.FAILED
     page.progress = Progress.TRANSCRIBED if page.reading_id else without_reading
     if page.run > 1:
         await _drop_unseen_runs(change, page)
+    return shown
+
+
+async def _tally_waiting(change: Change, page: Page) -> None:
+    now, at_it = time.time(), select(Cursor.arrived_at).filter_by(document_id=page.document_id, number=page.number)
+    for arrived_at in await change.session.scalars(at_it.where(Cursor.active_at > now - window.ACTIVE_SECONDS)):
+        change.tallies["waiting", ""] += max(now - arrived_at, 0)
 
 
 def _reading(page: Page, result: StepResult, transcript: Transcript, failures: str) -> Reading:

@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from inkloop.core.errors import BadInput, InkloopError
@@ -9,15 +11,16 @@ from inkloop.core.finishing.doubt import outputs_of
 from inkloop.core.reading import Transcript
 from inkloop.core.steps import Due, Key, Status
 from inkloop.store import keys, runs, tasks, texts
+from inkloop.store.batches import Batches
 from inkloop.store.blobs import Blobs, MissingBlob, get_model, put_model
-from inkloop.store.runs import CLOSING, Results
+from inkloop.store.runs import CLOSING, Results, Run
 from inkloop.store.store import Change, Store, get_document
 from inkloop.store.tables import StepResult, Task
-from inkloop.store.tasks import Claim
+from inkloop.store.tasks import Claim, ClaimLost
 from inkloop.store.worker import Postponed
 from inkloop.transcribe.engines.engine import Job, Result
 from inkloop.transcribe.kinds import Kinds
-from inkloop.transcribe.runs import InHand, abandon, record, wanted_at_end
+from inkloop.transcribe.runs import Finished, abandon, record, wanted_at_end
 
 
 @dataclass(frozen=True)
@@ -35,36 +38,66 @@ class Earlier:
         return self.verified
 
 
+@dataclass(frozen=True)
+class Done:
+    claim: Claim
+    result: StepResult | None
+    in_hand: Mapping[Key, Transcript]
+    cached: bool = False
+
+
 class RunStep:
+    """The steps of one document that begin or end together share a transaction."""
+
     def __init__(self, store: Store, kinds: Kinds) -> None:
         self.store, self.kinds = store, kinds
+        self.loading, self.committing = Batches(self._load), Batches(self._commit)
 
     async def run(self, claim: Claim) -> None:
-        assert claim.page
-        async with self.store.database.read() as session:
-            run = await runs.of_page(session, claim.document, claim.page, claim.task.kind)
-            verified = (await texts.of_page(session, claim.page)).as_transcript() if run.follow_up else None
-            earlier = Earlier(self.store.blobs, await run.results(session), verified)
+        run, earlier = await self.loading.submit(claim.document.id, claim)
         key, progress = (claim.task.subject, claim.task.item), run.progress(earlier.results)
-
-        result, in_hand, cached = None, None, False
         if key == CLOSING:
-            in_hand = InHand(wanted, await earlier.get(wanted)) if (wanted := wanted_at_end(progress)) else None
+            done = Done(claim, None, {wanted: await earlier.get(wanted)} if (wanted := wanted_at_end(progress)) else {})
         elif due := next((it for it in progress.due if it.key == key), None):
-            since = claim.page.queued_at if claim.page.insisted and not run.follow_up else None
+            since = run.page.queued_at if run.page.insisted and not run.follow_up else None
             started, outcome = time.monotonic(), await self._perform(claim, due, earlier, since)
-            result, cached = await self._keep(claim, outcome, time.monotonic() - started), outcome.cached
-            in_hand = InHand(key, outcome.transcript) if outcome.transcript else None
+            result = await self._keep(claim, outcome, time.monotonic() - started)
+            done = Done(claim, result, {key: outcome.transcript} if outcome.transcript else {}, outcome.cached)
         else:
-            result = StepResult(status=Status.SKIPPED, seconds=0, outputs={})  # the page has been moved since
-        async with tasks.holding(self.store, claim) as (change, task):
-            change.document.cache_hits += cached
-            await record(change, task, result, in_hand)
+            done = Done(
+                claim, StepResult(status=Status.SKIPPED, seconds=0, outputs={}), {}
+            )  # the page has been moved since
+        if not await self.committing.submit(claim.document.id, done):
+            raise ClaimLost
 
     async def give_up(self, change: Change, task: Task, reason: str) -> None:
-        if task.subject == CLOSING[0]:
-            return await abandon(change, task, reason)
-        await record(change, task, StepResult(status=Status.FAILED, reason=reason, seconds=0, outputs={}), None)
+        if task.subject != CLOSING[0]:
+            with suppress(BadInput):  # the preset does not match its hash
+                failed = StepResult(status=Status.FAILED, reason=reason, seconds=0, outputs={})
+                return await record(change, [Finished(task, failed, {})])
+        await abandon(change, task, reason)
+
+    async def aclose(self) -> None:
+        await asyncio.gather(self.loading.aclose(), self.committing.aclose())
+
+    async def _load(self, claims: Sequence[Claim]) -> list[tuple[Run, Earlier]]:
+        async with self.store.database.read() as session:
+            found = await runs.of_pages(
+                session, claims[0].document, [(it.page, it.task.kind) for it in claims if it.page]
+            )
+            verified = [
+                (await texts.of_page(session, it.page)).as_transcript() if it.follow_up else None for it in found
+            ]
+            each = zip(found, await runs.results_of(session, found), verified, strict=True)
+            return [(run, Earlier(self.store.blobs, results, text)) for run, results, text in each]
+
+    async def _commit(self, done: Sequence[Done]) -> list[bool]:
+        """Whether each claim still stood."""
+        async with tasks.holding_any(self.store, [it.claim for it in done]) as (change, held):
+            standing = [it for it in done if it.claim.task.claim in held]
+            change.document.cache_hits += sum(it.cached for it in standing)
+            await record(change, [Finished(held[it.claim.task.claim], it.result, it.in_hand) for it in standing])
+        return [it.claim.task.claim in held for it in done]
 
     async def _perform(self, claim: Claim, due: Due, earlier: Earlier, fresh_since: float | None) -> Result:
         assert claim.page

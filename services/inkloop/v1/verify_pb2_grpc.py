@@ -115,6 +115,11 @@ class VerifyServiceStub:
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.GetDemandRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_verify__pb2.Demand.FromString,
                 _registered_method=True)
+        self.GetMetrics = channel.unary_unary(
+                '/inkloop.v1.VerifyService/GetMetrics',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.GetMetricsRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Metrics.FromString,
+                _registered_method=True)
         self.StreamLessons = channel.unary_stream(
                 '/inkloop.v1.VerifyService/StreamLessons',
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.StreamLessonsRequest.SerializeToString,
@@ -245,6 +250,13 @@ class VerifyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetMetrics(self, request, context):
+        """Gives the whole server's metrics, which the gateway serves at /metrics. For the administrator and the metrics token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def StreamLessons(self, request, context):
         """Streams the verified pages, the most recently verified first. Engines learn from nothing else.
         """
@@ -341,6 +353,11 @@ def add_VerifyServiceServicer_to_server(servicer, server):
                     servicer.GetDemand,
                     request_deserializer=inkloop_dot_v1_dot_verify__pb2.GetDemandRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_verify__pb2.Demand.SerializeToString,
+            ),
+            'GetMetrics': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetMetrics,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.GetMetricsRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Metrics.SerializeToString,
             ),
             'StreamLessons': grpc.unary_stream_rpc_method_handler(
                     servicer.StreamLessons,
@@ -786,6 +803,33 @@ class VerifyService:
             '/inkloop.v1.VerifyService/GetDemand',
             inkloop_dot_v1_dot_verify__pb2.GetDemandRequest.SerializeToString,
             inkloop_dot_v1_dot_verify__pb2.Demand.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetMetrics(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/GetMetrics',
+            inkloop_dot_v1_dot_verify__pb2.GetMetricsRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Metrics.FromString,
             options,
             channel_credentials,
             insecure,

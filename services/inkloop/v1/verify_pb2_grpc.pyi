@@ -69,6 +69,8 @@ class VerifyServiceStub:
     """Lists all that people did to a page, oldest first."""
     GetDemand: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetDemandRequest, _verify_pb2.Demand]
     """Gives the readings at once that all documents of all workspaces need. For the operator and the administrator."""
+    GetMetrics: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetMetricsRequest, _verify_pb2.Metrics]
+    """Gives the whole server's metrics, which the gateway serves at /metrics. For the administrator and the metrics token."""
     StreamLessons: _grpc.UnaryStreamMultiCallable[_verify_pb2.StreamLessonsRequest, _verify_pb2.Lesson]
     """Streams the verified pages, the most recently verified first. Engines learn from nothing else."""
     GetContext: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetContextRequest, _verify_pb2.Context]
@@ -115,6 +117,8 @@ class VerifyServiceAsyncStub(VerifyServiceStub):
     """Lists all that people did to a page, oldest first."""
     GetDemand: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetDemandRequest, _verify_pb2.Demand]  # type: ignore[assignment]
     """Gives the readings at once that all documents of all workspaces need. For the operator and the administrator."""
+    GetMetrics: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetMetricsRequest, _verify_pb2.Metrics]  # type: ignore[assignment]
+    """Gives the whole server's metrics, which the gateway serves at /metrics. For the administrator and the metrics token."""
     StreamLessons: _aio.UnaryStreamMultiCallable[_verify_pb2.StreamLessonsRequest, _verify_pb2.Lesson]  # type: ignore[assignment]
     """Streams the verified pages, the most recently verified first. Engines learn from nothing else."""
     GetContext: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetContextRequest, _verify_pb2.Context]  # type: ignore[assignment]
@@ -254,6 +258,14 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_verify_pb2.Demand, _abc.Awaitable[_verify_pb2.Demand]]:
         """Gives the readings at once that all documents of all workspaces need. For the operator and the administrator."""
+
+    @_abc_1.abstractmethod
+    def GetMetrics(
+        self,
+        request: _verify_pb2.GetMetricsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Metrics, _abc.Awaitable[_verify_pb2.Metrics]]:
+        """Gives the whole server's metrics, which the gateway serves at /metrics. For the administrator and the metrics token."""
 
     @_abc_1.abstractmethod
     def StreamLessons(

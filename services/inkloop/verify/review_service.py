@@ -28,12 +28,10 @@ class ReviewService(ReviewServiceServicer):
     async def Search(self, request: pb.SearchRequest, context: Context) -> pb.SearchResponse:
         start, workspace = int(read_token(request.page_token or "0")), caller().workspace
         async with self.store.database.read() as session:
-            if request.document_id:
-                await get_document(session, request.document_id, workspace)
-            words = await search.spellings(session, workspace, request.query)
-            found = await search.pages(session, workspace, words, request.document_id, start)
+            document = await get_document(session, request.document_id, workspace) if request.document_id else None
+            found, terms = await search.pages(session, workspace, request.query, document, start)
         return pb.SearchResponse(
-            hits=await search.hits(self.store.blobs, found[: search.PAGES_AT_ONCE], words),
+            hits=await search.hits(self.store.blobs, found[: search.PAGES_AT_ONCE], terms),
             next_page_token=str(start + search.PAGES_AT_ONCE) if len(found) > search.PAGES_AT_ONCE else "",
         )
 

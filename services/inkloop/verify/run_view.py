@@ -44,8 +44,8 @@ async def of_page(session: AsyncSession, document: Document, page: Page) -> RunV
         ("follow-up", await session.get(FollowUp, page.id), planned.after_verifying),
     )
     for kind, has_begun, workflow in parts:
-        run = await runs.of_page(session, document, page, kind) if has_begun else None
-        results = await run.results(session) if run else {}
+        run = (await runs.of_pages(session, document, [(page, kind)]))[0] if has_begun else None
+        results = (await runs.results_of(session, [run]))[0] if run else {}
         ended = run.progress(results).ended if run else {}
         for path, step in (run.workflow if run else workflow).walk():
             shown = view.message.steps.add(step=step_message(path, step))

@@ -1,16 +1,19 @@
 """Finds the pages that have a query's words, and the lines on them."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import cache
 
-from sqlalchemy import case, func, select
+from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncSession
+from sqlalchemy.orm import aliased
 
 from inkloop.core import search
 from inkloop.core.errors import BadInput
 from inkloop.core.text import short
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs
+from inkloop.store.search_index import PAGES_PER_DOCUMENT, first_rank
 from inkloop.store.tables import Document, Page, SearchTerm
 from inkloop.v1.review_pb2 import Hit
 from inkloop.verify.pages import Shown, points, with_texts
@@ -19,56 +22,94 @@ PAGES_AT_ONCE = 20
 LINES_PER_PAGE = 5
 MOST_WORDS = 12
 MOST_SPELLINGS = 200
+MOST_PAGES = 100_000
+COMMON_PAGES = 500  # a word's pages are counted no further
 
 Spellings = dict[str, int]  # each with its distance from the word that was asked for
 
 
-async def spellings(session: AsyncSession, workspace: str, query: str) -> list[Spellings]:
-    words = list(dict.fromkeys(term for term, *_ in search.terms(short(query, "query"))))
+async def pages(
+    session: AsyncSession, workspace: str, query: str, document: Document | None, start: int
+) -> tuple[list[Shown], set[str]]:
+    """One more page than a reply holds, if there is one, and the terms to show on them.
+
+    Pages with every word as it was typed come first. Each list is read from an index, only as far as needed.
+    """
+    words = sorted(search.distinct_terms(short(query, "query")))
     if not 0 < len(words) <= MOST_WORDS:
         raise BadInput(f"Search for 1 to {MOST_WORDS} words or numbers.")
-    return [await _spellings_of(session, workspace, word) for word in words]
+    needed, spellings = min(start, MOST_PAGES) + PAGES_AT_ONCE + 1, [{word: 0} for word in words]
+    ids = await _matching(session, workspace, document, spellings, needed)
+    if len(ids) < needed and any(map(search.tolerance, words)):
+        spellings = [await _spellings_of(session, workspace, word) for word in words]
+        ids = list(dict.fromkeys(ids + await _matching(session, workspace, document, spellings, needed + len(ids))))
+    ids = ids[start:needed]
+    rows = await session.execute(
+        with_texts().add_columns(Document).join(Document, Document.id == Page.document_id).where(Page.id.in_(ids))
+    )
+    found = sorted((Shown(*row) for row in rows), key=lambda it: ids.index(it.page.id))
+    return found, {term for word in spellings for term in word}
+
+
+async def _matching(
+    session: AsyncSession, workspace: str, document: Document | None, words: list[Spellings], most: int
+) -> list[str]:
+    """Goes through the pages of the rarest word, its closest spellings first."""
+    scope = [SearchTerm.workspace == workspace]
+    if document:
+        scope.append(SearchTerm.rank.between(first_rank(document), first_rank(document) + PAGES_PER_DOCUMENT - 1))
+    rarity = [await _pages_with(session, scope, word) if len(words) > 1 else 0 for word in words]
+    rarest, other = words[rarity.index(min(rarity))], aliased(SearchTerm) if len(words) > 1 else SearchTerm
+    if document:  # two documents of the same millisecond share their ranks
+        scope.append(exists().where(Page.id == SearchTerm.page_id, Page.document_id == document.id))
+    for word in (it for it in words if it is not rarest):
+        scope.append(
+            exists().where(other.page_id == SearchTerm.page_id, other.term.in_([term.encode() for term in word]))
+        )
+
+    found: list[tuple[int, int, str]] = []
+    for term, distance in rarest.items():
+        if len({page_id for closer, _, page_id in found if closer < distance}) >= most:
+            break
+        with_term = select(SearchTerm.rank, SearchTerm.page_id).where(SearchTerm.term == term.encode(), *scope)
+        in_order = with_term.order_by(SearchTerm.rank, SearchTerm.page_id).limit(most)
+        found += [(distance, rank, page_id) for rank, page_id in await session.execute(in_order)]
+    return list(dict.fromkeys(page_id for *_, page_id in sorted(found)))[:most]
+
+
+async def _pages_with(session: AsyncSession, scope: Sequence[ColumnElement[bool]], word: Spellings) -> int:
+    some = (
+        select(SearchTerm.rank).where(SearchTerm.term.in_([term.encode() for term in word]), *scope).limit(COMMON_PAGES)
+    )
+    return await session.scalar(select(func.count()).select_from(some.subquery())) or 0
 
 
 async def _spellings_of(session: AsyncSession, workspace: str, word: str) -> Spellings:
     found = {word: 0}
-    if search.tolerance(word):
-        for column, direction in ((SearchTerm.term, 1), (SearchTerm.backwards, -1)):
-            start = word[::direction][: search.end_length(word)].encode()
-            sharing = select(column).where(SearchTerm.workspace == workspace, column.between(start, start + b"\xff"))
-            for term in (it.decode()[::direction] for it in await session.scalars(sharing.distinct())):
-                if (distance := search.distance(word, term)) is not None:
-                    found[term] = distance
+    for column, direction in (("term", 1), ("backwards", -1)) if search.tolerance(word) else ():
+        start = word[::direction][: search.end_length(word)].encode()
+        sharing = await session.scalars(
+            _distinct(column), {"workspace": workspace, "low": start, "high": start + b"\xff"}
+        )
+        for term in (it.decode()[::direction] for it in sharing):
+            if (distance := search.distance(word, term)) is not None:
+                found[term] = distance
     return dict(sorted(found.items(), key=lambda item: item[1])[:MOST_SPELLINGS])
 
 
-async def pages(
-    session: AsyncSession, workspace: str, words: list[Spellings], document_id: str, start: int
-) -> list[Shown]:
-    """One more than a reply holds, if there is one."""
-    matches = []
-    for word in words:
-        distances = {term.encode(): distance for term, distance in word.items()}
-        closest = func.min(case(*((SearchTerm.term == term, it) for term, it in distances.items()))).label("distance")
-        with_word = select(SearchTerm.page_id, closest).where(SearchTerm.workspace == workspace)
-        matches.append(with_word.where(SearchTerm.term.in_(distances)).group_by(SearchTerm.page_id).subquery())
-    ranked = select(Page.id).join(Document).where(*([Document.id == document_id] if document_id else []))
-    for match in matches:
-        ranked = ranked.join(match, match.c.page_id == Page.id)
-    order = (
-        sum((match.c.distance for match in matches[1:]), matches[0].c.distance + 0),
-        Document.created_at,
-        Page.number,
-    )
-    ids = list(await session.scalars(ranked.order_by(*order).offset(start).limit(PAGES_AT_ONCE + 1)))
-    rows = await session.execute(
-        with_texts().add_columns(Document).join(Document, Document.id == Page.document_id).where(Page.id.in_(ids))
-    )
-    return sorted((Shown(*row) for row in rows), key=lambda it: ids.index(it.page.id))
+@cache
+def _distinct(name: str) -> Select[bytes]:
+    """Skips through the index from each term to the next. DISTINCT would read every page's entry."""
+    column = getattr(SearchTerm, name)
+    within = select(column).where(SearchTerm.workspace == bindparam("workspace"), column <= bindparam("high"))
+    first = within.order_by(column).limit(1)
+    terms = select(first.where(column >= bindparam("low")).scalar_subquery().label("term")).cte(recursive=True)
+    following = first.where(column > terms.c.term).correlate(terms).scalar_subquery()
+    terms = terms.union_all(select(following).where(terms.c.term.is_not(None)))
+    return select(terms.c.term).where(terms.c.term.is_not(None))
 
 
-async def hits(blobs: Blobs, found: list[Shown], words: list[Spellings]) -> list[Hit]:
-    terms = {term for word in words for term in word}
+async def hits(blobs: Blobs, found: list[Shown], terms: Collection[str]) -> list[Hit]:
     return [hit for on_page in await asyncio.gather(*(_hits_on(blobs, it, terms) for it in found)) for hit in on_page]
 
 

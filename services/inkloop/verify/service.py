@@ -26,7 +26,7 @@ from inkloop.store.tasks import Priority
 from inkloop.store.views import moment
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
-from inkloop.verify import confirm, cursors, demand, lessons, reread, run_view
+from inkloop.verify import confirm, cursors, demand, lessons, metrics, reread, run_view
 from inkloop.verify.pages import Shown, in_state, is_settled, reading_message, show, with_texts
 
 WAIT_SECONDS = 20  # shorter than proxies' usual patience
@@ -193,6 +193,9 @@ class VerifyService(VerifyServiceServicer):
     async def GetDemand(self, request: pb.GetDemandRequest, context: Context) -> pb.Demand:
         async with self.store.database.read() as session:
             return pb.Demand(slots=await demand.total(session))
+
+    async def GetMetrics(self, request: pb.GetMetricsRequest, context: Context) -> pb.Metrics:
+        return pb.Metrics(text=await metrics.exposition(self.store))
 
     async def StreamLessons(self, request: pb.StreamLessonsRequest, context: Context) -> AsyncIterator[pb.Lesson]:
         async with self.store.database.read() as session:

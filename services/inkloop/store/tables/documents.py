@@ -78,7 +78,8 @@ class Document(Record):
 
     has_tasks: Mapped[Flag]  # keeps idle documents out of every claim
     served_at: Mapped[float] = mapped_column(default=0.0)
-    swept_at: Mapped[Now]
+    swept_at: Mapped[float] = mapped_column(default=0.0)
+    stored_bytes: Mapped[Big]  # as of then
 
 
 class Source(Record):

@@ -34,6 +34,7 @@ class Page(Record):
     id: Mapped[Id]
     document_id: Mapped[OfDocument]
     number: Mapped[int]
+    serial: Mapped[Count]  # its number when it came in
     label: Mapped[Note]
     source_name: Mapped[str]
     image_hash: Mapped[Note]  # empty when the page could not be split

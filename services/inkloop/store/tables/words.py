@@ -3,7 +3,7 @@
 from sqlalchemy import Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from inkloop.store.tables.base import Count, Flag, OfDocument, OfPage, Record
+from inkloop.store.tables.base import Big, Count, Flag, OfDocument, OfPage, Record
 
 
 class Occurrence(Record):
@@ -44,9 +44,10 @@ class Correction(Record):
 
 class SearchTerm(Record):
     __tablename__ = "search_terms"
-    __table_args__ = (Index(None, "workspace", "term", "page_id"), Index(None, "workspace", "backwards"))
+    __table_args__ = (Index(None, "workspace", "term", "rank", "page_id"), Index(None, "workspace", "backwards"))
 
     page_id: Mapped[OfPage] = mapped_column(primary_key=True)
     term: Mapped[bytes] = mapped_column(primary_key=True)
     backwards: Mapped[bytes]
     workspace: Mapped[str]
+    rank: Mapped[Big]

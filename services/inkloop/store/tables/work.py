@@ -64,6 +64,7 @@ class Task(Record):
     needs_generation: Mapped[Count]  # it waits until the document has learned this much
     due_at: Mapped[float] = mapped_column(default=0.0)  # while it is claimed, the end of the lease
     claim: Mapped[str | None]
+    trace: Mapped[Note]  # of the call that it follows from
     attempts: Mapped[Count]
     retries: Mapped[int] = mapped_column(default=2)
 
@@ -109,3 +110,13 @@ class EngineState(Record):
     held_until: Mapped[float] = mapped_column(default=0.0)
     held_seconds: Mapped[float] = mapped_column(default=0.0)
     reason: Mapped[Note]
+
+
+class Tally(Record):
+    """A metric that only rises."""
+
+    __tablename__ = "tallies"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    reason: Mapped[str] = mapped_column(primary_key=True)
+    total: Mapped[float]

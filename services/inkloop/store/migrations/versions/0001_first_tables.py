@@ -32,6 +32,13 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_sign_in_tries_next_at"), "sign_in_tries", ["next_at"], unique=False)
     op.create_table(
+        "tallies",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("total", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "reason", name=op.f("pk_tallies")),
+    )
+    op.create_table(
         "workspaces",
         sa.Column("name", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_workspaces")),
@@ -122,6 +129,7 @@ def upgrade() -> None:
         sa.Column("has_tasks", sa.Boolean(), nullable=False),
         sa.Column("served_at", sa.Double(), nullable=False),
         sa.Column("swept_at", sa.Double(), nullable=False),
+        sa.Column("stored_bytes", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(["preset_id"], ["preset_versions.id"], name=op.f("fk_documents_preset_id")),
         sa.ForeignKeyConstraint(["workspace"], ["workspaces.name"], name=op.f("fk_documents_workspace")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_documents")),
@@ -261,6 +269,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("document_id", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("serial", sa.Integer(), nullable=False),
         sa.Column("label", sa.Text(), nullable=False),
         sa.Column("source_name", sa.Text(), nullable=False),
         sa.Column("image_hash", sa.Text(), nullable=False),
@@ -434,6 +443,7 @@ def upgrade() -> None:
         sa.Column("term", sa.LargeBinary(), nullable=False),
         sa.Column("backwards", sa.LargeBinary(), nullable=False),
         sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("rank", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(["page_id"], ["pages.id"], name=op.f("fk_search_terms_page_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("page_id", "term", name=op.f("pk_search_terms")),
     )
@@ -441,7 +451,10 @@ def upgrade() -> None:
         op.f("ix_search_terms_workspace_backwards"), "search_terms", ["workspace", "backwards"], unique=False
     )
     op.create_index(
-        op.f("ix_search_terms_workspace_term_page_id"), "search_terms", ["workspace", "term", "page_id"], unique=False
+        op.f("ix_search_terms_workspace_term_rank_page_id"),
+        "search_terms",
+        ["workspace", "term", "rank", "page_id"],
+        unique=False,
     )
     op.create_table(
         "step_results",
@@ -473,6 +486,7 @@ def upgrade() -> None:
         sa.Column("needs_generation", sa.Integer(), nullable=False),
         sa.Column("due_at", sa.Double(), nullable=False),
         sa.Column("claim", sa.Text(), nullable=True),
+        sa.Column("trace", sa.Text(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("retries", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(

@@ -1,0 +1,148 @@
+"""Prometheus metrics. All come from the database, so one address has them and a transcriber that is gone loses none."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from prometheus_client import generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from sqlalchemy import case, func, select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from inkloop.core import money, window
+from inkloop.core.states import UNDER_WAY
+from inkloop.store import engines, schedule
+from inkloop.store.store import Store
+from inkloop.store.tables import Cursor, Document, Page, Tally, Task
+from inkloop.store.tasks import QUEUES
+from inkloop.verify import demand
+
+MOST_DOCUMENTS = 200  # with series of their own
+
+
+@dataclass(frozen=True)
+class Collected:
+    metrics: Sequence[Metric]
+
+    def collect(self) -> Iterable[Metric]:
+        return self.metrics
+
+
+async def exposition(store: Store) -> str:
+    async with store.database.read() as session:
+        now = time.time()
+        metrics = [*await _queues(session, now), *await _verifying(session, now), *await _totals(session)]
+        metrics.append(_gauge("database_bytes", "The size of the records", [], [[await store.database.size(session)]]))
+    if (disk := store.blobs.disk()) is not None:
+        metrics.append(
+            _gauge("disk_bytes", "The data folder's disk", ["part"], [("free", disk[0]), ("total", disk[1])])
+        )
+    return generate_latest(Collected(metrics)).decode()
+
+
+def _gauge(
+    name: str, meaning: str, labels: list[str], rows: Iterable[Sequence[Any]], kind: Any = GaugeMetricFamily
+) -> Metric:
+    """Each row is the labels' values, and then the figure."""
+    metric: GaugeMetricFamily = kind(f"inkloop_{name}", meaning, labels=labels)
+    for *values, figure in rows:
+        if figure is not None:
+            metric.add_metric(list(map(str, values)), float(figure))
+    return metric
+
+
+async def _queues(session: AsyncSession, now: float) -> list[Metric]:
+    state = case(
+        (Task.claim.is_not(None) & (Task.due_at > now), "running"),
+        (Task.due_at > now, "later"),
+        ((Task.queue == "transcribe") & Document.stop.is_not(None), "stopped"),
+        else_="due",
+    ).label("state")
+    tasks = select(Task.queue, state, Task.due_at, Document.served_at).join(Document).subquery()
+    grouped = select(tasks.c.queue, tasks.c.state, func.count(), func.min(tasks.c.due_at)).group_by(
+        tasks.c.queue, tasks.c.state
+    )
+    found = {(queue, name): (count, since) for queue, name, count, since in await session.execute(grouped)}
+    last_claim = select(func.max(tasks.c.served_at), tasks.c.queue).where(tasks.c.state.in_(("due", "running")))
+    served = {queue: at for at, queue in await session.execute(last_claim.group_by(tasks.c.queue))}
+
+    queues, states = sorted(set(QUEUES.values())), ("due", "running", "later", "stopped")
+    stalled = {
+        queue: now - max(found[queue, "due"][1], served[queue])
+        for queue in queues
+        if (queue, "due") in found and (queue, "running") not in found
+    }
+    return [
+        _gauge(
+            "tasks",
+            "Queue depth",
+            ["queue", "state"],
+            [(it, name, found.get((it, name), [0])[0]) for it in queues for name in states],
+        ),
+        _gauge(
+            "queue_stalled_seconds",
+            "How long due work has had no worker",
+            ["queue"],
+            [(it, stalled.get(it, 0)) for it in queues],
+        ),
+        _gauge("demand_slots", "The readings at once that all documents need", [], [[await demand.total(session)]]),
+        _gauge(
+            "engine_held",
+            "The engine is down, or has asked for a pause",
+            ["engine"],
+            [(it, 1) for it in await engines.held(session)],
+        ),
+    ]
+
+
+async def _verifying(session: AsyncSession, now: float) -> list[Metric]:
+    active = Cursor.active_at > now - window.ACTIVE_SECONDS
+    in_use = Document.id.in_(select(Cursor.document_id).where(active)) | (
+        Document.served_at > now - window.ACTIVE_SECONDS
+    )
+    documents = (
+        select(Document).where(in_use, ~Document.deleted).order_by(Document.served_at.desc()).limit(MOST_DOCUMENTS)
+    )
+    paces = {document.id: schedule.pace_of(document) for document in await session.scalars(documents)}
+    at_page = (Page.document_id == Cursor.document_id) & (Page.number == Cursor.number)
+    unread = select(func.count()).select_from(Cursor).join(Page, at_page)
+    unread = unread.where(active, Page.reading_id.is_(None), Page.progress.in_(UNDER_WAY))
+    figures = {"read_seconds": "L", "verify_seconds": "H", "concurrency": "C", "window": "N"}
+    return [
+        *(
+            _gauge(
+                name, f"{letter} of a document in use", ["document"], [(it, getattr(paces[it], name)) for it in paces]
+            )
+            for name, letter in figures.items()
+        ),
+        _gauge(
+            "verifiers",
+            "Active in the last five minutes",
+            [],
+            [[await session.scalar(select(func.count()).where(active))]],
+        ),
+        _gauge("verifiers_waiting", "At a page that is still to be read", [], [[await session.scalar(unread)]]),
+    ]
+
+
+async def _totals(session: AsyncSession) -> list[Metric]:
+    sums = select(
+        Document.workspace, func.sum(Document.spent), func.sum(Document.stored_bytes), func.sum(Document.pages)
+    )
+    totals = (await session.execute(sums.group_by(Document.workspace))).all()
+    tallies = (await session.scalars(select(Tally))).all()
+    failures = [(it.reason, it.total) for it in tallies if it.name == "failures"]
+    waited = sum(it.total for it in tallies if it.name == "waiting")
+    return [
+        _gauge(
+            "spent_usd",
+            "By the documents that exist",
+            ["workspace"],
+            [(it[0], money.to_usd(int(it[1]))) for it in totals],
+        ),
+        _gauge("blob_bytes", "As of the last hourly sweep", ["workspace"], [(it[0], it[2]) for it in totals]),
+        _gauge("pages", "In all documents", ["workspace"], [(it[0], it[3]) for it in totals]),
+        _gauge("failures", "Of tasks, steps, paid calls and pages", ["reason"], failures, CounterMetricFamily),
+        _gauge("verifier_wait_seconds", "Spent waiting for a first reading", [], [[waited]], CounterMetricFamily),
+    ]
