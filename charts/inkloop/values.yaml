@@ -7,7 +7,7 @@ imagePullSecrets: []
 installCRD: true
 
 tokens:
-  # A Secret with adminToken, serviceToken and operatorToken. Empty generates one.
+  # A Secret with adminToken, serviceToken, operatorToken and metricsToken. Empty generates one.
   existingSecret: ""
 
 # Name -> the settings of an [engines.NAME] table.
@@ -18,6 +18,15 @@ engineSecrets: []
 presets: {}
 # Private host names or networks that jobs may read from and export to.
 allowedHosts: []
+
+monitoring:
+  # A ServiceMonitor and a PrometheusRule, which need the Prometheus Operator's definitions.
+  prometheusOperator: false
+  dashboard: true
+  labels: {}
+  logLevel: warning
+  # Where OpenTelemetry traces go, over HTTP.
+  otlpEndpoint: ""
 
 gateway:
   replicas: 1

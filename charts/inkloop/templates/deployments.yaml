@@ -30,7 +30,11 @@ spec:
           {{- include "inkloop.probes" (printf "httpGet: {path: /healthz, port: %s}" $port) | nindent 10 }}
           {{- else }}
           {{- include "inkloop.probes" (printf "grpc: {port: %s}" $port) | nindent 10 }}
+          {{- end }}
           env:
+            - {name: INKLOOP_LOG_LEVEL, value: {{ quote $.Values.monitoring.logLevel }}}
+            - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ quote $.Values.monitoring.otlpEndpoint }}}
+          {{- if ne $name "gateway" }}
             {{- include "inkloop.storeEnv" $ | nindent 12 }}
             {{- include "inkloop.secretEnv" (list $ "tokens" "serviceToken" "INKLOOP_SERVICE_TOKEN") | nindent 12 }}
             {{- if eq $name "transcribe" }}
@@ -39,6 +43,7 @@ spec:
             {{- else }}
             {{- include "inkloop.secretEnv" (list $ "tokens" "adminToken" "INKLOOP_ADMIN_TOKEN") | nindent 12 }}
             {{- include "inkloop.secretEnv" (list $ "tokens" "operatorToken" "INKLOOP_OPERATOR_TOKEN") | nindent 12 }}
+            {{- include "inkloop.secretEnv" (list $ "tokens" "metricsToken" "INKLOOP_METRICS_TOKEN") | nindent 12 }}
             {{- end }}
             {{- if $presets }}
             - {name: INKLOOP_PRESETS_FOLDER, value: /etc/inkloop/presets}

@@ -1,6 +1,6 @@
 {{- /* Each value is generated once, and read back afterwards. The Secrets outlive the release, as the volumes do. */}}
 {{- $keys := dict
-  "tokens" (list "adminToken" "serviceToken" "operatorToken")
+  "tokens" (list "adminToken" "serviceToken" "operatorToken" "metricsToken")
   "postgresql" (list "password")
   "nats" (list "password")
   "s3" (list "accessKey" "secretKey")

@@ -5,6 +5,7 @@ apiVersion: v1
 kind: Service
 metadata:
   {{- include "inkloop.metadata" (list $ $name) | nindent 2 }}
+    app.kubernetes.io/component: {{ $name }}
 spec:
   {{- if has $name (list "ingest" "verify" "export") }}
   clusterIP: None # a gRPC client balances its calls only over addresses that it sees
@@ -13,6 +14,6 @@ spec:
   selector:
     {{- include "inkloop.selector" (list $ $name) | nindent 4 }}
   ports:
-    - port: {{ include "inkloop.port" $name }}
+    - {name: {{ $name }}, port: {{ include "inkloop.port" $name }}}
 {{- end }}
 {{- end }}
