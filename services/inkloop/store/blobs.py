@@ -1,5 +1,6 @@
 """What the services need of a file store. `folder_blobs` and `s3_blobs` provide it."""
 
+from collections.abc import AsyncGenerator, AsyncIterator
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
@@ -9,6 +10,8 @@ from pydantic import BaseModel
 from inkloop.core.errors import InkloopError
 
 Model = TypeVar("Model", bound=BaseModel)
+
+PIECE_BYTES = 4 * 2**20
 
 
 class MissingBlob(InkloopError):
@@ -26,7 +29,12 @@ class Blobs(Protocol):
     async def put(self, key: str, content: bytes | Path) -> None:
         """All or nothing."""
 
+    async def receive(self, key: str, chunks: AsyncIterator[bytes]) -> None:
+        """Likewise, in flat memory."""
+
     async def get(self, key: str) -> bytes: ...
+
+    def pieces(self, key: str) -> AsyncGenerator[bytes, None]: ...
 
     async def local_file(self, key: str, scratch: Path) -> Path:
         """A file to read from. It is `scratch` if it had to be fetched."""

@@ -22,6 +22,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engin
 from inkloop.core.errors import BadInput, Unavailable, WrongState
 
 MIGRATION_LOCK = 0x696E6B6C
+BUSY_SECONDS = 30
 
 
 class Database:
@@ -32,7 +33,9 @@ class Database:
     def sqlite(cls, file: Path) -> "Database":
         url = URL.create("sqlite+aiosqlite", database=str(file))
         reader, writer = (
-            create_async_engine(url, connect_args={"timeout": 30, "isolation_level": None}, hide_parameters=True)
+            create_async_engine(
+                url, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None}, hide_parameters=True
+            )
             for _ in range(2)
         )
         event.listen(writer.sync_engine, "connect", _configure_sqlite)
@@ -81,7 +84,9 @@ class Database:
         if self.writer.dialect.name == "sqlite":
             async with self.turn, self.writer.connect() as connection:
                 driver: Any = (await connection.get_raw_connection()).driver_connection
-                await driver.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")  # outside any transaction
+                # Outside any transaction. Every writer waits meanwhile, so it does not wait out a backup's snapshot.
+                for pragma in ("busy_timeout=1000", "wal_checkpoint(TRUNCATE)", f"busy_timeout={BUSY_SECONDS * 1000}"):
+                    await driver.execute_fetchall(f"PRAGMA {pragma}")
 
     async def size(self, session: AsyncSession) -> int:
         """In bytes."""

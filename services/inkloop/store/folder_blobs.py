@@ -7,24 +7,25 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TypeVar
 
 from inkloop.core import limits
 from inkloop.core.errors import NotAllowed, Unavailable
-from inkloop.store.blobs import Listed, MissingBlob
+from inkloop.store.blobs import PIECE_BYTES, Listed, MissingBlob
 
 T = TypeVar("T")
 
 
 class FolderBlobs:
-    def __init__(self, root: Path, secret: str) -> None:
+    def __init__(self, root: Path, secret: str, *, read_only: bool = False) -> None:
         self.root, self.secret = root, secret.encode()
         self.unfinished = root / ".unfinished"
-        shutil.rmtree(self.unfinished, ignore_errors=True)
-        self.unfinished.mkdir(parents=True, exist_ok=True)
+        if not read_only:  # a reader may run beside the server, whose unfinished files these are
+            shutil.rmtree(self.unfinished, ignore_errors=True)
+            self.unfinished.mkdir(parents=True, exist_ok=True)
 
     async def put(self, key: str, content: bytes | Path) -> None:
         def write() -> None:
@@ -46,6 +47,11 @@ class FolderBlobs:
 
     async def get(self, key: str) -> bytes:
         return await _in_thread((self.root / key).read_bytes)
+
+    async def pieces(self, key: str) -> AsyncGenerator[bytes, None]:
+        with _reporting_faults(), (self.root / key).open("rb") as file:
+            while piece := await asyncio.to_thread(file.read, PIECE_BYTES):
+                yield piece
 
     async def local_file(self, key: str, scratch: Path) -> Path:
         return self.root / key

@@ -22,6 +22,7 @@ STREAM = StreamConfig(
     max_msgs_per_subject=16,  # one message is as good as another, so a backlog has no use
 )
 CONNECT_SECONDS = 10
+UNUSABLE = "NATS cannot be used. Check `nats_url`, and that JetStream is on."
 
 
 class NatsWaker:
@@ -36,7 +37,7 @@ class NatsWaker:
                 waker = cls(await nats.connect(url, max_reconnect_attempts=-1, error_cb=_note_error))
                 await waker.jetstream.add_stream(STREAM)
         except (TimeoutError, nats.errors.Error):
-            raise Unavailable("NATS cannot be used. Check `nats_url`, and that JetStream is on.") from None
+            raise Unavailable(UNUSABLE) from None
         return waker
 
     async def wake(self, queue: str) -> None:
@@ -69,6 +70,21 @@ class NatsWaker:
     async def close(self) -> None:
         with suppress(nats.errors.Error, OSError):
             await self.client.close()
+
+
+async def check(url: str) -> None:
+    """Asks JetStream for its figures, which changes nothing."""
+
+    async def say_nothing(_error: Exception) -> None:
+        pass
+
+    try:
+        async with asyncio.timeout(CONNECT_SECONDS):
+            options = {"allow_reconnect": False, "max_reconnect_attempts": 1, "reconnect_time_wait": 0}
+            async with await nats.connect(url, error_cb=say_nothing, **options) as client:
+                await client.jetstream().account_info()
+    except (OSError, ValueError, nats.errors.Error):
+        raise Unavailable(UNUSABLE) from None
 
 
 async def _note_error(error: Exception) -> None:

@@ -3,11 +3,11 @@
 import asyncio
 import io
 import mimetypes
-from collections.abc import Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import BinaryIO, Literal, TypeVar, cast
 from urllib.parse import quote, urlsplit
 
 import urllib3
@@ -19,7 +19,7 @@ from minio.error import MinioException, S3Error
 from inkloop.config import S3
 from inkloop.core import limits
 from inkloop.core.errors import BadInput, Unavailable
-from inkloop.store.blobs import Listed, MissingBlob
+from inkloop.store.blobs import PIECE_BYTES, Listed, MissingBlob
 
 T = TypeVar("T")
 
@@ -51,6 +51,20 @@ class S3Blobs:
                 )
 
         await _in_thread(write)
+
+    async def receive(self, key: str, chunks: AsyncIterator[bytes]) -> None:
+        data = cast(BinaryIO, _Chunks(chunks))
+        kind = mimetypes.guess_type(key)[0] or "application/octet-stream"
+        unknown_length = {"length": -1, "part_size": 2 * PIECE_BYTES, "num_parallel_uploads": 1}
+        put: Callable[..., object] = self.client.put_object
+        await _in_thread(
+            lambda: put(bucket_name=self.bucket, object_name=key, data=data, content_type=kind, **unknown_length)
+        )
+
+    async def pieces(self, key: str) -> AsyncGenerator[bytes, None]:
+        with await _in_thread(lambda: self.client.get_object(bucket_name=self.bucket, object_name=key)) as reply:
+            while piece := await _in_thread(lambda: reply.read(PIECE_BYTES)):
+                yield piece
 
     async def get(self, key: str) -> bytes:
         return await _in_thread(lambda: self.client.get_object(bucket_name=self.bucket, object_name=key).read())
@@ -107,6 +121,20 @@ class S3Blobs:
             response_headers={**saving} if save_as else None,
         )
         return f"/blobs/{key}?{urlsplit(url).query}" if self.relay else url
+
+
+class _Chunks:
+    """A file for the client's thread, which the event loop fills."""
+
+    def __init__(self, chunks: AsyncIterator[bytes]) -> None:
+        self.chunks, self.loop, self.chunk = chunks, asyncio.get_running_loop(), io.BytesIO()
+
+    def read(self, size: int) -> bytes:
+        return self.chunk.read(size) or asyncio.run_coroutine_threadsafe(self._read_next(size), self.loop).result()
+
+    async def _read_next(self, size: int) -> bytes:
+        self.chunk = io.BytesIO(await anext(self.chunks, b""))
+        return self.chunk.read(size)
 
 
 def _client(url: str, settings: S3) -> Minio:
