@@ -8,6 +8,8 @@ import click
 from inkloop.cli import (
     accounts,
     adding,
+    backups,
+    doctor,
     documents,
     engines,
     exports,
@@ -47,6 +49,8 @@ for module in (
     engines,
     lexicon,
     accounts,
+    backups,
+    doctor,
 ):
     for command in module.COMMANDS:
         inkloop.add_command(command)

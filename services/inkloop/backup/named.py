@@ -1,0 +1,37 @@
+"""The blobs that a document's rows name. The local engine's features are not among them: it makes those again."""
+
+from sqlalchemy import ColumnElement, Table, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from inkloop.backup.schema import Tables
+from inkloop.store import keys
+from inkloop.store.tables import Document
+
+KEY_COLUMNS = ("blob_key", "hand_key")
+
+
+async def needed(connection: AsyncConnection, tables: Tables, document: Document) -> set[str]:
+    pages = tables["pages"]
+    hashes = await connection.scalars(select(pages.c.image_hash).filter_by(document_id=document.id))
+    found = {key(document, it) for it in hashes if it for key in (keys.image, keys.thumbnail)}
+    for table in tables.values():
+        for column in (it for it in table.columns if it.name in KEY_COLUMNS):
+            found.update(await connection.scalars(select(column).where(column != "", _of(document, table, pages))))
+    return found
+
+
+async def originals(connection: AsyncConnection, tables: Tables, document: Document) -> tuple[list[str], list[str]]:
+    """Where its files may be: as uploads, and as kept copies. No row says which have arrived."""
+    sources = tables["sources"]
+    listed = select(sources.c.id, sources.c.finished).filter_by(document_id=document.id, entry=0)
+    found = (await connection.execute(listed)).all()
+    uploads = [keys.upload(document, it.id) for it in found if not it.finished]
+    return uploads, [keys.source(document, it.id) for it in found]
+
+
+def _of(document: Document, table: Table, pages: Table) -> ColumnElement[bool]:
+    if table.name == "documents":
+        return table.c.id == document.id
+    if "document_id" in table.columns:
+        return table.c.document_id == document.id
+    return table.c.page_id.in_(select(pages.c.id).filter_by(document_id=document.id))

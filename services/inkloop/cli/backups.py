@@ -1,0 +1,115 @@
+"""`inkloop backup` and `inkloop restore`. They work on the store itself, so they need no running server."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import BinaryIO, cast
+
+import click
+
+from inkloop.cli import arguments
+from inkloop.cli.output import note, progress_bar
+from inkloop.core.errors import BadInput, WrongState
+
+archive = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+data = click.option(
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A data folder. Default: the configuration's `database_url` if it has one, or else the folder of `inkloop up`.",
+)
+
+
+@click.command()
+@archive
+@data
+@arguments.config
+def backup(file: Path, data: Path | None, config_file: Path | None) -> None:
+    """Write all workspaces to a new FILE, or with - to standard output. It is safe while inkloop runs."""
+    import asyncio
+
+    from inkloop import config
+    from inkloop.backup.place import Place
+    from inkloop.backup.saving import save
+
+    place = Place.chosen(data, config.load(config_file))
+    with _writing(file) as stream, progress_bar() as report:
+        saved = asyncio.run(save(place, stream, lambda done, total: report("Backing up", done, total)))
+    for document_id, count in saved.lost.items():
+        note(f"Warning: {count:,} of the stored files of document {document_id} are missing. The backup has the rest.")
+    note(f"Backed up {place}. Documents: {saved.documents:,}. Pages: {saved.pages:,}.")
+
+
+@click.command()
+@archive
+@data
+@arguments.config
+@click.option("--dry-run", is_flag=True, help="Only check that the backup is whole.")
+def restore(file: Path, data: Path | None, config_file: Path | None, dry_run: bool) -> None:
+    """Restore FILE, or with - standard input, into a new data folder or a newly installed cluster."""
+    import asyncio
+
+    from inkloop import config
+    from inkloop.backup import restoring
+    from inkloop.backup.place import Place
+
+    with click.open_file(file, "rb") as stream:
+        if stream.isatty():
+            raise BadInput("Standard input is a terminal. Pipe a backup in, and give kubectl exec -i without -t.")
+        reader = restoring.opened(cast(BinaryIO, stream))
+        if dry_run:
+            restoring.check(reader)
+            return note("The backup is whole, and this inkloop can restore it.")
+        place = Place.chosen(data, config.load(config_file))
+        with _taken(place.folder) if place.folder else nullcontext():
+            restored = asyncio.run(restoring.restore(place, reader))
+    note(f"Restored into {place}. Documents: {restored.documents:,}. Pages: {restored.pages:,}.")
+
+
+@contextmanager
+def _writing(file: Path) -> Iterator[BinaryIO]:
+    """A file gets its name only when it is whole, and only its owner can read it."""
+    from tempfile import mkstemp
+
+    if str(file) == "-":
+        if sys.stdout.isatty():
+            raise BadInput("Standard output is a terminal. Send it to a file, and give kubectl exec no -t.")
+        yield sys.stdout.buffer
+        return sys.stdout.buffer.flush()
+    if file.exists():
+        raise WrongState(f"{file} exists, and a backup replaces nothing. Choose another name.")
+    arguments.check_writable(file)
+    descriptor, unfinished = mkstemp(prefix=f"{file.name}.", suffix=".unfinished", dir=file.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(descriptor)
+        Path(unfinished).replace(file)
+    finally:
+        Path(unfinished).unlink(missing_ok=True)
+
+
+@contextmanager
+def _taken(folder: Path) -> Iterator[None]:
+    """Keeps `inkloop up` out. After a failure, what was made in the folder is removed."""
+    from inkloop.launch.local import _lock
+
+    before = set(folder.iterdir()) if folder.is_dir() else None
+    lock = _lock(folder)
+    try:
+        yield
+    except BaseException:
+        for made in set(folder.iterdir()) - (before or set()) - {Path(lock.lock_file)}:
+            shutil.rmtree(made) if made.is_dir() else made.unlink()
+        raise
+    finally:
+        lock.release()
+        if before is None and not (folder / "inkloop.db").exists():
+            Path(lock.lock_file).unlink(missing_ok=True)
+            folder.rmdir()
+
+
+COMMANDS = [backup, restore]

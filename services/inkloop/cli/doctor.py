@@ -1,0 +1,38 @@
+"""`inkloop doctor`."""
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from inkloop.cli import arguments, backups
+from inkloop.cli.output import json_option, one_line, print_json
+from inkloop.core.errors import InkloopError
+
+
+@click.command()
+@backups.data
+@arguments.config
+@json_option
+def doctor(data: Path | None, config_file: Path | None, as_json: bool) -> None:
+    """Check this set-up, and say what to mend. It changes nothing."""
+    import asyncio
+
+    from inkloop.doctor.examination import Examination
+    from inkloop.doctor.findings import Finding
+
+    def show(found: Finding) -> None:
+        if not as_json:
+            click.echo(one_line(f"{found.status:8} {found.check:14} {found.detail}"))
+
+    if data:
+        os.environ["INKLOOP_DATA"] = str(data)  # where a client looks for its server
+    findings = asyncio.run(Examination(data, config_file, show).run())
+    if as_json:
+        print_json(list(map(asdict, findings)))
+    if faults := [it.check for it in findings if it.status == "fault"]:
+        raise InkloopError(f"Mend these: {', '.join(faults)}.")
+
+
+COMMANDS = [doctor]

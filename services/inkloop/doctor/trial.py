@@ -1,0 +1,14 @@
+"""Has the local engine read one printed line. It runs in a child."""
+
+import io
+
+from PIL import Image, ImageDraw
+
+from inkloop.transcribe.engines.local import api
+
+
+def read(text: str) -> str:
+    image, encoded = Image.new("RGB", (480, 160), "white"), io.BytesIO()
+    ImageDraw.Draw(image).text((40, 50), text, fill="black", font_size=48)
+    image.save(encoded, "PNG")
+    return api.decode(api.extract(encoded.getvalue()), None).text
