@@ -28,6 +28,7 @@ CONTAINERS = ("zip", "iiif")
 VOLUME_ENDINGS = {".pdf", ".zip"}
 ENDINGS = VOLUME_ENDINGS | {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".jp2", ".j2k", ".jpx", ".heic", ".heif"}
 TEXT_ENDINGS = {".txt", ".xml"}
+NEAR_FOLDERS = 4  # how far up a transcription's path may differ from its scan's
 NOT_A_SCAN = "this is not a PDF, JPEG, PNG, WebP, TIFF, JPEG 2000, HEIC or ZIP file, nor a IIIF manifest."
 NO_SCAN_BESIDE = "no single scan has the same name, so it is not imported as a transcription."
 
@@ -121,7 +122,7 @@ def _folder(name: str) -> tuple[str, ...]:
 
 
 def _shorter(folder: tuple[str, ...]) -> list[tuple[str, ...]]:
-    return [folder[:at] + folder[at + 1 :] for at in range(len(folder))]
+    return [folder[:at] + folder[at + 1 :] for at in range(len(folder))[-NEAR_FOLDERS:]]
 
 
 def _stem(name: str) -> str:

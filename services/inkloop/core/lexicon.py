@@ -1,6 +1,5 @@
 """The words that a verified page adds to its document's lexicon, and the corrections that it shows."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import regex
 from rapidfuzz.distance import Indel, Levenshtein
 
 from inkloop.core import marks, records
+from inkloop.core.normal_forms import normalised
 from inkloop.core.records import Record
 
 LONGEST = 60  # characters
@@ -78,4 +78,4 @@ def suggestions(text: str, right_by_wrong: Mapping[str, str]) -> list[Suggestion
 
 
 def normal(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    return normalised("NFC", text)

@@ -2,7 +2,6 @@
 
 import io
 import json
-import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
@@ -11,11 +10,12 @@ from typing import Any
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from ruamel.yaml.scalarstring import walk_tree
 
 from inkloop.core import limits
 from inkloop.core.errors import BadInput, TooLarge
+from inkloop.core.normal_forms import normalised
 from inkloop.core.preset_steps import OPTIONS
 from inkloop.core.presets import Preset
 from inkloop.core.strict import Misplaced
@@ -33,12 +33,34 @@ def parse(text: str) -> Preset:
     if len(text.encode()) > limits.PRESET_BYTES:
         raise TooLarge(f"A preset has at most {limits.PRESET_BYTES:,} bytes. Shorten it.")
     try:
-        loaded = YAML(typ="safe", pure=True).load(unicodedata.normalize("NFC", text))
+        loaded = _load(normalised("NFC", text))
         if not isinstance(loaded, dict):
             raise ValueError("the file must hold fields such as `name: letters`")
         return Preset.model_validate(json.loads(_as_json(loaded)))
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         raise refusal(error, text) from None
+
+
+def _load(text: str) -> Any:
+    yaml = YAML(typ="safe", pure=True)
+    try:
+        if (root := yaml.compose(text)) is None:
+            return None
+        _check_expansion(root)
+        return yaml.constructor.construct_document(root)
+    except (AssertionError, LookupError, OverflowError):  # ruamel.yaml does not check these itself
+        raise ValueError("a tag, an escape or the %YAML version is not valid") from None
+
+
+def _check_expansion(root: Node) -> None:
+    """Before anything is built, since merging copies what its aliases name."""
+    waiting, size = [root], 0
+    while waiting:
+        node = waiting.pop()
+        if (size := size + len(node.value)) > 2 * limits.PRESET_BYTES:
+            raise ValueError("its aliases make it too large")
+        if isinstance(node, MappingNode | SequenceNode):
+            waiting += [it for pair in node.value for it in pair] if isinstance(node, MappingNode) else node.value
 
 
 def refusal(error: Exception, text: str) -> BadInput:
@@ -47,11 +69,12 @@ def refusal(error: Exception, text: str) -> BadInput:
 
 def explain(error: Exception, text: str = "") -> str:
     """With `text`, the YAML that was read, each fault has its line."""
+    root = YAML(typ="safe", pure=True).compose(text) if isinstance(error, Misplaced | ValidationError) else None
     if isinstance(error, Misplaced):
-        return _placed(text, error.keys, str(error))
+        return _placed(root, error.keys, str(error))
     if isinstance(error, ValidationError):
         faults = [(it["loc"], it.get("ctx", {}).get("error") or it["msg"]) for it in error.errors()[:5]]
-        return "; ".join(_placed(text, (*keys, *getattr(fault, "keys", ())), str(fault)) for keys, fault in faults)
+        return "; ".join(_placed(root, (*keys, *getattr(fault, "keys", ())), str(fault)) for keys, fault in faults)
     if isinstance(error, MarkedYAMLError) and error.problem_mark:
         line = error.problem_mark.line
         nearby = "".join(text.split("\n")[max(line - 1, 0) : line + 1])
@@ -75,8 +98,8 @@ def written(preset: Preset, only: str | None = None) -> str:
     return output.getvalue()
 
 
-def _placed(text: str, keys: Sequence[object], message: str) -> str:
-    node, line = YAML(typ="safe", pure=True).compose(text) if text else None, 0
+def _placed(node: Node | None, keys: Sequence[object], message: str) -> str:
+    line = 0
     for key in keys:
         for name, value in node.value if isinstance(node, MappingNode) else ():
             if name.value == key:
@@ -85,13 +108,9 @@ def _placed(text: str, keys: Sequence[object], message: str) -> str:
 
 
 def _as_json(loaded: dict[str, Any]) -> str:
-    """Makes dates text, and stops at aliases that expand without end."""
-    output = io.StringIO()
-    for piece in json.JSONEncoder(default=str, allow_nan=False, ensure_ascii=False).iterencode(loaded):
-        output.write(piece)
-        if output.tell() > 2 * limits.PRESET_BYTES:
-            raise ValueError("its aliases make it too large")
-    if "\\u0000" in output.getvalue():
+    """Makes dates text."""
+    text = json.dumps(loaded, default=str, allow_nan=False, ensure_ascii=False)
+    if "\\u0000" in text:
         raise ValueError("it holds a NUL character")
-    output.getvalue().encode()  # an escape can make half of a character, which nothing can store
-    return output.getvalue()
+    text.encode()  # an escape can make half of a character, which nothing can store
+    return text

@@ -19,6 +19,8 @@ def check_schema(schema: Schema) -> None:
         Draft202012Validator.check_schema(dict(schema))
     except SchemaError as error:
         raise Misplaced(error.message[:200], "record_schema", *map(str, error.absolute_path)) from None
+    except OverflowError:
+        raise Misplaced("a pattern in it repeats something too often", "record_schema") from None
     if schema.get("type", "object") != "object":
         raise Misplaced("it describes one record, so its type is `object`", "record_schema")
 
@@ -52,7 +54,7 @@ def strings(value: object) -> Iterator[str]:
 
 def with_strings(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {key: with_strings(inner, change) for key, inner in value.items()}
+        return {change(key): with_strings(inner, change) for key, inner in value.items()}
     if isinstance(value, list):
         return [with_strings(inner, change) for inner in value]
     return change(value) if isinstance(value, str) else value

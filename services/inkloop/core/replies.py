@@ -1,6 +1,7 @@
 """Judges a language model's reply, and says how to ask once more when it is bad."""
 
 import json
+import math
 import re
 import zlib
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ LOOP = re.compile(r"(.{4,200}?)\1{9,}", re.DOTALL)
 LOOP_CHARACTERS = 150
 LOOP_COMPRESSION = 0.06  # a table of ditto marks still compresses to more than this
 SAME_PAGE = 0.9
+COMPARED = 20_000  # characters, since comparing takes quadratic time
 PLENTY = 40  # characters in words that the local engine is sure of
 REFUSAL = re.compile(
     r"(I['’]m sorry|I am sorry|I apologi[sz]e|Sorry|Unfortunately)?[ ,.]*(but )?I ?(can['’]?t|cannot|won['’]t"
@@ -130,11 +132,13 @@ def _parsed(body: str, schema: records.Schema) -> tuple[str, list[records.Record
 
 
 def json_object(body: str) -> dict[str, Any]:
-    def refuse(constant: str) -> None:
-        raise ValueError(f"{constant} is not JSON")
+    def finite(written: str) -> float:
+        if not math.isfinite(number := float(written)):
+            raise ValueError(f"{written[:20]} is not JSON")
+        return number
 
     try:
-        reply = json.loads(body, strict=False, parse_constant=refuse)
+        reply = json.loads(body, strict=False, parse_constant=finite, parse_float=finite)
     except json.JSONDecodeError as error:
         raise ValueError(f"it is not JSON ({error.msg}, line {error.lineno})") from None
     if not isinstance(reply, dict):
@@ -152,14 +156,14 @@ def records_in(reply: dict[str, Any], schema: records.Schema) -> list[records.Re
 
 
 def _is_looping(text: str) -> bool:
-    text = " ".join(marks.without_gaps(marks.plain(text[-20_000:])).split())
+    text = " ".join(marks.without_gaps(marks.plain(text[-COMPARED:])).split())
     if len(text) > 1000 and len(zlib.compress(text.encode())) < LOOP_COMPRESSION * len(text.encode()):
         return True
     return any(len(it[0]) >= LOOP_CHARACTERS and any(map(str.isalpha, it[1])) for it in LOOP.finditer(text))
 
 
 def _likeness(one: str, other: str) -> float:
-    return Indel.normalized_similarity(" ".join(one.split()), " ".join(other.split()))
+    return Indel.normalized_similarity(*(" ".join(text.split())[:COMPARED] for text in (one, other)))
 
 
 def _agrees(text: str, draft: Transcript | None) -> bool:

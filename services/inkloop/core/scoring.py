@@ -1,17 +1,18 @@
 """Error rates. That of several pages is the sum of their distances over the sum of their lengths."""
 
 import json
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
+from inkloop.core.normal_forms import normalised
+
 
 def normalise(text: str) -> str:
     """Removes the differences that are not errors. Case, punctuation and reading order still count."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split())
+    return " ".join(normalised("NFC", text).replace("’", "'").split())
 
 
 def errors(shown: str, truth: str) -> tuple[int, int]:

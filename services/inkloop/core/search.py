@@ -1,11 +1,12 @@
 """What counts as the same word in a search: case and accents never matter, and longer words may be a little off."""
 
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
 import regex
 from rapidfuzz.distance import Levenshtein
+
+from inkloop.core.normal_forms import normalised
 
 LONGEST = 40
 END = 3  # a misread word is found while it has this many letters right at either end
@@ -20,7 +21,7 @@ _STROKES = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i",
 
 @lru_cache(maxsize=20_000)
 def fold(word: str) -> str:
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", word).casefold()).translate(_STROKES)[:LONGEST]
+    return _ACCENT.sub("", normalised("NFKD", word).casefold()).translate(_STROKES)[:LONGEST]
 
 
 def terms(text: str) -> Iterator[tuple[str, int, int]]:

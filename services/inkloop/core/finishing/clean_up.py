@@ -8,6 +8,7 @@ from inkloop.core.preset_steps import CleanUp
 
 SHORT_LINE = 0.7  # of the page's full lines
 _BROKEN = regex.compile(r"(?<![\p{L}\p{M}])([\p{L}\p{M}]++)[-¬⸗=‐\xad] *\n *¬?(\p{L}[\p{L}\p{M}]*)(\S*)( *\n| +)?")
+_COMPOUND = regex.compile(r"(?<![\p{L}\p{M}])[\p{L}\p{M}]++-[\p{L}\p{M}]+")
 _SENTENCE_END = regex.compile(r"[.!?:。][\"'”’»«)\]]*$")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}、。，]{2}")
 
@@ -19,11 +20,11 @@ def cleaned(text: str, options: CleanUp) -> str:
 
 def _joined(text: str) -> str:
     """The hyphen stays before a capital, and in a compound that the page also has unbroken."""
-    lowered = text.lower()
+    compounds = set(_COMPOUND.findall(text.lower(), overlapped=True))
 
     def join(found: regex.Match[str]) -> str:
         start, end, rest, space = found.groups()
-        is_compound = (end[0].isupper() and not start.isupper()) or f"{start}-{end}".lower() in lowered
+        is_compound = (end[0].isupper() and not start.isupper()) or f"{start}-{end}".lower() in compounds
         return start + "-" * is_compound + end + rest + "\n" * bool(space)
 
     return _BROKEN.sub(join, text)

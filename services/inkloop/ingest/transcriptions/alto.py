@@ -10,9 +10,11 @@ BOX = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 
 def pages(root: _Element) -> list[ImportedPage]:
     ours = root.findtext("{*}Description//{*}softwareName") == "inkloop"
+    order = [name for it in root.iterfind("{*}ReadingOrder//{*}ElementRef") for name in it.get("REF", "").split()]
+    places = {name: place for place, name in enumerate(dict.fromkeys(order))}
     return [
         ImportedPage(
-            [line for it in _text_lines(root, page) for line in shapes.lines(_text(it), _outline(it, ours=ours))],
+            [line for it in _text_lines(page, places) for line in shapes.lines(_text(it), _outline(it, ours=ours))],
             shapes.size(page, "WIDTH", "HEIGHT"),
             label=page.get("PRINTED_IMG_NR", ""),
             unverified=ours and page.get("PAGECLASS") != "verified",
@@ -21,11 +23,10 @@ def pages(root: _Element) -> list[ImportedPage]:
     ]
 
 
-def _text_lines(root: _Element, page: _Element) -> list[_Element]:
+def _text_lines(page: _Element, places: dict[str, int]) -> list[_Element]:
     """Those that a reading order names, by themselves or by their block, and then the rest."""
-    named = {element.get("ID"): element for element in page.iter("{*}ComposedBlock", "{*}TextBlock", "{*}TextLine")}
-    order = [name for it in root.iterfind("{*}ReadingOrder//{*}ElementRef") for name in it.get("REF", "").split()]
-    parents = [named[name] for name in dict.fromkeys(order) if name in named]
+    named = {it.get("ID", ""): it for it in page.iter("{*}ComposedBlock", "{*}TextBlock", "{*}TextLine")}
+    parents = [named[name] for name in sorted(filter(places.__contains__, named), key=places.__getitem__)]
     return list(dict.fromkeys(line for parent in (*parents, page) for line in parent.iter("{*}TextLine")))
 
 

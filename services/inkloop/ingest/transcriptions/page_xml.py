@@ -13,11 +13,12 @@ from inkloop.ingest.transcriptions import shapes
 
 def pages(root: _Element) -> list[ImportedPage]:
     facts = _facts(root)
+    label = "".join(filter(str.isprintable, str(facts.get("Folio", ""))))
     return [
         ImportedPage(
             list(_page_lines(page)),
             shapes.size(page, "imageWidth", "imageHeight"),
-            label=str(facts.get("Folio", "")),
+            label=label,
             unverified=facts.get("Status", "verified") != "verified",
         )
         for page in root.iterfind("{*}Page")

@@ -2,10 +2,12 @@
 
 import re
 
+from inkloop.core import files
 from inkloop.core.errors import BadInput
 from inkloop.core.imported import ImportedPage
 from inkloop.core.page_headings import HEADING, unescaped
 from inkloop.core.reading import Line
+from inkloop.core.text import page_text
 
 
 def pages(content: bytes) -> list[ImportedPage]:
@@ -17,6 +19,7 @@ def pages(content: bytes) -> list[ImportedPage]:
         raise BadInput("It holds zero bytes, as UTF-16 and binary files do. Save it as UTF-8 text.")
     if HEADING.match(text):
         return _exported(text)
+    files.check_page_count(text.count("\f"))
     first, *others = text.split("\f")
     if others and not others[-1].strip():
         others.pop()
@@ -25,6 +28,7 @@ def pages(content: bytes) -> list[ImportedPage]:
 
 def _exported(text: str) -> list[ImportedPage]:
     headings = list(HEADING.finditer(text))
+    files.check_page_count(len(headings))
     ends = [heading.start() for heading in headings[1:]] + [len(text)]
     return [
         ImportedPage(
@@ -37,5 +41,5 @@ def _exported(text: str) -> list[ImportedPage]:
 
 
 def _lines(page: str) -> list[Line]:
-    page = page.rstrip("\n")
+    page = page_text(page.rstrip("\n"))  # refused before a long one is made into lines
     return [Line(text=line) for line in page.split("\n")] if page else []

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from inkloop.core.reading import Line
 from inkloop.providers.ocr.service import OcrService, Recognised, with_confidences
 
-_PICTURE = re.compile(r"!\[[^\]]*\]\([^)]*\)")
+_PICTURE = re.compile(r"!\[[^][]*\]\([^()]*\)")
 _TABLE_RULE = re.compile(r"\|(\s*:?-+:?\s*\|)+")
 _EMPHASIS = re.compile(r"(?<![\w*\\])(\*{1,3})([^\s*](?:[^*]*[^\s*\\])?)\1(?![\w*])")
 

@@ -1,13 +1,13 @@
 """Turns confirmed pages into a hand. It starts afresh each time, so a page that is taken back leaves no trace."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from inkloop.core.normal_forms import normalised
 from inkloop.transcribe.engines.local import align, ctc, direction, language, models, vocabulary
 from inkloop.transcribe.engines.local.align import Matches
 from inkloop.transcribe.engines.local.decode import best_path
@@ -43,7 +43,7 @@ def learn(confirmed: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> Hand:
 
 def _lines(text: str) -> list[str]:
     """A tab stays, so that the borders of cells are learned too."""
-    lines = unicodedata.normalize("NFC", text).splitlines()
+    lines = normalised("NFC", text).splitlines()
     lines = [re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] else " ", line.strip()) for line in lines]
     return [line for line in lines if line]
 
