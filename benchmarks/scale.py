@@ -27,11 +27,11 @@ IDS = ("id", "document_id", "page_id", "standing_revision_id")
 
 
 def fill(running: Any, pages: int, copies: int) -> Any:
-    text = "\f".join(page_text(number) if number % 2 else " " for number in range(1, pages + 1))
+    text = "\f".join(" " if number % 2 else page_text(number) for number in range(1, pages + 1))
     document = running.api.draft({"scan.pdf": scans.pdf(pages), "scan.txt": text.encode()})
     document.call("PauseDocument")
     document.call("StartIngest", transcriptions="verified")
-    running.api.watch(document.id, lambda it: not it.splitting)
+    assert running.api.watch(document.id, lambda it: not it.splitting).counts["confirmed"] == pages // 2
     for table in (Record.metadata.tables[name] for name in COPIED):
         changed = {name: f"{name} || copy" for name in IDS}
         changed |= {
@@ -47,7 +47,7 @@ def fill(running: Any, pages: int, copies: int) -> Any:
             f" SELECT {', '.join(values)} FROM {table.name}, generate_series(1, {copies}) AS copy"
         )
     running.sql("VACUUM ANALYZE")
-    for number in (1, 3, 5):
+    for number in (2, 4, 6):
         document.confirm(number, f"{page_text(number)}\nIvanenko")
     return document
 
@@ -56,7 +56,7 @@ def calls(running: Any, document: Any) -> dict[str, Callable[[int], object]]:
     middle = document.get().pages // 100 * 50
     as_service = document.seen_by(Api(replace(running.api.server, token=running.settings["service_token"])))
     return {
-        "Confirm": lambda turn: document.confirm(middle + 8 + 2 * turn, page_text(-turn)),
+        "Confirm": lambda turn: document.confirm(middle + 9 + 2 * turn, page_text(-turn)),
         "List 50 pages": lambda _: document.call("ListPages", page_size=50, page_token=str(middle)),
         "Build a context": lambda _: as_service.call("GetContext", middle + 6, lexicon_words=100, neighbours=3),
         "Search, common words": lambda _: running.api.call("Search", query="the and"),

@@ -4,7 +4,7 @@ import hashlib
 import math
 import time
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 from sqlalchemy.exc import IntegrityError
 
 from inkloop.config import Config
@@ -13,6 +13,7 @@ from inkloop.core.roles import DEFAULT_WORKSPACE, Caller, Role
 from inkloop.store.database import Database
 from inkloop.store.tables import Member, Token, Workspace
 
+BY_DIGEST = select(Token, Member).outerjoin(Member).where(Token.digest == bindparam("digest"))
 WRONG_TOKEN = "The token is missing, wrong or revoked. Sign in again, or set INKLOOP_TOKEN to one from this server."
 
 
@@ -37,8 +38,7 @@ class Accounts:
         if role := self.configured.get(digest(token)):
             return Caller(role, role, await self._existing(workspace or DEFAULT_WORKSPACE))
         async with self.database.read() as session:
-            found = select(Token, Member).outerjoin(Member).where(Token.digest == digest(token))
-            stored, member = (await session.execute(found)).first() or (None, None)
+            stored, member = (await session.execute(BY_DIGEST, {"digest": digest(token)})).first() or (None, None)
         if stored is None or (stored.expires_at or math.inf) < time.time():
             raise NotSignedIn(WRONG_TOKEN)
         session_digest = stored.digest if stored.expires_at else ""

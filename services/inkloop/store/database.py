@@ -18,11 +18,24 @@ from sqlalchemy import URL, Connection, event, func, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
+from sqlalchemy.orm import Session
 
 from inkloop.core.errors import BadInput, Unavailable, WrongState
+from inkloop.store.tables import Cursor, PresetVersion, Reading, Revision
 
 MIGRATION_LOCK = 0x696E6B6C
 BUSY_SECONDS = 30
+
+
+class Keeping(Session):
+    """A session forgets a record that nobody refers to, and a change would fetch the same few again and again."""
+
+
+@event.listens_for(Keeping, "loaded_as_persistent")
+@event.listens_for(Keeping, "pending_to_persistent")
+def _keep(session: Session, record: object) -> None:
+    if isinstance(record, Cursor | PresetVersion | Reading | Revision):
+        session.info.setdefault("kept", []).append(record)
 
 
 class Database:
@@ -68,7 +81,11 @@ class Database:
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[AsyncSession]:
-        async with self.turn, _reporting_outages(), AsyncSession(self.writer, expire_on_commit=False) as session:
+        async with (
+            self.turn,
+            _reporting_outages(),
+            AsyncSession(self.writer, expire_on_commit=False, sync_session_class=Keeping) as session,
+        ):
             yield session
             await session.commit()
 

@@ -55,4 +55,4 @@ async def _running(session: AsyncSession, names: Collection[str]) -> dict[str, i
     running = select(Task.engine, func.count()).where(
         Task.engine.in_(names), Task.claim > "", Task.due_at > time.time()
     )
-    return dict((await session.execute(running.group_by(Task.engine))).tuples().all())
+    return dict((await session.execute(running.group_by(Task.engine))).all())

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import delete, insert, text
 
 from inkloop.core import lexicon
 from inkloop.store.store import Change
@@ -10,17 +10,22 @@ from inkloop.store.tables import Correction, LexiconWord, Occurrence, Page, Read
 
 WORDS_PER_STATEMENT = 2000
 UNTRACKED = {"synchronize_session": False}
+ADD_TO_WORD = text(
+    "INSERT INTO lexicon_words (document_id, word, pages, typed_pages, struck)"
+    " VALUES (:document, :word, :pages, :typed, false) ON CONFLICT (document_id, word) DO UPDATE"
+    " SET pages = lexicon_words.pages + excluded.pages, typed_pages = lexicon_words.typed_pages + excluded.typed_pages"
+)
 
 
-async def replace_page(change: Change, page: Page, revision: Revision | None) -> None:
-    """Takes back what the page gave until now, and adds what `revision` gives."""
-    session, document_id = change.session, change.document.id
+async def remove_page(change: Change, page: Page) -> None:
+    session = change.session
     await session.execute(delete(Correction).filter_by(page_id=page.id))
     retracted = delete(Occurrence).filter_by(page_id=page.id).returning(Occurrence.word, Occurrence.typed)
     await _count(change, {it.word: it.typed for it in await session.execute(retracted)}, -1)
-    if revision is None:
-        return
 
+
+async def add_page(change: Change, page: Page, revision: Revision) -> None:
+    session, document_id = change.session, change.document.id
     reading = await session.get(Reading, revision.reading_id) if revision.reading_id else None
     read = lexicon.entries(reading.text, reading.records) if reading else set()
     typed_by_word = {word: word not in read for word in lexicon.entries(revision.text, revision.records)}
@@ -28,7 +33,7 @@ async def replace_page(change: Change, page: Page, revision: Revision | None) ->
     of_page = {"document_id": document_id, "page_id": page.id}
     if typed_by_word:
         rows = [{**of_page, "word": word, "typed": typed} for word, typed in typed_by_word.items()]
-        await session.execute(insert(Occurrence), rows)
+        await session.execute(insert(Occurrence).execution_options(dml_strategy="raw"), rows)
     if pairs := lexicon.corrections(reading.text, revision.text) if reading else None:
         await session.execute(
             insert(Correction), [{**of_page, "wrong": wrong, "right": right} for wrong, right in pairs]
@@ -36,17 +41,12 @@ async def replace_page(change: Change, page: Page, revision: Revision | None) ->
 
 
 async def _count(change: Change, typed_by_word: dict[str, bool], sign: int) -> None:
-    session, of_document = change.session, LexiconWord.document_id == change.document.id
-    for words in batches(typed_by_word):
-        these = of_document, LexiconWord.word.in_(words)
-        if new := set(words) - set(await session.scalars(select(LexiconWord.word).where(*these))):
-            await session.execute(insert(LexiconWord), [{"document_id": change.document.id, "word": it} for it in new])
-        typed = LexiconWord.word.in_([word for word in words if typed_by_word[word]]).cast(LexiconWord.pages.type)
-        counts = {"pages": LexiconWord.pages + sign, "typed_pages": LexiconWord.typed_pages + sign * typed}
-        await session.execute(update(LexiconWord).where(*these).values(counts), execution_options=UNTRACKED)
-        if sign < 0:
-            unused = delete(LexiconWord).where(*these, LexiconWord.pages == 0, ~LexiconWord.struck)
-            await session.execute(unused, execution_options=UNTRACKED)
+    of_document = {"document": change.document.id, "pages": sign}
+    if rows := [{**of_document, "word": word, "typed": sign * typed} for word, typed in typed_by_word.items()]:
+        await change.session.execute(ADD_TO_WORD, rows)
+    for words in batches(typed_by_word) if sign < 0 else ():
+        unused = delete(LexiconWord).filter_by(document_id=change.document.id, pages=0, struck=False)
+        await change.session.execute(unused.where(LexiconWord.word.in_(words)), execution_options=UNTRACKED)
 
 
 def batches(words: Collection[str]) -> list[list[str]]:

@@ -57,7 +57,10 @@ async def let_stand(change: Change, page: Page, revision: Revision | None) -> No
     if teaches or taught:
         change.document.generation += 1
         change.document.retractions += taught
-        await lexicon_index.replace_page(change, page, revision if teaches else None)
+    if taught:
+        await lexicon_index.remove_page(change, page)
+    if revision and teaches:
+        await lexicon_index.add_page(change, page, revision)
     page.standing_revision_id, page.verdict = (revision.id, revision.action.verdict) if revision else (None, None)
     page.taught_at = time.time() if teaches else None
     await search_index.update(change, [(page, (await texts.of_page(change.session, page)).text)])

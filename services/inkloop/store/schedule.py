@@ -4,16 +4,24 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, select, update
 
 from inkloop.core import window
 from inkloop.core.presets import LOCAL
 from inkloop.core.states import UNDER_WAY, Ingest, Progress
 from inkloop.store import presets, tasks
+from inkloop.store.lexicon_index import batches
 from inkloop.store.runs import Run
 from inkloop.store.store import Change
 from inkloop.store.tables import PAGE_IS_OPEN, Cursor, Document, Page, Task
 from inkloop.store.tasks import Priority
+
+# Every change runs these, and building a statement takes longer than running it.
+CURSORS = select(Cursor.number, Cursor.active_at, Cursor.held_page_id).filter_by(document_id=bindparam("document"))
+CURSORS = CURSORS.order_by(Cursor.active_at.desc())
+OPEN = select(Page).where(Page.document_id == bindparam("document"), PAGE_IS_OPEN).order_by(Page.number)
+OPEN_FROM = OPEN.where(Page.number >= bindparam("start")).limit(bindparam("most"))
+OPEN_BEFORE = OPEN.where(Page.number < bindparam("start")).limit(bindparam("most"))
 
 
 async def advance(change: Change) -> None:
@@ -25,35 +33,46 @@ async def advance(change: Change) -> None:
     if behind and not await tasks.any_task(session, document, Task.key == "refit//"):
         tasks.add(change, "refit", Priority.AWAITED, engine=LOCAL)
 
-    any_open = False
-    for start in await _window_starts(change):
-        pages = await open_pages(change, start, pace_of(document).window)
-        any_open = bool(pages)
-        await freshen(change, pages[:1], Priority.AWAITED)
-        await freshen(change, pages[1:], Priority.WINDOW)
-    document.done = document.ingest == Ingest.FINISHED and not any_open
+    starts, held = await _window_starts(change)
+    wanted: dict[Page, Priority] = {}
+    for pages in await _windows(change, starts, pace_of(document).window):
+        for page in pages:
+            is_awaited = page is pages[0] and not (page.id in held and page.reading_id)
+            priority = Priority.AWAITED if is_awaited else Priority.STALE if page.reading_id else Priority.WINDOW
+            wanted[page] = min(priority, wanted.get(page, priority))
+    for priority in sorted(set(wanted.values())):
+        await freshen(change, [page for page in wanted if wanted[page] == priority], priority)
+    document.done = document.ingest == Ingest.FINISHED and not wanted
 
 
 def pace_of(document: Document) -> window.Pace:
     return window.pace(window.Pinned(**document.pinned_pace), document.read_times, document.verify_times)
 
 
-async def _window_starts(change: Change) -> set[int]:
-    """Where the active verifiers are, or else where the last one left off."""
-    cursors = select(Cursor.number, Cursor.active_at).where(Cursor.document_id == change.document.id)
-    found = (await change.session.execute(cursors.order_by(Cursor.active_at.desc()))).all()
-    active = {number for number, active_at in found if active_at > time.time() - window.ACTIVE_SECONDS}
-    return active or {found[0].number if found else 1}
+async def _window_starts(change: Change) -> tuple[set[int], set[str | None]]:
+    """Where the active verifiers are, or else where the last one left off, and the pages that they have open."""
+    found = (await change.session.execute(CURSORS, {"document": change.document.id})).all()
+    active = [cursor for cursor in found if cursor.active_at > time.time() - window.ACTIVE_SECONDS]
+    return {it.number for it in active} or {found[0].number if found else 1}, {it.held_page_id for it in active}
+
+
+async def _windows(change: Change, starts: set[int], size: int) -> list[list[Page]]:
+    """People who share a document are mostly near one another, so one query serves several."""
+    windows, fetched = [], list[Page]()
+    for start in sorted(starts):
+        if len(ahead := [page for page in fetched if page.number >= start]) < size:
+            ahead = fetched = await open_pages(change, start, size + 2 * (len(starts) - 1))
+        windows.append(ahead[:size])
+    return windows
 
 
 async def open_pages(change: Change, start: int, limit: int, *conditions: ColumnElement[bool]) -> list[Page]:
     """The next open pages from `start`, going round to those left open before it."""
-    in_order = (
-        select(Page).where(Page.document_id == change.document.id, PAGE_IS_OPEN, *conditions).order_by(Page.number)
-    )
-    pages = list(await change.session.scalars(in_order.where(Page.number >= start).limit(limit)))
+    ahead, behind = (query.where(*conditions) if conditions else query for query in (OPEN_FROM, OPEN_BEFORE))
+    values = {"document": change.document.id, "start": start}
+    pages = list(await change.session.scalars(ahead, values | {"most": limit}))
     if len(pages) < limit and start > 1:
-        pages += await change.session.scalars(in_order.where(Page.number < start).limit(limit - len(pages)))
+        pages += await change.session.scalars(behind, values | {"most": limit - len(pages)})
     return pages
 
 
@@ -65,10 +84,10 @@ def needs_reading(document: Document, page: Page) -> bool:
 async def freshen(change: Change, pages: Sequence[Page], priority: Priority) -> int:
     """Queues the pages that are unread or stale, and hurries those that are under way. Gives the number queued."""
     wanted = [page for page in pages if needs_reading(change.document, page)]
-    for page in pages:
-        if page.progress in UNDER_WAY and priority < page.priority:
-            page.priority = priority
-            await change.session.execute(update(Task).where(Task.page_id == page.id).values(priority=priority))
+    for page in (hurried := [page for page in pages if page.progress in UNDER_WAY and priority < page.priority]):
+        page.priority = priority
+    for ids in batches([page.id for page in hurried]):
+        await change.session.execute(update(Task).where(Task.page_id.in_(ids)).values(priority=priority))
     await start_runs(change, wanted, priority)
     return len(wanted)
 

@@ -31,8 +31,9 @@ CLOCK_SKEW_SECONDS = 5  # a new task is due at once even for a worker whose cloc
 class Priority(IntEnum):
     AWAITED = 0  # a person is waiting for it
     WINDOW = 1
-    BULK = 2
-    CHORE = 3  # nobody waits for it, so it does not make a document busy
+    STALE = 2  # in a window, and already read once
+    BULK = 3
+    CHORE = 4  # nobody waits for it, so it does not make a document busy
 
 
 class ClaimLost(Exception):

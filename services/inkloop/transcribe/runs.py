@@ -61,8 +61,9 @@ async def record(change: Change, finished: Sequence[Finished]) -> None:
         if page.verdict and not page.insisted:
             await schedule.cancel_queued(change, page)
     await search_index.update(change, shown)
-    if ended:
-        await schedule.advance(change)
+    read = [run.page for run in found if (run.page.id, run.kind) in ended and not run.follow_up]
+    if any(page.progress != Progress.TRANSCRIBED or schedule.needs_reading(change.document, page) for page in read):
+        await schedule.advance(change)  # otherwise no window has moved
 
 
 async def abandon(change: Change, task: Task, reason: str) -> None:

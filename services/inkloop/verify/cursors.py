@@ -68,11 +68,11 @@ async def holders(session: AsyncSession, document: Document, verifier: str) -> d
 async def next_page(change: Change, verifier: str) -> Page:
     """The next open page that nobody else holds, and that does not await approval of the verifier's own text."""
     cursor = await change.session.get(Cursor, (change.document.id, verifier))
-    free = Page.id.not_in(await holders(change.session, change.document, verifier))
+    free = Page.id.not_in(list(await holders(change.session, change.document, verifier)))
     own = exists().where(Revision.id == Page.standing_revision_id, Revision.credited == verifier)
     own = own.where(Revision.action.in_(AWAITING_APPROVAL))
-    for first in ([Page.first_in_review == true()], []):
-        for page in await schedule.open_pages(change, cursor.number if cursor else 1, 1, free, ~own, *first):
+    for start, doubted in ((1, [Page.first_in_review == true()]), (cursor.number if cursor else 1, [])):
+        for page in await schedule.open_pages(change, start, 1, free, ~own, *doubted):
             return page
     if change.document.ingest == Ingest.RUNNING:
         raise NotSplitYet(change.document)
