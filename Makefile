@@ -21,7 +21,7 @@ WITH_NODE := PATH="$(CURDIR)/.tools/bin:$$PATH"
 protoc = PATH=".venv/bin:$$PATH" .venv/bin/python -m grpc_tools.protoc -Iproto \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) proto/inkloop/v1/*.proto
 
-.PHONY: run test lint lint-web check-stubs stubs lock bench image e2e tools chromium
+.PHONY: run test lint lint-web check-stubs stubs lock bench faults image e2e tools chromium
 
 # Starts inkloop with a sample document. ARGS go to `inkloop up`.
 run: $(RUNTIME)
@@ -61,6 +61,12 @@ lock: $(VENV)
 bench: tools
 	$(if $(CORPUS),,$(error Name a folder of documents: make bench CORPUS=folder))
 	for name in $(or $(ONLY),engine ingest exports); do .venv/bin/python -m benchmarks.$$name $(CORPUS) $(ARGS) || exit; done
+
+# See docs/guarantees.md. It mounts small disks to fill, in a mount namespace of its own, so it needs Linux.
+faults: tools
+	@.venv/bin/python -m compileall -q services
+	GRPC_ENABLE_FORK_SUPPORT=0 unshare --mount $(if $(filter 0,$(shell id -u)),,--map-current-user --keep-caps) \
+		.venv/bin/python -m tests.faults $(ARGS)
 
 # BUILD is given the image's name, then Docker's arguments.
 image:

@@ -46,7 +46,11 @@ class Cluster:
                     stdout=subprocess.PIPE,
                     stderr=log,
                 )
-        for name in names if wait else ():
+        if wait:
+            self.wait_for(*names)
+
+    def wait_for(self, *names):
+        for name in names:
             assert b"listening" in self.processes[name].stdout.readline(), (self.folder / f"{name}.log").read_text()
 
     def kill(self, *names):

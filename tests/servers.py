@@ -9,7 +9,7 @@ import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,9 +43,36 @@ def free_port():
             return address[1]
 
 
+class Process:
+    """A server that can be stopped, and started again on the same data and ports."""
+
+    def __init__(self, command, folder, ready, stop_signal=signal.SIGKILL, **popen_options):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.command, self.log, self.ready = command, folder / f"{command[0].name}.log", ready
+        self.stop_signal, self.popen_options = stop_signal, popen_options
+
+    def start(self):
+        with self.log.open("ab") as output:
+            self.running = subprocess.Popen(self.command, stdout=output, stderr=output, **self.popen_options)
+        deadline = time.monotonic() + START_SECONDS
+        try:
+            while not self.ready():
+                if self.running.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"{self.command[0].name} did not start:\n{self.log.read_text()[-3000:]}")
+                time.sleep(0.05)
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self):
+        self.running.send_signal(self.stop_signal)
+        self.running.wait()
+
+
 @dataclass(frozen=True)
 class Postgres:
     url: str  # without a database
+    process: Process | None = None
 
     def create_database(self):
         name = f"test_{secrets.token_hex(6)}"
@@ -56,6 +83,7 @@ class Postgres:
 @dataclass(frozen=True)
 class Nats:
     url: str
+    process: Process | None = None
 
 
 @dataclass(frozen=True)
@@ -63,10 +91,12 @@ class SeaweedFS:
     url: str
     access_key: str
     secret_key: str
+    process: Process | None = None
 
 
 @contextmanager
-def postgres(folder):
+def postgres(folder, home=None):
+    """Its data is under `home`, if one is given."""
     port = free_port()
     server = Postgres(f"postgresql://inkloop@{HOST}:{port}")
     settings = {
@@ -80,13 +110,13 @@ def postgres(folder):
     def ready():
         return subprocess.run([program("pg_isready"), "--quiet", "--dbname", f"{server.url}/postgres"]).returncode == 0
 
-    with _postgres_home(folder) as as_owner:
+    with _postgres_home(folder, home) as as_owner:
         options = ["--username=inkloop", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
         _run([program("initdb"), "--pgdata=data", *options], **as_owner)
         command = [program("postgres"), "-D", "data", *(f"--{name}={value}" for name, value in settings.items())]
         # SIGQUIT is its immediate shutdown. SIGKILL would leave its shared memory behind.
-        with _running(command, folder, ready, stop=signal.SIGQUIT, **as_owner):
-            yield server
+        with _running(command, folder, ready, signal.SIGQUIT, **as_owner) as process:
+            yield replace(server, process=process)
 
 
 @contextmanager
@@ -98,18 +128,18 @@ def nats(folder):
             return connection.recv(4) == b"INFO"
 
     command = [program("nats-server"), "--addr", HOST, "--port", str(port), "--jetstream", "--store_dir", folder]
-    with _running(command, folder, ready):
-        yield Nats(f"nats://{HOST}:{port}")
+    with _running(command, folder, ready) as process:
+        yield Nats(f"nats://{HOST}:{port}", process)
 
 
 @contextmanager
-def seaweedfs(folder):
+def seaweedfs(folder, home=None):
     parts = ("master", "volume", "filer", "s3")
     ports = {f"{part}.{kind}": free_port() for part in parts for kind in ("port", "port.grpc")}
     address = f"{HOST}:{ports['s3.port']}"
     server = SeaweedFS(f"http://{address}", access_key="inkloop", secret_key=secrets.token_hex(16))
     options = ports | {
-        "dir": ".",
+        "dir": home or ".",
         "ip": HOST,
         "ip.bind": HOST,
         "filer.localSocket": "filer.sock",
@@ -149,39 +179,33 @@ def seaweedfs(folder):
 
     command = [program("weed"), "server", "-s3", *(f"-{name}={value}" for name, value in options.items())]
     try:
-        with _running(command, folder, ready, env=environment, cwd=folder):
-            yield server
+        with _running(command, folder, ready, env=environment, cwd=folder) as process:
+            yield replace(server, process=process)
     finally:  # it is killed, since a graceful stop takes half a minute, and no option moves these sockets
         for part in parts:
             Path(f"/tmp/seaweedfs-{part}-grpc-{ports[f'{part}.port.grpc']}.sock").unlink(missing_ok=True)
 
 
 @contextmanager
-def _postgres_home(folder):
+def _postgres_home(folder, home):
     """Popen's options for where PostgreSQL runs, and as whom. It refuses root, and others may not reach `folder`."""
     if os.geteuid() != 0:
         folder.mkdir(parents=True, exist_ok=True)
-        yield {"cwd": folder}
+        yield {"cwd": home or folder}
         return
-    with TemporaryDirectory(prefix="inkloop-postgres-", dir="/tmp") as home:
-        shutil.chown(home, "nobody")
-        yield {"cwd": home, "user": "nobody", "extra_groups": []}
+    with TemporaryDirectory(prefix="inkloop-postgres-", dir=home or "/tmp") as own:
+        shutil.chown(own, "nobody")
+        yield {"cwd": own, "user": "nobody", "extra_groups": []}
 
 
 @contextmanager
-def _running(command, folder, ready, stop=signal.SIGKILL, **popen_options):
-    folder.mkdir(parents=True, exist_ok=True)
-    log = folder / f"{command[0].name}.log"
-    deadline = time.monotonic() + START_SECONDS
-    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output, **popen_options) as process:
-        try:
-            while not ready():
-                if process.poll() is not None or time.monotonic() > deadline:
-                    raise RuntimeError(f"{command[0].name} did not start:\n{log.read_text()[-3000:]}")
-                time.sleep(0.05)
-            yield
-        finally:
-            process.send_signal(stop)
+def _running(*arguments, **options):
+    process = Process(*arguments, **options)
+    process.start()
+    try:
+        yield process
+    finally:
+        process.stop()
 
 
 def _run(command, **popen_options):
