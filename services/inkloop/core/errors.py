@@ -1,5 +1,7 @@
 """Errors that a user can act on. Each carries its gRPC code, HTTP status and exit code, and a one-line message."""
 
+import errno
+
 
 class InkloopError(Exception):
     grpc_code, http_status, exit_code = "INTERNAL", 500, 1
@@ -49,6 +51,13 @@ class Worse(InkloopError):
     """A benchmark against its baseline. Only the command raises it."""
 
     exit_code = 7
+
+
+def no_room(error: BaseException) -> Unavailable | None:
+    """A full disk is an outage, and no fault of the file that was being written."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return Unavailable("The disk for temporary files is full. Make room on it.")
+    return None
 
 
 def for_grpc_code(code: str) -> type[InkloopError]:

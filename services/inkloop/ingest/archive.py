@@ -12,7 +12,7 @@ from typing import IO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from inkloop.core import files, limits
-from inkloop.core.errors import BadInput, TooLarge
+from inkloop.core.errors import BadInput, TooLarge, no_room
 
 ENCRYPTED = 1
 DAMAGE = (BadZipFile, EOFError, OSError, ValueError, zlib.error, LZMAError)
@@ -100,5 +100,5 @@ def _entry(path: str, index: int, password: str) -> Iterator[IO[bytes]]:
 def _reporting_damage() -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, NotImplementedError):
-        raise BadInput("the ZIP is damaged or cut short. Download or pack it again.") from None
+    except (*DAMAGE, NotImplementedError) as error:
+        raise no_room(error) or BadInput("the ZIP is damaged or cut short. Download or pack it again.") from None

@@ -16,6 +16,8 @@ from inkloop.store.store import Store
 
 log = logging.getLogger(__name__)
 
+IDLE_SECONDS = 30  # no transaction spans a call, so one that is silent this long has a frozen process
+
 
 @asynccontextmanager
 async def open_store(config: Config) -> AsyncIterator[Store]:
@@ -23,7 +25,7 @@ async def open_store(config: Config) -> AsyncIterator[Store]:
     if config.s3 is None:
         raise missing("s3.url")
     async with AsyncExitStack() as stack:
-        database = Database.postgresql(database_url)
+        database = Database.postgresql(database_url, IDLE_SECONDS)
         stack.push_async_callback(database.close)
         await process.prepare(database)
         blobs = S3Blobs(config.s3)

@@ -25,6 +25,8 @@ from inkloop.store.tables import Cursor, PresetVersion, Reading, Revision
 
 MIGRATION_LOCK = 0x696E6B6C
 BUSY_SECONDS = 30
+# SQLSTATEs: a broken connection, a standby, an ended idle transaction, a deadlock, a full disk, a shutdown, bad I/O.
+OUTAGES = ("08", "25006", "25P03", "40", "53", "57", "58")
 
 
 class Keeping(Session):
@@ -57,7 +59,8 @@ class Database:
         return cls(reader, writer, asyncio.Lock())
 
     @classmethod
-    def postgresql(cls, address: str) -> "Database":
+    def postgresql(cls, address: str, idle_seconds: float = 0) -> "Database":
+        """A transaction that has been silent for `idle_seconds` is ended, so a frozen process keeps no lock."""
         try:
             dsn = make_url(address).set(drivername="postgresql").render_as_string(hide_password=False)
         except (ArgumentError, ValueError):
@@ -70,6 +73,8 @@ class Database:
             max_overflow=7,
             hide_parameters=True,
         )
+        limit = f"SET idle_in_transaction_session_timeout = {round(idle_seconds * 1000)}"
+        event.listen(writer.sync_engine, "connect", lambda opened, _: opened.run_async(lambda it: it.execute(limit)))
         event.listen(writer.sync_engine, "checkout", _replace_if_closed)
         return cls(writer.execution_options(isolation_level="REPEATABLE READ"), writer, nullcontext())
 
@@ -156,6 +161,7 @@ async def _reporting_outages() -> AsyncIterator[None]:
             error.connection_invalidated
             or isinstance(error, OperationalError | InterfaceError)
             or error.statement is None
+            or str(getattr(error.orig, "sqlstate", "")).startswith(OUTAGES)
         ):
             raise
         cause = " ".join(str(getattr(error, "orig", error)).split())

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from inkloop import logs
-from inkloop.core.errors import BadInput, InkloopError, TimedOut, TooLarge, Unavailable
+from inkloop.core.errors import BadInput, InkloopError, TimedOut, TooLarge, Unavailable, no_room
 from inkloop.store import claims, keys, tasks
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Task
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1  # times the attempts used
 OUTAGE_SECONDS = 2
+RECORD_SECONDS = 0.25  # shorter than IDLE_SECONDS, so that a task is usually handed back before it is claimed again
 IDLE_SECONDS = 1  # the longest that a lost message, a retry or a run-out lease goes unnoticed
 
 
@@ -131,13 +132,23 @@ class Worker:
         try:
             await work
         except (Exception, asyncio.CancelledError) as error:
-            with suppress(Unavailable):  # in an outage the lease runs out, and the task is due again
-                try:
-                    await self._record(claim, error)
-                except ClaimLost:
-                    await self._tidy_if_deleted(claim)
+            await self._record_when_possible(claim, no_room(error) or error)
         finally:
             lease.cancel()
+
+    async def _record_when_possible(self, claim: Claim, error: BaseException) -> None:
+        """Outlasts an outage, since a lease that just runs out counts as its worker's death."""
+        while True:
+            try:
+                return await self._record(claim, error)
+            except ClaimLost:
+                with suppress(Unavailable):
+                    await self._tidy_if_deleted(claim)
+                return
+            except Unavailable:
+                if self.stopping.is_set():
+                    return
+                await asyncio.sleep(RECORD_SECONDS)
 
     async def _work(self, claim: Claim) -> None:
         if claim.task.attempts > (deaths := max(claim.task.retries, 2) + 1):
