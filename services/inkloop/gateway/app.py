@@ -5,6 +5,7 @@ from importlib.metadata import version
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.routing import iter_route_contexts
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
@@ -19,6 +20,10 @@ BODY_BYTES = 3_000_000  # the longest page text, escaped
 
 
 def build(upstream: Upstream, blobs: APIRouter, storage_origin: str) -> ASGIApp:
+    return _guarded(routed(upstream, blobs), _headers(storage_origin))
+
+
+def routed(upstream: Upstream, blobs: APIRouter) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(
         title="inkloop", version=version("inkloop"), openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
@@ -29,7 +34,7 @@ def build(upstream: Upstream, blobs: APIRouter, storage_origin: str) -> ASGIApp:
         app.add_exception_handler(kind, _report)
     app.add_api_route("/healthz", _healthy, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=web.STATIC, check_dir=False))
-    return _guarded(app, _headers(storage_origin))
+    return app
 
 
 def _headers(storage_origin: str) -> dict[str, str]:
@@ -55,11 +60,19 @@ async def _report(request: Request, error: Exception) -> Response:
         status = error.http_status
     elif isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers
+        if status == 405:
+            headers = {"allow": _methods_at(request)}
     elif isinstance(error, RequestValidationError):
         message = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5])
     if request.url.path.startswith(("/api/", "/blobs/")):
         return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)
     return PlainTextResponse(message, status, headers)
+
+
+def _methods_at(request: Request) -> str:
+    """Starlette names only those of a path's first route."""
+    routes = [it for it in iter_route_contexts(request.app.routes) if it.path_regex.match(request.scope["path"])]
+    return ", ".join(sorted({method for route in routes for method in route.methods or ["GET"]}))
 
 
 def _guarded(app: ASGIApp, headers: dict[str, str]) -> ASGIApp:

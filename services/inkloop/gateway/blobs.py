@@ -1,6 +1,8 @@
 """Signed URLs that lead to the gateway. Bytes pass through a chunk at a time."""
 
+import re
 from collections.abc import AsyncIterator
+from urllib.parse import quote
 
 import httpx2
 from fastapi import APIRouter, Request, Response
@@ -12,6 +14,7 @@ from inkloop.core import files, limits
 from inkloop.core.errors import NotAllowed, NotFound, Unavailable
 from inkloop.store.folder_blobs import FolderBlobs
 
+KEY = re.compile(r"(\w[\w.-]{0,200}/){0,8}\w[\w.-]{0,200}", re.ASCII)  # nothing that could leave the bucket
 KEEP = {"cache-control": f"private, max-age={limits.LINK_SECONDS}"}
 
 
@@ -40,11 +43,11 @@ def s3_router(s3: S3, client: httpx2.AsyncClient) -> APIRouter:
 
     @routes.api_route("/blobs/{key:path}", methods=["GET", "PUT"])
     async def relay(request: Request, key: str) -> Response:
-        if "X-Amz-Signature" not in request.query_params or {"", ".", ".."} & set(key.split("/")):
+        if "X-Amz-Signature" not in request.query_params or not KEY.fullmatch(key):
             raise NotAllowed("This link is wrong or has expired. Ask for a new one.")
         outgoing = client.build_request(
             request.method,
-            httpx2.URL(s3.url, path=f"/{s3.bucket}/{key}", query=request.url.query.encode()),
+            httpx2.URL(s3.url, path=f"/{s3.bucket}/{key}", query=quote(request.scope["query_string"], "%&=+").encode()),
             headers={name: request.headers[name] for name in ("content-length", "range") if name in request.headers},
             content=_bounded(request) if request.method == "PUT" else None,
         )

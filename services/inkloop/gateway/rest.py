@@ -137,7 +137,7 @@ def _endpoint(upstream: Upstream, name: str, verb: str, path: str) -> Any:
     identity = Depends(sign_in.anonymous if name in WITHOUT_TOKEN else sign_in.signed_in)
     parameters.append(Parameter("metadata", Parameter.KEYWORD_ONLY, annotation=Annotated[Metadata, identity]))
     parameters.append(Parameter("http", Parameter.KEYWORD_ONLY, annotation=Request))
-    others: Any = model(message, frozenset(in_path))
+    others: Any = model(message, frozenset(in_path), strict=verb == "POST")
     if others.model_fields:
         annotation: Any = Annotated[others | None, Body()] if verb == "POST" else Annotated[others, Query()]
         parameters.append(Parameter("fields", Parameter.KEYWORD_ONLY, annotation=annotation, default=None))

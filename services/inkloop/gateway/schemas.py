@@ -18,9 +18,10 @@ WELL_KNOWN: dict[str, Any] = {"google.protobuf.Timestamp": datetime, "google.pro
 
 
 @cache
-def model(message: Descriptor, without: frozenset[str] = frozenset()) -> type[BaseModel]:
+def model(message: Descriptor, without: frozenset[str] = frozenset(), strict: bool = True) -> type[BaseModel]:
+    """Unless it is strict, `false` passes for a budget of 0. A query's values are all text, so its model cannot be."""
     fields: dict[str, Any] = {field.name: (_type(field), None) for field in message.fields if field.name not in without}
-    return create_model(message.name, __config__=ConfigDict(extra="forbid"), **fields)
+    return create_model(message.name, __config__=ConfigDict(extra="forbid", strict=strict), **fields)
 
 
 def _type(field: Any) -> Any:

@@ -38,7 +38,7 @@ class PresetService(PresetServiceServicer):
                     session.add(version)
                 return await self._in_full(session, version)
         except Misplaced as error:
-            raise preset_file.refusal(error, request.yaml) from None
+            raise await asyncio.to_thread(preset_file.refusal, error, request.yaml) from None
 
     async def GetPreset(self, request: pb.GetPresetRequest, context: Context) -> pb.PresetVersion:
         async with self.store.database.write() as session:

@@ -164,7 +164,9 @@ class AccessInterceptor(grpc.aio.ServerInterceptor):
 
 
 async def abort(context: Context, error: InkloopError) -> None:
-    await context.abort(grpc.StatusCode[error.grpc_code], str(error)[:1000])
+    """The message goes in a header, where a byte can take three, and clients drop headers of over 8 KB."""
+    message = str(error)[:1000].encode(errors="replace")[:2000].decode(errors="ignore")
+    await context.abort(grpc.StatusCode[error.grpc_code], message)
 
 
 def _refuse_nul(value: object) -> None:

@@ -20,9 +20,9 @@ class Client:
     def channel(self) -> Any:
         import grpc
 
-        from inkloop.rpc.client import NEAR, RECONNECT_SOON
+        from inkloop.rpc.client import ANY_REPLY, NEAR, RECONNECT_SOON
 
-        options = [*RECONNECT_SOON, *(NEAR if self.server.is_near else [])]
+        options = [*ANY_REPLY, *RECONNECT_SOON, *(NEAR if self.server.is_near else [])]
         if self.server.secure:
             return grpc.secure_channel(self.server.target, grpc.ssl_channel_credentials(), options)
         return grpc.insecure_channel(self.server.target, options)

@@ -13,12 +13,14 @@ Metadata = tuple[tuple[str, str], ...]
 CALL_SECONDS = 60
 STREAM_SECONDS = 3600
 NEAR = [("grpc.enable_http_proxy", 0)]  # a proxy in the environment is for the outside world
+ANY_REPLY = [("grpc.max_receive_message_length", -1)]  # a long page's history passes gRPC's default of 4 MiB
 RECONNECT_SOON = [("grpc.initial_reconnect_backoff_ms", 200), ("grpc.max_reconnect_backoff_ms", 2000)]
 
 
 def service_channel(address: str) -> grpc.aio.Channel:
     options: list[tuple[str, Any]] = [
         *NEAR,
+        *ANY_REPLY,
         ("grpc.lb_policy_name", "round_robin"),
         *RECONNECT_SOON,
         ("grpc.dns_min_time_between_resolutions_ms", 1000),

@@ -9,7 +9,12 @@ from inkloop.core.errors import BadInput
 
 
 def to_json(message: Message) -> dict[str, Any]:
-    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+    return MessageToDict(
+        message,
+        always_print_fields_with_no_presence=True,
+        preserving_proto_field_name=True,
+        unquote_int64_if_possible=True,
+    )
 
 
 def to_records(records: Message) -> list[dict[str, Any]]:

@@ -156,8 +156,8 @@ export interface Usage {
   estimated_usd: number;
   calls: number;
   cache_hits: number;
-  input_tokens: string;
-  output_tokens: string;
+  input_tokens: number;
+  output_tokens: number;
   cached_tokens: string;
   call_seconds?: number;
   verify_seconds?: number;

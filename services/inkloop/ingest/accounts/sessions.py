@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import limits
 from inkloop.core.errors import BadInput, NotAllowed, NotFound, NotSignedIn
-from inkloop.core.roles import RESERVED_NAMES, Caller, Role
+from inkloop.core.roles import MEMBER_ROLES, RESERVED_NAMES, Caller, Role
 from inkloop.core.text import short_name
 from inkloop.ingest.accounts import passwords
 from inkloop.store.accounts import Accounts, digest
@@ -38,7 +38,7 @@ async def with_password(database: Database, name: str, password: str) -> str:
 async def with_link(accounts: Accounts, token: str) -> str:
     """The session ends when the link's token does, and the cookie never holds that token itself."""
     who = await accounts.identify(token, "")
-    if who.role in (Role.SERVICE, Role.OPERATOR) or who.session:
+    if who.role not in (*MEMBER_ROLES, Role.ADMIN) or who.session:
         raise NotAllowed("This token is not a person's. Use your own sign-in link.")
     async with accounts.database.write() as session:
         return await _start(session, Token(member_id=who.member_id, workspace=who.workspace, parent=digest(token)))
