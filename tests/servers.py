@@ -110,7 +110,7 @@ def postgres(folder, home=None):
     def ready():
         return subprocess.run([program("pg_isready"), "--quiet", "--dbname", f"{server.url}/postgres"]).returncode == 0
 
-    with _postgres_home(folder, home) as as_owner:
+    with postgres_home(folder, home) as as_owner:
         options = ["--username=inkloop", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync"]
         _run([program("initdb"), "--pgdata=data", *options], **as_owner)
         command = [program("postgres"), "-D", "data", *(f"--{name}={value}" for name, value in settings.items())]
@@ -187,7 +187,7 @@ def seaweedfs(folder, home=None):
 
 
 @contextmanager
-def _postgres_home(folder, home):
+def postgres_home(folder, home):
     """Popen's options for where PostgreSQL runs, and as whom. It refuses root, and others may not reach `folder`."""
     if os.geteuid() != 0:
         folder.mkdir(parents=True, exist_ok=True)

@@ -175,6 +175,7 @@ def test_every_workload_has_a_policy_and_only_the_gateway_admits_outsiders(plain
         ({"transcribe": {"minReplicas": 11}}, "minReplicas"),
         ({"postgresql": {"bundled": False}}, "existingSecret"),
         ({"s3": {"bundled": False, "existingSecret": "keys"}}, "url"),
+        ({"s3": {"publicUrl": "https://files.test"}}, "publicUrl"),
         ({"ingress": {"host": "https://ink.test"}}, "host"),
     ],
 )

@@ -27,7 +27,9 @@ spec:
                 mv /data/new "$PGDATA"
               fi
               chmod 700 "$PGDATA" # fsGroup can widen it, which PostgreSQL refuses
-              exec postgres --listen_addresses='*' --unix_socket_directories= --max_connections={{ mul $pods 20 }}
+              # Terse, since an error's details quote the row, and so a page's text.
+              exec postgres --listen_addresses='*' --unix_socket_directories= --max_connections={{ mul $pods 20 }} \
+                --log_error_verbosity=terse
           env:
             - {name: PGDATA, value: /data/postgresql}
             {{- include "inkloop.secretEnv" (list . "postgresql" "password" "PASSWORD") | nindent 12 }}

@@ -1,4 +1,8 @@
 {{- if .Values.s3.bundled }}
+{{- if .Values.s3.publicUrl }}
+{{- /* SeaweedFS 4.18 obeys an unsigned x-amz-copy-source, so an upload's URL could copy any object. The gateway drops it. */}}
+{{- fail "s3.publicUrl is for a store of your own. Clients reach the bundled one only through the gateway." }}
+{{- end }}
 {{- $port := include "inkloop.port" "s3" }}
 apiVersion: apps/v1
 kind: StatefulSet
@@ -9,8 +13,8 @@ spec:
   {{- include "inkloop.claim" .Values.s3.storage | nindent 2 }}
   {{- include "inkloop.template" (list . "s3" dict) | nindent 2 }}
       terminationGracePeriodSeconds: 45 # it takes half a minute to stop
-      # Beside S3, SeaweedFS opens a gRPC port that manages its keys, asks for none, and cannot be turned off.
-      # So that port is made to ask for a certificate whose key never leaves the pod.
+      # SeaweedFS's gRPC ports, one of which manages its keys, ask for no credentials and cannot be turned off.
+      # So they are made to ask for a certificate whose key never leaves the pod.
       initContainers:
         - name: certificate
           {{- include "inkloop.container" (list . "gateway") | nindent 10 }}
@@ -19,7 +23,7 @@ spec:
             - -c
             - >-
               openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=seaweedfs
-              -keyout /tmp/grpc.key -out /tmp/grpc.crt
+              -addext subjectAltName=IP:127.0.0.1,DNS:localhost -days 36500 -keyout /tmp/grpc.key -out /tmp/grpc.crt
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
       containers:
@@ -31,7 +35,8 @@ spec:
             - -logtostderr
             - server
             - -dir=/data
-            # Master, volume and filer ask for no credentials, so they stay on loopback.
+            # Master, volume and filer serve only this pod. A mesh or a forwarded port reaches loopback too.
+            - -disableHttp
             - -ip=127.0.0.1
             - -ip.bind=127.0.0.1
             - -master.peers=none
@@ -47,8 +52,13 @@ spec:
             {{- include "inkloop.secretEnv" (list . "s3" "accessKey" "AWS_ACCESS_KEY_ID") | nindent 12 }}
             {{- include "inkloop.secretEnv" (list . "s3" "secretKey" "AWS_SECRET_ACCESS_KEY") | nindent 12 }}
             - {name: WEED_GRPC_CA, value: /tmp/grpc.crt}
-            - {name: WEED_GRPC_S3_CERT, value: /tmp/grpc.crt}
-            - {name: WEED_GRPC_S3_KEY, value: /tmp/grpc.key}
+            {{- range list "S3" "MASTER" "VOLUME" "FILER" "CLIENT" }}
+            - {name: WEED_GRPC_{{ . }}_CERT, value: /tmp/grpc.crt}
+            - {name: WEED_GRPC_{{ . }}_KEY, value: /tmp/grpc.key}
+            {{- end }}
+            {{- range list "WEED_JWT_SIGNING_KEY" "WEED_JWT_SIGNING_READ_KEY" }}
+            {{- include "inkloop.secretEnv" (list $ "s3" "secretKey" .) | nindent 12 }}
+            {{- end }}
             - {name: WEED_MASTER_VOLUME_GROWTH_COPY_1, value: "1"} # or a bucket takes seven volumes at a time
           ports:
             - containerPort: {{ $port }}
