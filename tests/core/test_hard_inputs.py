@@ -6,7 +6,7 @@ from inkloop.core import files, lexicon, preset_file, replies, scoring, search
 from inkloop.core.errors import BadInput
 from inkloop.core.finishing import clean_up
 from inkloop.core.preset_steps import CleanUp
-from inkloop.ingest import transcriptions
+from inkloop.ingest import render, transcriptions
 from inkloop.ingest.render.pdf.watched_file import WatchedFile
 from inkloop.providers.ocr.mistral import written_lines
 from tests.core.parsers import ALTO, PAGE
@@ -70,3 +70,11 @@ def test_many_images_of_one_length(tmp_path):
             file.seek(file.tell() + len(start))
             file.readinto(bytearray(4))
             assert file.dictionaries_of(b"data") == [b"<<>> stream\n"]
+
+
+@pytest.mark.parametrize("length", [2**62, 2**64 - 1])
+def test_a_box_longer_than_any_file(tmp_path, length):
+    start = b"\0\0\0\x0cjP  \r\n\x87\n\0\0\0\1jp2h"
+    (tmp_path / "file").write_bytes(start + length.to_bytes(8))
+    with pytest.raises(BadInput, match="damaged"):
+        render.render_page(str(tmp_path / "file"), "jpeg2000", 0, 6)

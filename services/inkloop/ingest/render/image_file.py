@@ -29,7 +29,10 @@ def read(path: Path, kind: str) -> Picture:
     with path.open("rb") as file, decoding(f"The {NAMES[kind]} image is damaged or cut short. Copy or scan it again."):
         if kind == "jpeg" and path.stat().st_size <= KEPT_BYTES and (kept := keep(file.read())):
             return kept
-        image = Image.open(file, formats=["HEIF" if kind == "heic" else kind.upper()])
+        try:
+            image = Image.open(file, formats=["HEIF" if kind == "heic" else kind.upper()])
+        except (MemoryError, OverflowError) as error:
+            raise ValueError("a length in its header is far too large") from error
         check_pixels(*image.size)
         image.draft(None, fitted(image.size, LONG_SIDE))  # a JPEG can be decoded at a fraction of its size
         if isinstance(image, Jpeg2KImageFile):
