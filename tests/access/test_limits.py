@@ -46,6 +46,14 @@ def condition(document, length):
     return apply(document, steps={"read": {}, "clean": {"uses": "clean-up", "if": f"'{'x' * (length - 8)}' != ''"}})
 
 
+def records(document, count):
+    return document.api.add(1, preset="parish-register").confirm(1, "a", records=[{"event": "birth"}] * count)
+
+
+def lines(document, count):
+    return document.api.add(1).call("ConfirmLines", 1, lines=[{"index": index, "text": "a"} for index in range(count)])
+
+
 LIMITS = {
     "a file's bytes": (4 * GB, "4 GB", lambda it, n: announce(it, [{"name": "a.pdf", "size": n}])),
     "files in a call": (500, "500 files", lambda it, n: announce(it, [{"name": f"{i}.jpg"} for i in range(n)])),
@@ -53,6 +61,8 @@ LIMITS = {
     "a title": (500, "500 characters", lambda it, n: it.call("UpdateDocument", title="𐌰" * n)),
     "a note": (500, "500 characters", lambda it, n: it.call("UpdatePage", 1, flag="𐌰" * n)),
     "a page's text": (200_000, "200,000 characters", lambda it, n: it.confirm(1, "𐌰" * n)),
+    "records": (10_000, "10,000 records", records),
+    "verified lines": (10_000, "10,000 separately", lines),
     "a budget": (1_000_000, "1,000,000 dollars", lambda it, n: it.call("SetBudget", budget_usd=n)),
     "a window": (100, "100", lambda it, n: it.call("SetPace", window=n)),
     "readings at once": (256, "256", lambda it, n: it.call("SetPace", max_concurrency=n)),

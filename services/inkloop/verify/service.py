@@ -9,7 +9,8 @@ from typing import Any
 
 from sqlalchemy import select
 
-from inkloop.core.errors import NotFound, WrongState
+from inkloop.core import limits
+from inkloop.core.errors import NotFound, TooLarge, WrongState
 from inkloop.core.paging import page_size, read_token
 from inkloop.core.reading import Transcript
 from inkloop.core.states import UNDER_WAY
@@ -120,10 +121,12 @@ class VerifyService(VerifyServiceServicer):
     async def ConfirmPage(self, request: pb.ConfirmPageRequest, context: Context) -> pb.Page:
         typed = request.text if request.HasField("text") else None
         seconds = request.seconds if request.HasField("seconds") else None
+        _check_count(len(request.records), "records")
         records = to_records(request.records) if request.HasField("records") else None
         return await self._decide(request, lambda it: confirm.confirm(it, typed, records, request.reading_id, seconds))
 
     async def ConfirmLines(self, request: pb.ConfirmLinesRequest, context: Context) -> pb.Page:
+        _check_count(len(request.lines), "separately verified lines")
         lines = [to_json(line) for line in request.lines]
         return await self._decide(request, lambda it: confirm.confirm_lines(it, lines, request.reading_id))
 
@@ -224,6 +227,11 @@ class VerifyService(VerifyServiceServicer):
 async def _show(change: Change, page: Page, reading_id: str | None) -> Shown:
     holders = await cursors.holders(change.session, change.document, caller().name)
     return replace(await show(change.session, change.document, page, reading_id), held_by=holders.get(page.id, ""))
+
+
+def _check_count(count: int, what: str) -> None:
+    if count > limits.PAGE_ENTRIES:
+        raise TooLarge(f"A page has at most {limits.PAGE_ENTRIES:,} {what}. Send just one page.")
 
 
 def _brief(page: pb.Page) -> pb.Page:
