@@ -58,7 +58,7 @@ class Writer:
         """An archive that was not finished is refused as cut short."""
         self.add(LAST, b"")
         self.compressed.write(bytes(2 * tarfile.BLOCKSIZE))
-        self.compressed.close()
+        self.compressed.flush(zstandard.FLUSH_FRAME)
 
 
 class Reader:
@@ -91,7 +91,7 @@ def _checked_entries(stream: BinaryIO) -> Iterator[Entry]:
     checksum = ""
     try:
         plain = zstandard.ZstdDecompressor().stream_reader(stream, closefd=False)
-        with tarfile.open(fileobj=io.BufferedReader(plain), mode="r|", bufsize=BUFFER_BYTES) as tar:  # type: ignore[type-var]
+        with tarfile.open(fileobj=io.BufferedReader(plain), mode="r|", bufsize=BUFFER_BYTES) as tar:
             while (header := tar.next()) and header.isfile() and header.size <= ENTRY_BYTES:
                 tar.members.clear()  # type: ignore[attr-defined]  # it would remember every header
                 content = file.read() if (file := tar.extractfile(header)) else b""

@@ -19,11 +19,14 @@ SECRETS = {"sources": ("url", "other_url", "authorization", "password"), "export
 WITHHELD = "withheld"
 
 
+def columns(table: Table) -> list[ColumnElement[Any]]:
+    return [cast(it, Text) if isinstance(it.type, JSON) else it for it in table.columns]
+
+
 async def dump(connection: AsyncConnection, table: Table) -> AsyncGenerator[bytes, None]:
-    columns: list[ColumnElement[Any]] = [cast(it, Text) if isinstance(it.type, JSON) else it for it in table.columns]
     names = table.columns.keys()
     secrets = [place for place, name in enumerate(names) if name in SECRETS.get(table.name, ())]
-    async with connection.stream(select(*columns)) as found:
+    async with connection.stream(select(*columns(table))) as found:
         async for some in found.partitions(ROWS_AT_ONCE):
             rows = list(map(list, some))
             for place in secrets:

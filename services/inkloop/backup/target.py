@@ -64,12 +64,11 @@ async def clear(connection: AsyncConnection, revision: str, declared_presets: Co
             await _lock(connection, tables, "ACCESS EXCLUSIVE" if migrates else "EXCLUSIVE")
         await check_empty(connection, declared_presets)
         remembered = {name: list(await connection.scalars(select(tables[name].c.name))) for name in REMEMBERED}
-        if current == revision:
-            for table in reversed(tables.values()):
-                await connection.execute(delete(table))
-        else:
+        if current != revision:
             await connection.run_sync(schema.drop, current)
     await connection.run_sync(schema.upgrade, revision)
+    for table in reversed(schema.tables(revision).values()):
+        await connection.execute(delete(table))
     return remembered
 
 

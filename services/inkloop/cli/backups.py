@@ -18,7 +18,7 @@ archive = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True
 data = click.option(
     "--data",
     type=click.Path(file_okay=False, path_type=Path),
-    help="A data folder. Default: the configuration's `database_url` if it has one, or else the folder of `inkloop up`.",
+    help="A data folder. Default: the `database_url` if one is configured, or else the folder of `inkloop up`.",
 )
 
 
@@ -77,7 +77,8 @@ def _writing(file: Path) -> Iterator[BinaryIO]:
         if sys.stdout.isatty():
             raise BadInput("Standard output is a terminal. Send it to a file, and give kubectl exec no -t.")
         yield sys.stdout.buffer
-        return sys.stdout.buffer.flush()
+        sys.stdout.buffer.flush()
+        return
     if file.exists():
         raise WrongState(f"{file} exists, and a backup replaces nothing. Choose another name.")
     arguments.check_writable(file)

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 import grpc
 import httpx2
@@ -79,8 +80,8 @@ async def cors(settings: S3) -> str:
 async def service(name: str, address: str) -> str:
     async with service_channel(address) as channel:
         try:
-            check = health_pb2_grpc.HealthStub(channel).Check
-            reply = await check(health_pb2.HealthCheckRequest(), timeout=ANSWER_SECONDS)
+            health: Any = health_pb2_grpc.HealthStub(channel)
+            reply = await health.Check(health_pb2.HealthCheckRequest(), timeout=ANSWER_SECONDS)
         except grpc.RpcError as error:
             if error.code() == grpc.StatusCode.DEADLINE_EXCEEDED:  # a NetworkPolicy drops packets
                 raise Doubt(f"{address} is silent, or closed to this machine. Set INKLOOP_SERVER to ask it.") from None
@@ -93,6 +94,7 @@ async def service(name: str, address: str) -> str:
 @asynccontextmanager
 async def _probe(blobs: S3Blobs) -> AsyncIterator[str]:
     """Outside every workspace, and gone again at once."""
+    await blobs.listed(".doctor/")  # fails without the bucket, which some stores would make for a write
     await blobs.put(key := f".doctor/{new_id()}", PROBE)
     try:
         yield key

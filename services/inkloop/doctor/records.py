@@ -45,8 +45,8 @@ async def waiting_work(database: Database, remedy: str) -> str:
     long_ago, transcribing = now - STALLED_SECONDS, Task.queue == "transcribe"
     async with database.read() as session:
         held = await engines.held(session)
-        due = select(func.count()).select_from(Task).join(Document).join(Page, Page.id == Task.page_id)
-        due = due.where(transcribing, Task.due_at < long_ago, Task.engine.not_in(held), Page.queued_at < long_ago)
+        due = select(func.count()).select_from(Task).join(Document)
+        due = due.where(transcribing, Task.due_at < long_ago, Task.engine.not_in(held))
         overdue = await session.scalar(due.where(Document.stop.is_(None), Document.served_at < long_ago))
         at_work = await session.scalar(select(exists().where(transcribing, Task.claim > "", Task.due_at > now)))
     if overdue and not at_work:
