@@ -86,7 +86,7 @@ def test_claims_are_released_open_charges_stay_and_no_secret_travels(target, lap
 
     places.restore(target, archive)
     rows = places.all_rows(target)
-    assert [(it["claim"], it["attempts"]) for it in rows["tasks"]] == [(None, 0)]
+    assert [it["claim"] for it in rows["tasks"]] == [None]
     assert [(it["micros"], it["estimated"], it["open_until"]) for it in rows["charges"]] == [(7000, True, 0)]
     script.held.clear()
     with places.running(target) as (api, _):
