@@ -141,6 +141,17 @@ def test_the_verified_pdf_becomes_an_export(release, store):
     print(f"\n{release.kubectl('get', 'transcriptionjobs')}\n{texts[0][:300]}")
 
 
+def test_a_pod_checks_the_set_up_and_makes_a_whole_backup(release):
+    def in_pod(command):
+        return release.kubectl("exec", f"deployment/{RELEASE}-ingest", "--", "sh", "-ec", command)
+
+    in_pod("inkloop doctor")
+    in_pod("inkloop backup - > /tmp/backup && inkloop restore /tmp/backup --dry-run")
+    token = {"authorization": f"Bearer {release.secret('tokens')['metricsToken']}"}
+    with release.gateway() as address:
+        assert "inkloop_tasks" in httpx2.get(f"http://{address}/metrics", headers=token, trust_env=False).text
+
+
 def test_the_pool_shrinks_afterwards(release):
     release.await_transcribers(1)
 

@@ -53,6 +53,7 @@ def cluster_settings(postgres, nats, seaweedfs):
         "nats_url": nats.url,
         "s3": {
             "url": seaweedfs.url,
+            "public_url": seaweedfs.url,
             "bucket": f"test-{secrets.token_hex(4)}",
             "access_key": seaweedfs.access_key,
             "secret_key": seaweedfs.secret_key,

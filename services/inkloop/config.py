@@ -37,8 +37,12 @@ class S3(Section):
     region: str = "us-east-1"
     access_key: str = ""
     secret_key: SecretStr = SecretStr("")
-    public_url: str = ""  # where clients reach the store, if not at `url`
-    relay: bool = False  # clients cannot reach the store at all, so the gateway passes their requests on
+    public_url: str = ""  # where clients reach the store directly
+
+    @property
+    def relay(self) -> bool:
+        """Unless they are sent to it, the gateway passes their requests on: not every store guards a signed URL."""
+        return not self.public_url
 
 
 class Price(Section):

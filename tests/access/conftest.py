@@ -13,6 +13,6 @@ def relayed(tmp_path_factory, postgres, seaweedfs):
     with servers.nats(tmp_path_factory.mktemp("nats")) as nats:
         tokens = {"operator_token": secrets.token_hex(), "metrics_token": secrets.token_hex()}
         config = Config(**deployments.settings(**tokens, **deployments.cluster_settings(postgres, nats, seaweedfs)))
-        config.s3.relay = True
+        config.s3.public_url = ""
         with in_background(deployments.five_services(config)) as running:
             yield running

@@ -70,7 +70,7 @@ def test_a_folders_signed_url_expires(small, monkeypatch):
 
 def test_the_gateway_can_relay_to_a_store_that_clients_cannot_reach(postgres, nats, seaweedfs):
     config = Config(**deployments.settings(**deployments.cluster_settings(postgres, nats, seaweedfs)))
-    config.s3.relay = True
+    config.s3.public_url = ""
     with in_background(deployments.five_services(config)) as deployment:
         api = Api(deployment.server)
         url = api.add({"1.jpg": scans.encoded(1)}).call("GetPage", 1).image_url

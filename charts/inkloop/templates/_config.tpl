@@ -15,7 +15,6 @@ url = {{ ternary (printf "http://%s" (include "inkloop.address" (list $ "s3"))) 
 bucket = {{ toJson .bucket }}
 region = {{ toJson .region }}
 public_url = {{ toJson .publicUrl }}
-relay = {{ empty .publicUrl }}
 {{- end }}
 {{- range $name, $settings := .Values.engines }}
 

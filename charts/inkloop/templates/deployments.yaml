@@ -23,7 +23,7 @@ spec:
       containers:
         - name: {{ $name }}
           {{- include "inkloop.container" $component | nindent 10 }}
-          command: [inkloop, serve, {{ $name }}, --config, /etc/inkloop/config/inkloop.toml]
+          command: [inkloop, serve, {{ $name }}]
           ports:
             - containerPort: {{ $port }}
           {{- if eq $name "gateway" }}
@@ -32,6 +32,7 @@ spec:
           {{- include "inkloop.probes" (printf "grpc: {port: %s}" $port) | nindent 10 }}
           {{- end }}
           env:
+            - {name: INKLOOP_CONFIG, value: /etc/inkloop/config/inkloop.toml}
             - {name: INKLOOP_LOG_LEVEL, value: {{ quote $.Values.monitoring.logLevel }}}
             - {name: OTEL_EXPORTER_OTLP_ENDPOINT, value: {{ quote $.Values.monitoring.otlpEndpoint }}}
           {{- if ne $name "gateway" }}

@@ -96,10 +96,10 @@ def _writing(file: Path) -> Iterator[BinaryIO]:
 @contextmanager
 def _taken(folder: Path) -> Iterator[None]:
     """Keeps `inkloop up` out. After a failure, what was made in the folder is removed."""
-    from inkloop.launch.local import _lock
+    from inkloop.launch.local import lock_folder
 
     before = set(folder.iterdir()) if folder.is_dir() else None
-    lock = _lock(folder)
+    lock = lock_folder(folder)
     try:
         yield
     except BaseException:

@@ -49,7 +49,7 @@ async def bucket(settings: S3) -> str:
 
 async def signed_urls(settings: S3) -> str:
     """The gateway's relay passes them on to `url`."""
-    direct = settings.model_copy(update={"relay": False})
+    direct = settings.model_copy(update={"public_url": settings.public_url or settings.url})
     async with _probe(blobs := S3Blobs(direct)) as key:
         sent = await _request("PUT", blobs.signed_url("PUT", key), content=PROBE * 2)
         fetched = await _request("GET", url := blobs.signed_url("GET", key))
@@ -74,7 +74,9 @@ async def cors(settings: S3) -> str:
         return f"Browsers may upload from {origin or 'any address'}."
     if not origin:
         raise Doubt("Browsers may not upload from every address. Set INKLOOP_SERVER to the web app's, to check that.")
-    raise Fault(f"Browsers cannot upload. Allow GET and PUT from {origin} in the bucket's CORS, or set `s3.relay`.")
+    raise Fault(
+        f"Browsers cannot upload. Allow GET and PUT from {origin} in the bucket's CORS, or unset `s3.public_url`."
+    )
 
 
 async def service(name: str, address: str) -> str:

@@ -43,7 +43,7 @@ async def running(config: Config, host: str, port: int, folder: FolderBlobs | No
             client = await stack.enter_async_context(httpx2.AsyncClient(timeout=120, trust_env=False))
             blob_routes = blobs.s3_router(config.s3, client)
         elif config.s3:
-            store = urlsplit(config.s3.public_url or config.s3.url)
+            store = urlsplit(config.s3.public_url)
             on_aws = store.netloc.endswith(".amazonaws.com")  # its signed URLs name the bucket in the host
             storage_origin = "https://*.amazonaws.com" if on_aws else f"{store.scheme}://{store.netloc}"
 

@@ -1,5 +1,6 @@
 """Deleting a document: once now, and once more when nothing can write to it any longer."""
 
+import asyncio
 import time
 from contextlib import suppress
 
@@ -13,6 +14,7 @@ from inkloop.store.store import Change, Store
 from inkloop.store.tables import Benchmark, Document, Task
 from inkloop.store.tasks import Claim, Priority
 
+WAIT_SECONDS = 20
 PURGE_AFTER_SECONDS = 2 * limits.LINK_SECONDS  # an upload that began as its URL expired has time to end
 
 
@@ -33,8 +35,9 @@ async def delete_document(store: Store, document_id: str, workspace: str, *, onl
         change.session.add(change.document)
         await change.session.flush()
         tasks.add(change, "purge", Priority.CHORE, due_at=time.time() + PURGE_AFTER_SECONDS)
-    await store.blobs.delete_all(keys.prefix(change.document))
     await store.database.forget_deleted()
+    with suppress(TimeoutError):  # a long volume's files take minutes, and their thread goes on after the call
+        await asyncio.wait_for(store.blobs.delete_all(keys.prefix(change.document)), WAIT_SECONDS)
 
 
 async def delete_benchmark(store: Store, benchmark: Benchmark) -> None:

@@ -27,7 +27,7 @@ REMOTE_SLOTS = 32  # waiting for a language model takes no core
 @asynccontextmanager
 async def running(data: Path, config: Config, port: int) -> AsyncIterator[Server]:
     async with AsyncExitStack() as stack:
-        stack.callback(_lock(data).release)
+        stack.callback(lock_folder(data).release)
         config = config.model_copy(deep=True)
         config.admin_token = config.admin_token or _kept_secret(data / "token")
         config.service_token = config.service_token or _kept_secret(data / "service-token")
@@ -50,7 +50,7 @@ async def running(data: Path, config: Config, port: int) -> AsyncIterator[Server
         yield server
 
 
-def _lock(data: Path) -> FileLock:
+def lock_folder(data: Path) -> FileLock:
     """The system lets go of it when the process dies, however it dies."""
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
