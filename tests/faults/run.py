@@ -100,13 +100,18 @@ class Run(ExitStack):
         self.history.served.setdefault(re.search(r"volume-\d+", request.text)[0], []).append(tokens * MICROS_A_TOKEN)
         return Says(" ".join(words), usage=(1000, tokens), delay=self.replies.uniform(0, 0.5))
 
+    def _pages_due(self, faults):
+        """Pages and faults keep pace with each other, so that the faults are spread over all the pages."""
+        return self.plan.pages * faults / sum(self.plan.faults.values())
+
     def _wants_more(self, in_hand):
-        """Pages keep pace with the faults, and there is always some work for a fault to meet."""
-        due = self.plan.pages * len(self.history.faults) / sum(self.plan.faults.values())
-        return in_hand < 2 or (in_hand < 5 and self.owner.pages_kept < due)
+        """There is always some work for a fault to meet."""
+        return in_hand < 2 or (in_hand < 5 and self.owner.pages_kept < self._pages_due(len(self.history.faults)))
 
     def _inject_all(self):
         def inject(number, kind):
+            due = self._pages_due(number - self.plan.faults_at_once)
+            self._wait(lambda: self.owner.pages_kept >= due or self.ending.is_set())
             dice, deadline = random.Random(f"{self.plan.seed} {number}"), time.time() + PATIENCE_SECONDS
             while not self.ending.wait(dice.uniform(0, 0.5)):
                 began = time.time()
