@@ -134,7 +134,8 @@ def test_seaweedfs_shows_other_pods_only_its_s3_ports(seaweedfs):
 
 def test_seaweedfs_does_all_that_inkloop_needs(chart, seaweedfs, tmp_path):
     keys = {"access_key": secret(chart, "s3", "accessKey"), "secret_key": secret(chart, "s3", "secretKey")}
-    blobs = S3Blobs(S3(url=f"http://{POD}:{seaweedfs.ports['s3.port']}", **keys))
+    url = f"http://{POD}:{seaweedfs.ports['s3.port']}"
+    blobs = S3Blobs(S3(url=url, public_url=url, **keys))
 
     async def use(content):
         await blobs.put("a/first", content)

@@ -128,6 +128,8 @@ def test_a_clock_that_is_off(postgres, monkeypatch):
 def test_a_store_that_does_not_let_browsers_upload(monkeypatch):
     monkeypatch.setenv("INKLOOP_SERVER", "https://inkloop.example.org")
     with providers.provider() as knows_no_cors:
-        settings = Config(s3={"url": knows_no_cors.url, "access_key": "a", "secret_key": "b"}).s3
+        settings = Config(
+            s3={"url": knows_no_cors.url, "public_url": knows_no_cors.url, "access_key": "a", "secret_key": "b"}
+        ).s3
         found = asyncio.run(finding("CORS", cluster.cors(settings)))
     assert (found.status, "from https://inkloop.example.org" in found.detail) == ("fault", True)

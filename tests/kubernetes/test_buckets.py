@@ -15,9 +15,10 @@ from tests.api import Doc
 def test_a_prefix_gives_a_document_for_each_pdf_and_folder_and_exports_under_their_names(
     api, operator, new_job, new_secret, folder
 ):
-    for name in ("diary 1/10.jpg", "diary 1/2.jpg", "loose.png", ".hidden/1.jpg", "notes.txt"):
+    for name in ("diary 1/10.jpg", "diary 1/2.jpg", "loose.png", ".hidden/1.jpg"):
         folder.put(f"in/{name}", scans.encoded(1))
     folder.put("in/Åbo+1841.pdf", scans.pdf(2))
+    folder.put("in/notes.txt", b"named as left out")
     folder.put("in/torn.pdf", b"not a scan")
     folder.put("inn/other.pdf", scans.pdf(1))
     secret = new_secret(folder.credentials)

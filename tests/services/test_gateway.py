@@ -38,7 +38,7 @@ def test_openapi_describes_every_call_but_the_streams(rest):
     paths = rest.get("/openapi.json").json()["paths"]
     described = {operation["operationId"] for path in paths.values() for operation in path.values()}
     unary = {name for name, method in METHODS.items() if not method.server_streaming}
-    assert described == ROUTES.keys() == unary - {"GetContext"}
+    assert described == ROUTES.keys() == unary - {"GetContext", "GetMetrics"}
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from inkloop.ingest.transcriptions import shapes
 
 def pages(root: _Element) -> list[ImportedPage]:
     facts = _facts(root)
-    label = "".join(filter(str.isprintable, str(facts.get("Folio", ""))))
+    label = re.sub(r"[\0\ud800-\udfff]", "", str(facts.get("Folio", "")))  # which JSON can hold, and no database
     return [
         ImportedPage(
             list(_page_lines(page)),
