@@ -57,7 +57,7 @@ lock: $(VENV)
 	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --constraint scripts/older-pins.txt \
 		--custom-compile-command "make lock" pyproject.toml --group dev --output-file requirements.lock $(ARGS)
 
-# ONLY names some of the benchmarks. See docs/measurements.md.
+# The benchmarks that need pages. ONLY names some. docs/measurements.md has the others.
 bench: tools
 	$(if $(CORPUS),,$(error Name a folder of documents: make bench CORPUS=folder))
 	for name in $(or $(ONLY),engine ingest exports); do .venv/bin/python -m benchmarks.$$name $(CORPUS) $(ARGS) || exit; done

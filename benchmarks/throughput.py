@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.throughput [PEER...]
 
-PEER is a command that prints its own pages a second first. It runs before each of inkloop's rounds.
+PEER is a command whose last line begins with its own pages a second. It runs before each of inkloop's rounds.
 """
 
 import statistics
@@ -15,7 +15,7 @@ from typing import Any
 
 from tests import cluster, scans
 
-PAGES, AT_ONCE, ROUNDS = 600, 32, 3
+PAGES, AT_ONCE, ROUNDS = 600, 32, 2
 THREE_STEPS = "name: three\nsteps: {a: {}, b: {needs: a}, c: {needs: b}}"
 
 
@@ -44,7 +44,8 @@ if __name__ == "__main__":
         pages_a_second(running.api, 10)
         for _ in range(ROUNDS):
             if sys.argv[1:]:
-                theirs.append(float(subprocess.run(sys.argv[1:], check=True, capture_output=True).stdout.split()[0]))
+                printed = subprocess.run(sys.argv[1:], check=True, capture_output=True).stdout
+                theirs.append(float(printed.splitlines()[-1].split()[0]))
             ours.append(pages_a_second(running.api, PAGES))
             print(f"inkloop {ours[-1]:.1f}", *(f"peer {it:.1f}" for it in theirs[-1:]), flush=True)
     if theirs:
