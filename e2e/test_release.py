@@ -47,7 +47,7 @@ def exported(release, store, job):
 def test_the_chart_installs_at_the_restricted_level_and_passes_its_test(release):
     release.deploy("install")
     assert "Succeeded" in release.helm("test")
-    assert "declared" in [preset["name"] for preset in release.grpcurl("IngestService/ListPresets")["presets"]]
+    assert "declared" in [preset["name"] for preset in release.grpcurl("PresetService/ListPresets")["presets"]]
 
 
 def test_the_bundled_servers_admit_nobody_without_credentials(release):
