@@ -27,6 +27,7 @@ SIGNATURES = {
 CONTAINERS = ("zip", "iiif")
 VOLUME_ENDINGS = {".pdf", ".zip"}
 ENDINGS = VOLUME_ENDINGS | {".jpg", ".jpeg", ".png", ".webp", ".tif", ".tiff", ".jp2", ".j2k", ".jpx", ".heic", ".heif"}
+SCAN_ENDINGS = ENDINGS - {".zip"}
 TEXT_ENDINGS = {".txt", ".xml"}
 NEAR_FOLDERS = 4  # how far up a transcription's path may differ from its scan's
 NOT_A_SCAN = "this is not a PDF, JPEG, PNG, WebP, TIFF, JPEG 2000, HEIC or ZIP file, nor a IIIF manifest."
@@ -98,7 +99,7 @@ def transcribed_scans(names: Collection[str]) -> dict[str, str]:
     That is in the same folder or, if the folder has no scans, in one that differs by one name: `page/1.xml` goes with
     `1.jpg` or `images/1.jpg`.
     """
-    scans = [name for name in names if ending(name) in ENDINGS - {".zip"}]
+    scans = [name for name in names if ending(name) in SCAN_ENDINGS]
     exactly, nearly = defaultdict(list), defaultdict(list)
     for scan in scans:
         exactly[_folder(scan), _stem(scan)].append(scan)

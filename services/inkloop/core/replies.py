@@ -14,6 +14,7 @@ from inkloop.core import limits, marks, records
 from inkloop.core.context import Context
 from inkloop.core.prompt import BLANK, Prompt
 from inkloop.core.reading import Transcript
+from inkloop.core.text import storable
 
 LOOP = re.compile(r"(.{4,200}?)\1{9,}", re.DOTALL)
 LOOP_CHARACTERS = 150
@@ -115,7 +116,7 @@ def second_try(prompt: Prompt, reply: Reply, judgement: Judgement) -> Prompt | N
 
 
 def unwrapped(text: str) -> str:
-    text = re.sub(r"[\0\ud800-\udfff]", "", re.sub(r"\r\n?", "\n", text)).rstrip()
+    text = storable(re.sub(r"\r\n?", "\n", text)).rstrip()
     fenced = re.fullmatch(r"\s*```\w*\n(.*?)\n?```", text, re.DOTALL)
     return (fenced[1] if fenced else text).strip("\n")
 

@@ -13,6 +13,11 @@ def page_text(typed: str) -> str:
     return re.sub(r"\r\n?", "\n", typed).rstrip("\n")
 
 
+def storable(text: str) -> str:
+    """Without NUL and halves of characters, which JSON can hold and no database can."""
+    return re.sub(r"[\0\ud800-\udfff]", "", text)
+
+
 def short_name(value: str, what: str) -> str:
     if not value.strip():
         raise BadInput(f"The {what} is empty. Give one.")

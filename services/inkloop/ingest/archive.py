@@ -41,7 +41,7 @@ def entries(path: str, password: str) -> list[Entry]:
     found = []
     for index, info in listed.items():
         name = _name(info)
-        unexpected = name not in expected and files.ending(name) not in files.ENDINGS - {".zip"}
+        unexpected = name not in expected and files.ending(name) not in files.SCAN_ENDINGS
         found.append(
             Entry(index, name, info.file_size, _why_left_out(path, index, name, password) if unexpected else "")
         )

@@ -145,6 +145,6 @@ def _check_container(source: Source, taken: Taken, *, beside_scans: bool) -> Non
 
 def _unusable(source: Source, reason: str, *, is_scan: bool) -> Outcome:
     """A damaged scan keeps its place, as a failed page."""
-    if is_scan or files.ending(source.name) in files.ENDINGS - {".zip"}:
+    if is_scan or files.ending(source.name) in files.SCAN_ENDINGS:
         return Split(source, source.pages_split + 1, failure=f"{source.name}: {reason}")
     return Closed(source, reason)

@@ -5,7 +5,7 @@ in this process, and `BEGIN IMMEDIATE` keeps other processes out. Readers wait f
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from inkloop.store.tables import Cursor, PresetVersion, Reading, Revision
 
 MIGRATION_LOCK = 0x696E6B6C
 BUSY_SECONDS = 30
+VALUES_PER_STATEMENT = 2000
 # SQLSTATEs: a broken connection, a standby, an ended idle transaction, a deadlock, a full disk, a shutdown, bad I/O.
 OUTAGES = ("08", "25006", "25P03", "40", "53", "57", "58")
 
@@ -123,6 +124,12 @@ class Database:
     async def close(self) -> None:
         await self.reader.dispose()
         await self.writer.dispose()
+
+
+def in_parts(values: Collection[str]) -> list[list[str]]:
+    """For `IN`, since a statement takes only so many parameters."""
+    listed = list(values)
+    return [listed[start : start + VALUES_PER_STATEMENT] for start in range(0, len(listed), VALUES_PER_STATEMENT)]
 
 
 def _replace_if_closed(connection: Any, _record: Any, _proxy: Any) -> None:

@@ -1,14 +1,12 @@
 """Keeps a document's lexicon and corrections to what its verified pages say now, and nothing else."""
 
-from collections.abc import Collection
-
 from sqlalchemy import delete, insert, text
 
 from inkloop.core import lexicon
+from inkloop.store.database import in_parts
 from inkloop.store.store import Change
 from inkloop.store.tables import Correction, LexiconWord, Occurrence, Page, Reading, Revision
 
-WORDS_PER_STATEMENT = 2000
 UNTRACKED = {"synchronize_session": False}
 ADD_TO_WORD = text(
     "INSERT INTO lexicon_words (document_id, word, pages, typed_pages, struck)"
@@ -44,11 +42,6 @@ async def _count(change: Change, typed_by_word: dict[str, bool], sign: int) -> N
     of_document = {"document": change.document.id, "pages": sign}
     if rows := [{**of_document, "word": word, "typed": sign * typed} for word, typed in typed_by_word.items()]:
         await change.session.execute(ADD_TO_WORD, rows)
-    for words in batches(typed_by_word) if sign < 0 else ():
+    for words in in_parts(typed_by_word) if sign < 0 else ():
         unused = delete(LexiconWord).filter_by(document_id=change.document.id, pages=0, struck=False)
         await change.session.execute(unused.where(LexiconWord.word.in_(words)), execution_options=UNTRACKED)
-
-
-def batches(words: Collection[str]) -> list[list[str]]:
-    listed = list(words)
-    return [listed[start : start + WORDS_PER_STATEMENT] for start in range(0, len(listed), WORDS_PER_STATEMENT)]

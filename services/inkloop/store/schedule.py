@@ -10,7 +10,7 @@ from inkloop.core import window
 from inkloop.core.presets import LOCAL
 from inkloop.core.states import UNDER_WAY, Ingest, Progress
 from inkloop.store import presets, tasks
-from inkloop.store.lexicon_index import batches
+from inkloop.store.database import in_parts
 from inkloop.store.runs import Run
 from inkloop.store.store import Change
 from inkloop.store.tables import PAGE_IS_OPEN, Cursor, Document, Page, Task
@@ -86,7 +86,7 @@ async def freshen(change: Change, pages: Sequence[Page], priority: Priority) -> 
     wanted = [page for page in pages if needs_reading(change.document, page)]
     for page in (hurried := [page for page in pages if page.progress in UNDER_WAY and priority < page.priority]):
         page.priority = priority
-    for ids in batches([page.id for page in hurried]):
+    for ids in in_parts([page.id for page in hurried]):
         await change.session.execute(update(Task).where(Task.page_id.in_(ids)).values(priority=priority))
     await start_runs(change, wanted, priority)
     return len(wanted)

@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.core import lexicon
 from inkloop.core.errors import NotFound
 from inkloop.core.states import VERIFIED
-from inkloop.store.lexicon_index import batches
+from inkloop.store.database import in_parts
 from inkloop.store.store import Change
 from inkloop.store.tables import Correction, Document, LexiconWord, Page, Reading
 
@@ -49,7 +49,7 @@ async def strike(change: Change, word: str, *, struck: bool) -> int:
 async def suggestions(session: AsyncSession, document: Document, text: str) -> list[lexicon.Suggestion]:
     """A word is suggested against when more pages corrected it than verified it."""
     right_by_wrong = {}
-    for words in batches({lexicon.normal(text[start:end]) for start, end in lexicon.spans(text)}):
+    for words in in_parts({lexicon.normal(text[start:end]) for start, end in lexicon.spans(text)}):
         made = select(Correction).where(Correction.document_id == document.id, Correction.wrong.in_(words))
         corrections = (await session.scalars(made)).all()
         if not corrections:

@@ -8,12 +8,13 @@ from lxml.etree import _Element
 
 from inkloop.core.imported import ImportedPage
 from inkloop.core.reading import Line
+from inkloop.core.text import storable
 from inkloop.ingest.transcriptions import shapes
 
 
 def pages(root: _Element) -> list[ImportedPage]:
     facts = _facts(root)
-    label = re.sub(r"[\0\ud800-\udfff]", "", str(facts.get("Folio", "")))  # which JSON can hold, and no database
+    label = storable(str(facts.get("Folio", "")))
     return [
         ImportedPage(
             list(_page_lines(page)),
