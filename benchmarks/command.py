@@ -15,10 +15,10 @@ def inkloop(*words: object) -> str:
 
 
 @contextmanager
-def server() -> Iterator[int]:
+def server(**variables: str) -> Iterator[int]:
     """`inkloop up` on a temporary folder. Yields its process id."""
     with TemporaryDirectory() as data:
-        os.environ["INKLOOP_DATA"] = data
+        os.environ.update(variables, INKLOOP_DATA=data)
         with subprocess.Popen([*COMMAND, "up", "--port", "0"], stdout=subprocess.PIPE, text=True) as process:
             assert process.stdout and any(line.startswith("Sign in") for line in process.stdout)
             try:

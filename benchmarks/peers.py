@@ -11,7 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from inkloop.transcribe.engines.local import api, models, vocabulary
+from inkloop.transcribe.engines.local import api, detect, vocabulary
+from inkloop.transcribe.engines.local.features import HIGH_STRIP
+from inkloop.transcribe.engines.local.graph import HEIGHT
+from inkloop.transcribe.engines.local.recogniser import HANDWRITING, PRINT, built_in
 
 # By the beginning of a document's name.
 TESSERACT_LANGUAGES = {"de-print": "frk", "de": "deu", "fr": "fra", "": "eng"}
@@ -55,9 +58,8 @@ def _rapidocr() -> Any:
 @cache
 def _warm_up() -> None:
     """A worker loads its models once, so that is no part of a page's time."""
-    for height, quick in product((models.LOW_STRIP, models.HIGH_STRIP), (True, False)):
-        models.strip_frames(np.zeros((height, 64, 3), np.uint8), quick=quick)
-    models.text_probability(np.zeros((64, 64, 3), np.uint8))
-    models.last_layer()
+    for (kind, height), quick in product([(HANDWRITING, HEIGHT), (PRINT, HEIGHT), (PRINT, HIGH_STRIP)], (True, False)):
+        built_in(kind).frames(np.zeros((height, 64), np.uint8), quick=quick)
+    detect.detect(np.zeros((64, 64, 3), np.uint8))
     vocabulary.common_words("")
     _rapidocr()

@@ -21,6 +21,7 @@ class Cluster:
         self.folder, self.postgres, self.nats, self.seaweedfs = folder, postgres, nats, seaweedfs
         self.ports, self.processes = {name: servers.free_port() for name in SERVICES}, {}
         self.settings = {"admin_token": secrets.token_hex(), "service_token": secrets.token_hex(), "start_seconds": 120}
+        self.settings["train_after_pages"] = 0  # the instant engine has nothing to train
         self.settings |= deployments.cluster_settings(postgres, nats, seaweedfs) | settings
         self.settings["addresses"] = {name: f"{servers.HOST}:{self.ports[name]}" for name in SERVICES[1:]}
         (folder / "config.toml").write_text(tomli_w.dumps(self.settings))

@@ -63,7 +63,8 @@ def cluster_settings(postgres, nats, seaweedfs):
 
 def settings(**more):
     tokens = {"admin_token": secrets.token_hex(), "service_token": secrets.token_hex()}
-    return {**tokens, "slots": SLOTS, "local_slots": SLOTS, "lease_seconds": LEASE_SECONDS, "stop_seconds": 0, **more}
+    workers = {"slots": SLOTS, "local_slots": SLOTS, "lease_seconds": LEASE_SECONDS, "stop_seconds": 0}
+    return {**tokens, **workers, "train_after_pages": 0, **more}
 
 
 @asynccontextmanager

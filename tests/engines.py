@@ -47,7 +47,7 @@ class ScriptedEngine:
         lines = SCRIPTS[document.workspace].lines.get(page.number, [first, *(Line(text=text) for text in taught)])
         return Result(Status.BLANK) if lines is None else Result(Status.DONE, Transcript(lines=lines))
 
-    async def learn(self, preset, lessons):
+    async def learn(self, preset, lessons, extractors):
         document = lessons[0][0]
         await SCRIPTS[document.workspace].passing("refit")
         SCRIPTS[document.workspace].refits += 1

@@ -20,7 +20,7 @@ class InstantEngine:
         lines = [Line(text=f"page {job.page.number} line {number} of this document") for number in range(self.lines)]
         return Result(Status.DONE, Transcript(lines=lines))
 
-    async def learn(self, preset, lessons):
+    async def learn(self, preset, lessons, extractors):
         return b""
 
 

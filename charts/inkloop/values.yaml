@@ -46,6 +46,8 @@ transcribe:
   coolDownSeconds: 120
   # Readings at once in each replica. The local engine wants a core for each; a remote one can have many.
   slots: 1
+  # Verified pages after which a document trains its own recogniser, in up to 2 GB more memory. 0: only when asked.
+  trainAfterPages: 10
   # How long a stopping replica may finish its pages. Longer than an engine's call, so no paid call is thrown away.
   stopSeconds: 330
   resources:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, SecretStr, field_v
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from inkloop.core.errors import BadInput
+from inkloop.core.learning import TRAIN_AFTER_PAGES
 from inkloop.core.preset_file import explain
 from inkloop.core.presets import LOCAL
 from inkloop.rpc.address import DEFAULT_PORTS
@@ -51,7 +52,7 @@ class Price(Section):
 
 
 class EngineSettings(Section):
-    provider: Literal["anthropic", "openai", "gemini", "openai-compatible", "azure", "mistral"]
+    provider: Literal["anthropic", "openai", "gemini", "openai-compatible", "azure", "mistral", "kraken"]
     model: str = ""
     url: str | None = Field(default=None, pattern="^https?://")
     api_key: SecretStr | None = None
@@ -76,7 +77,9 @@ class EngineSettings(Section):
             azure = os.environ.get("AZURE_DOCUMENT_INTELLIGENCE_ENDPOINT")
             self.url = self.url or (azure if self.provider == "azure" else "https://api.mistral.ai")
         if not self.model:
-            raise ValueError("a language model needs a `model`")
+            raise ValueError(
+                f"{'a kraken engine' if self.provider == 'kraken' else 'a language model'} needs a `model`"
+            )
         if self.provider == "openai-compatible" and not self.url:
             raise ValueError("an openai-compatible engine needs a `url`")
         for name in sorted(self.parameters.keys() & BOUNDS_THE_COST):
@@ -112,6 +115,7 @@ class Config(BaseSettings):
     start_seconds: float = Field(default=0, ge=0)
     slots: int | None = Field(default=None, ge=1)
     local_slots: int | None = Field(default=None, ge=1)
+    train_after_pages: int = Field(default=TRAIN_AFTER_PAGES, ge=0)  # 0 trains only when someone asks
     lease_seconds: float = Field(default=30, ge=1)  # long enough to ride out a database restart
     stop_seconds: float = Field(default=20, ge=0)  # under Kubernetes' default of 30
 

@@ -50,7 +50,7 @@ class Engine:
                 await self.children.call("builtins:float", TEXT, seconds=60, megabytes=1000)
         return Result(Status.DONE, Transcript(lines=[Line(text=TEXT)]))
 
-    async def learn(self, preset, lessons):
+    async def learn(self, preset, lessons, extractors):
         return b""
 
 

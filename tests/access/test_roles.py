@@ -19,7 +19,7 @@ TABLE = {
     "viewer verifier owner admin": """
         SignOut SwitchWorkspace ChangePassword CreateToken ListTokens RevokeTokens ListDocuments GetPage ListRevisions
         GetRun GetPrompt GetUsage ListCharges Search GetGuide GetLearningCurve ListWords ListWordPages ListPresets
-        GetPreset ListBenchmarks GetBenchmark""",
+        GetPreset ListBenchmarks GetBenchmark GetTraining""",
     "verifier owner admin": """
         OpenPage ConfirmPage ConfirmLines UpdatePage SkipPage UndoPage RereadPage RotatePage StrikeWord
         DismissSuggestion""",
@@ -28,7 +28,8 @@ TABLE = {
         DeleteDocument""",
     "owner admin": """
         CreateInvitation ListMembers SetRole RemoveMember UpdateDocument SplitPage MovePages RereadPages ReopenPages
-        GetProgress ListEngines ApplyPreset CheckPresets SetPreset CreateBenchmark FinishBenchmark DeleteBenchmark""",
+        GetProgress ListEngines ApplyPreset CheckPresets SetPreset CreateBenchmark FinishBenchmark DeleteBenchmark
+        TrainHand""",
     "admin operator": "CreateWorkspace GetDemand",
     "admin monitor": "GetMetrics",
     "service": "GetContext StreamLessons",

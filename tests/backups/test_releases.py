@@ -9,9 +9,10 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import update
 
+from inkloop.launch import local
+from inkloop.launch.background import in_background
 from inkloop.rpc.messages import to_json
 from inkloop.store.tables import Task
-from inkloop.transcribe.engines.local import api as local_engine
 from tests import servers
 from tests.api import Api, Doc
 from tests.backups import places
@@ -81,9 +82,15 @@ def test_its_backup_is_restored_whole(release, original, target):
     check_whole(target, release, places.all_rows(original), places.all_blobs(original))
 
 
-def test_its_learned_hand_still_reads(release, original):
-    expected, rows, blobs = places.expected(release), places.all_rows(original), places.all_blobs(original)
-    (document,) = (it for it in rows["documents"] if it["id"] == expected["learned"])
-    (page,) = (it for it in rows["pages"] if (it["document_id"], it["number"]) == (document["id"], 3))
-    image = blobs[f"default/{document['id']}/images/{page['image_hash']}.jpg"]
-    assert local_engine.decode(local_engine.extract(image), blobs[document["hand_key"]]).text == expected["lines"][2]
+def test_the_real_engine_goes_on_with_what_it_had_learned(release, original):
+    expected = places.expected(release)
+    with in_background(local.running(original.folder, original.config, 0)) as server:
+        document = Doc(Api(replace(server, token=expected["token"])), expected["learned"])
+        document.call("OpenPage", 3)
+        document.settle()
+        page = document.call("GetPage", 3)
+        assert (page.text, page.failure, page.reading.generation) == (
+            expected["lines"][2],
+            "",
+            document.get().generation,
+        )

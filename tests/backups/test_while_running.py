@@ -9,7 +9,7 @@ from sqlalchemy import select, update
 from inkloop.core.errors import Conflict
 from inkloop.ingest.sweep import DAY, sweep
 from inkloop.store.tables import Charge, Document, Export, Task
-from tests import scans
+from tests import scans, trainer
 from tests.api import Doc, eventually
 from tests.backups import places
 from tests.engines import SCRIPTS
@@ -155,3 +155,20 @@ def test_a_backup_never_passes_over_an_image_that_was_replaced(laptop):
 
         with pytest.raises(Conflict, match="Back up again"):
             places.save(laptop, turn_and_sweep)
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_a_trained_recogniser_is_restored_or_else_done_without(target, laptop, script, is_lost):
+    with trainer.scripted(script), places.running(laptop) as (api, deployment):
+        document = trainer.trained(api)
+        document.settle()
+        for part in ("checkpoints", "recognisers") if is_lost else ():
+            lose(deployment, document, part)
+        archive, _ = places.save(laptop)
+    places.restore(target, archive)
+    with places.running(target) as (api, _):
+        document = document.seen_by(api)
+        document.settle()
+        training = document.call("GetTraining")
+        assert (training.state, training.in_use) == (("retracted", False) if is_lost else ("won", True))
+        assert trainer.TEXT in document.text(6)

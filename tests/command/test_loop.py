@@ -106,3 +106,24 @@ def test_named_columns_make_records_and_a_page_without_writing_is_blank(shell, t
     shell.run("transcribe", tmp_path, "-o", tmp_path / "out.json", "--preset", tmp_path / "table.yaml")
     table, blank = json.loads((tmp_path / "out.json").read_bytes())["pages"]
     assert (table["records"], blank["state"]) == ([{"day": day, "goods": goods} for day, goods in rows], "blank")
+
+
+def test_hand_train_trains_the_real_recogniser_and_reports_its_trial(shell, tmp_path):
+    texts = [typeset.prose("en", 4, seed, width=14) for seed in range(4)]
+    (scans := tmp_path / "scans").mkdir()
+    for number, lines in enumerate(texts, 1):
+        typeset.draw(typeset.column(lines), (300, 320)).save(scans / f"{number}.png")
+    shell.up()
+    document = shell.run("add", scans).strip()
+    shell.run("status", document, "--wait")
+    assert "needs 4 verified pages" in shell.refusal("hand", "train", document)
+    for number, lines in enumerate(texts, 1):
+        (tmp_path / "truth.txt").write_text("\n".join(lines))
+        shell.run("confirm", document, number, "--text-file", tmp_path / "truth.txt")
+
+    result = shell.attempt("hand", "train", document, "--wait")
+    assert (result.returncode, result.stdout) == (0, ""), result.stderr
+    assert "On pages that it did not see" in result.stderr.splitlines()[-1]
+    training = shell.json("status", document)["training"]
+    assert training["steps_done"] == training["steps"] > 0
+    assert (training["state"], training["in_use"], training["cer_after"] < 0.1) == ("lost", False, True)

@@ -125,13 +125,13 @@ def test_refuses_what_is_not_an_image(image):
 def test_refuses_another_model(monkeypatch):
     monkeypatch.setitem(models.SHA256, models.RECOGNISER, "0" * 64)
     with pytest.raises(RuntimeError, match="Reinstall"):
-        models.last_layer.__wrapped__()
+        models.published(models.RECOGNISER)
 
 
 def test_telemetry_is_off_before_onnx_runtime_loads():
     script = """
 import os, sys
-from inkloop.transcribe.engines.local import api, models
+from inkloop.transcribe.engines.local import api, detect
 
 class Watch:
     def find_spec(self, name, *_):
@@ -140,7 +140,7 @@ class Watch:
             sys.exit()
 
 sys.meta_path.insert(0, Watch())
-models.text_probability(None)
+detect._detector()
 """
     environment = os.environ | {"ORT_DISABLE_TELEMETRY": "0"}
     result = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True)

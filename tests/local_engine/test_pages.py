@@ -67,3 +67,7 @@ def test_what_shows_through_is_no_writing_and_one_word_is():
     assert not read(verso).sees_writing
     assert not read(draw([], (400, 400))).sees_writing
     assert read(draw([(100, 100, "End")], (400, 400), ink=180)).sees_writing
+
+
+def test_a_negative_is_read():
+    assert error_rate(read(ImageOps.invert(draw(column(LINES), (700, 340)))).text, LINES) < 0.02

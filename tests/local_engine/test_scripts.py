@@ -15,7 +15,7 @@ from tests.local_engine.typeset import column, draw, error_rate, jpeg, prose
 def page(language, seed, count=16):
     lines = prose(language, count, seed)
     seen = [line[::-1] for line in lines] if language == "he" else lines
-    return api.extract(jpeg(draw(column(seen), (700, 80 + 42 * count)))), lines
+    return api.extract_closely(jpeg(draw(column(seen), (700, 80 + 42 * count)))), lines
 
 
 def taught(*pages):

@@ -2,6 +2,7 @@
 {{- define "inkloop.config" -}}
 host = "0.0.0.0"
 start_seconds = 600
+train_after_pages = {{ int .Values.transcribe.trainAfterPages }}
 allowed_hosts = {{ include "inkloop.toml" .Values.allowedHosts }}
 
 [addresses]

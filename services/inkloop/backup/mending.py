@@ -11,7 +11,7 @@ from inkloop.backup.rows import WITHHELD
 from inkloop.core.reading import Line, Transcript
 from inkloop.core.states import UNDER_WAY, Progress
 from inkloop.ingest import deletion
-from inkloop.store import keys, runs, schedule, tasks
+from inkloop.store import keys, runs, schedule, tasks, trainings
 from inkloop.store.blobs import Blobs, put_model
 from inkloop.store.database import Database
 from inkloop.store.store import Change, Store
@@ -26,6 +26,7 @@ from inkloop.store.tables import (
     Source,
     StepResult,
     Task,
+    Training,
 )
 from inkloop.store.tasks import Priority
 from inkloop.store.wakers import LocalWaker
@@ -80,8 +81,12 @@ async def _do_without_secrets(store: Store, session: AsyncSession) -> None:
 
 async def _do_without(change: Change, blobs: Blobs, missing: Collection[str]) -> None:
     session, document = change.session, change.document
-    if document.hand_key in missing:  # a refit follows
-        document.hand_key, document.generation = None, document.generation + 1
+    if document.hand_key in missing or document.recogniser_key in missing:  # a refit follows
+        schedule.replace_hand(change, None, None)
+        document.generation += 1
+    for training in (await session.scalars(select(Training).filter_by(document_id=document.id))).all():
+        if training.blob_key in missing:
+            await trainings.discard(change, training)
     for reply in (await session.scalars(select(CachedReply).filter_by(document_id=document.id))).all():
         if reply.blob_key in missing:
             await session.delete(reply)

@@ -7,7 +7,7 @@ from inkloop.backup.schema import Tables
 from inkloop.store import keys
 from inkloop.store.tables import Document
 
-KEY_COLUMNS = ("blob_key", "hand_key")
+KEY_COLUMNS = ("blob_key", "hand_key", "recogniser_key")
 
 
 async def needed(connection: AsyncConnection, tables: Tables, document: Document) -> set[str]:

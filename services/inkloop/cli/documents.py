@@ -38,9 +38,11 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
     client = Client()
     document = client.watch(document_id, lambda it: not (wait and it.busy))
     usage = client.call("GetUsage", document_id=document_id)
+    training = client.call("GetTraining", document_id=document_id)
     left_out = list(client.listed("ListLeftOut", "files", document_id=document_id)) if document.left_out else []
     if as_json:
-        return print_json(to_json(document) | {"usage": to_json(usage), "left_out_files": list(map(to_json, left_out))})
+        more = {"usage": to_json(usage), "training": to_json(training), "left_out_files": list(map(to_json, left_out))}
+        return print_json(to_json(document) | more)
     counts = ", ".join(f"{document.counts[state]} {state}" for state in PAGE_STATES if document.counts[state])
     failed = client.listed("ListPages", "pages", document_id=document_id, state="failed")
     print_table(
@@ -53,6 +55,7 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
             ("Pace", _pace_line(document.pace)),
             ("Spent", f"${document.spent_usd:.4f} of ${document.budget_usd:.2f}"),
             *_usage_rows(usage),
+            *([("Learning", training.summary)] if training.state else []),
             *((f"Page {page.number}", page.failure) for page in islice(failed, FAILURES_SHOWN)),
             *(("Left out", f"{file.name}: {file.reason}") for file in left_out),
         ]

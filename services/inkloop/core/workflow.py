@@ -9,6 +9,8 @@ from inkloop.core.finishing import fields
 from inkloop.core.preset_steps import OPTIONS, WITH_ENGINE, Enrich, Step, TypedFields
 from inkloop.core.presets import LOCAL, Preset
 
+ONLY_LOCAL = frozenset([LOCAL])
+
 
 @dataclass(frozen=True, eq=False)
 class Workflow:
@@ -56,13 +58,19 @@ class Workflow:
             yield prefix + name, step
 
 
-def plan(preset: Preset, preset_hash: str, engine: str, children: Mapping[str, Workflow]) -> Workflow:
-    """The local engine takes no draft, so one that is made only for it is left out."""
+def plan(
+    preset: Preset,
+    preset_hash: str,
+    engine: str,
+    children: Mapping[str, Workflow],
+    learning: frozenset[str] = ONLY_LOCAL,
+) -> Workflow:
+    """The engines that are `learning` take no draft, so one that is made only for them is left out."""
     earlier = step_graph.ancestors(preset.steps)
     steps = {name: _filled(preset.steps, name, engine, earlier) for name in earlier}
     hints = {step.draft for step in steps.values()}
     steps = {
-        name: it.model_copy(update={"draft": None}) if it.engine == LOCAL and not it.condition else it
+        name: it.model_copy(update={"draft": None}) if it.engine in learning and not it.condition else it
         for name, it in steps.items()
     }
     needed = {name for step in steps.values() for name in step.waits_for}

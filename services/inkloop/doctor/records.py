@@ -74,6 +74,7 @@ async def stored_files(database: Database, blobs: Blobs) -> str:
                 keys.thumbnail(document, page.image_hash),
                 reading,
                 document.hand_key,
+                document.recogniser_key,
             )
             if key
         }

@@ -5,9 +5,11 @@ import io
 from PIL import Image, ImageDraw
 
 from inkloop.transcribe.engines.local import api
+from inkloop.transcribe.engines.local.recogniser import HANDWRITING, built_in
 
 
 def read(text: str) -> str:
+    built_in(HANDWRITING)  # which fails if its file is damaged
     image, encoded = Image.new("RGB", (480, 160), "white"), io.BytesIO()
     ImageDraw.Draw(image).text((40, 50), text, fill="black", font_size=48)
     image.save(encoded, "PNG")

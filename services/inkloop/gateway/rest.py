@@ -66,6 +66,8 @@ ROUTES = {
     "SetBudget": ("POST", DOCUMENT + "/budget"),
     "SetPace": ("POST", DOCUMENT + "/pace"),
     "TranscribeRest": ("POST", DOCUMENT + "/rest"),
+    "TrainHand": ("POST", DOCUMENT + "/training"),
+    "GetTraining": ("GET", DOCUMENT + "/training"),
     "OpenPage": ("POST", DOCUMENT + "/open"),
     "ListPages": ("GET", DOCUMENT + "/pages"),
     "GetPage": ("GET", PAGE),

@@ -5,9 +5,9 @@ from contextlib import aclosing
 
 from inkloop.config import Config
 from inkloop.core import money
-from inkloop.core.errors import BadInput
+from inkloop.core.errors import InkloopError
 from inkloop.core.presets import LOCAL
-from inkloop.providers import catalogue, prices
+from inkloop.providers import catalogue, kraken, prices
 from inkloop.providers.failures import CallFailed
 from inkloop.v1.ingest_pb2 import Engine
 
@@ -24,6 +24,11 @@ async def describe(config: Config, name: str, *, check: bool) -> Engine:
     )
     try:
         await asyncio.to_thread(catalogue.is_free, config, name)
+        if catalogue.is_kraken(config, name):
+            engine.input_usd = engine.output_usd = 0
+            if check:
+                await asyncio.to_thread(kraken.model_file, settings.model)
+            return engine
         if catalogue.is_ocr(config, name):
             engine.page_usd = money.to_usd(prices.page_cost(settings))
         else:
@@ -32,7 +37,7 @@ async def describe(config: Config, name: str, *, check: bool) -> Engine:
         if check:
             async with aclosing(await asyncio.to_thread(catalogue.connect, config, name)) as model:
                 await asyncio.wait_for(model.check(), CHECK_SECONDS)
-    except BadInput as error:
+    except InkloopError as error:
         engine.problem = str(error)
     except CallFailed as failure:
         engine.problem = failure.reason

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from inkloop.config import Config
 from inkloop.core.errors import BadInput
-from inkloop.core.presets import LOCAL
 from inkloop.core.workflow import Workflow
 from inkloop.providers import catalogue
 from inkloop.store.tables import Document
@@ -16,10 +15,12 @@ class Choice:
     version_id: str
     workflow: Workflow
     free: bool
+    kraken_engines: list[str]
 
     def give_to(self, document: Document) -> None:
         document.preset_id, document.preset_hash, document.free = self.version_id, self.workflow.hash, self.free
-        document.learns = LOCAL in self.workflow.before_verifying.engines
+        document.kraken_engines = self.kraken_engines
+        document.learns = bool(self.workflow.before_verifying.engines & document.learning_engines)
         document.follows_up = len(self.workflow.after_verifying.steps) > 1 and not document.benchmark_id
 
 
@@ -34,4 +35,5 @@ async def checked(config: Config, version_id: str, workflow: Workflow, engine: s
 
     if not any(step.uses == "read" for _, step in workflow.walk()):
         raise BadInput(f"The preset {workflow.preset.name} has no read step, so it can only be another's child.")
-    return Choice(version_id, workflow, await asyncio.to_thread(is_free))
+    kraken_engines = sorted(name for name in workflow.before_verifying.engines if catalogue.is_kraken(config, name))
+    return Choice(version_id, workflow, await asyncio.to_thread(is_free), kraken_engines)

@@ -18,7 +18,7 @@ from inkloop.core.states import Ingest
 from inkloop.ingest import deletion
 from inkloop.store import keys
 from inkloop.store.store import Store
-from inkloop.store.tables import Benchmark, CachedReply, Document, Export, Page, Source, StepResult
+from inkloop.store.tables import Benchmark, CachedReply, Document, Export, Page, Source, StepResult, Training
 
 log = logging.getLogger(__name__)
 
@@ -78,8 +78,9 @@ async def _sweep_blobs(store: Store, document: Document, now: float) -> None:
             select(StepResult.blob_key).join(Page).where(Page.document_id == document.id),
             select(Export.blob_key).filter_by(document_id=document.id),
             select(CachedReply.blob_key).filter_by(document_id=document.id),
+            select(Training.blob_key).filter_by(document_id=document.id),
         )
-        old -= {document.hand_key, *await session.scalars(named)}
+        old -= {document.hand_key, document.recogniser_key, *await session.scalars(named)}
         for source in await session.scalars(select(Source).filter_by(document_id=document.id, entry=0)):
             old.discard(
                 keys.upload(document, source.id)
@@ -88,7 +89,7 @@ async def _sweep_blobs(store: Store, document: Document, now: float) -> None:
             )
         images = set(await session.scalars(select(Page.image_hash).filter_by(document_id=document.id)))
         document.swept_at, document.stored_bytes = now, sum(blob.size for blob in stored)
-    orphans = {key for key in old if keys.image_hash_in(key) not in images}
+    orphans = {key for key in old if keys.image_hash_in(key) not in images or keys.is_outdated_features(key, document)}
     if orphans:  # an image is named by its content, so it may have been stored anew meanwhile
         for blob in await store.blobs.listed(keys.prefix(document)):
             if blob.key in orphans and blob.modified_at < now - DAY:

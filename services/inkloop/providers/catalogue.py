@@ -51,9 +51,13 @@ def is_ocr(config: Config, name: str) -> bool:
     return (settings.provider if settings else name.partition(":")[0]) in OCR_MODELS
 
 
+def is_kraken(config: Config, name: str) -> bool:
+    return name in config.engines and config.engines[name].provider == "kraken"
+
+
 def is_free(config: Config, name: str) -> bool:
     """Refuses an engine that is unknown, or whose price is."""
-    if name == LOCAL:
+    if name == LOCAL or is_kraken(config, name):
         return True
     settings, ocr = settings_of(config, name), is_ocr(config, name)
     try:
@@ -69,7 +73,7 @@ def is_free(config: Config, name: str) -> bool:
 def check_serves(config: Config, step: Step) -> None:
     for name in sorted(step.engines):
         is_free(config, name)
-        if step.uses != "read" and (name == LOCAL or is_ocr(config, name)):
+        if step.uses != "read" and (name == LOCAL or is_kraken(config, name) or is_ocr(config, name)):
             raise BadInput(f"An {step.uses} step needs a language model, and {name} is none. Name one as the engine.")
 
 

@@ -88,6 +88,8 @@ ALLOWED: dict[str, set[Role]] = {
     "UndoPage": VERIFIERS,
     "RereadPage": VERIFIERS,
     "TranscribeRest": MANAGERS,
+    "TrainHand": OWNERS,
+    "GetTraining": VIEWERS,
     "RereadPages": OWNERS,
     "GetPrompt": VIEWERS,
     "GetUsage": VIEWERS,

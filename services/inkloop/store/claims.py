@@ -16,7 +16,7 @@ from inkloop.core.states import Progress
 from inkloop.store import engines
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, EngineState, Page, Task, new_id
-from inkloop.store.tasks import Claim
+from inkloop.store.tasks import STOPPABLE, Claim
 
 NOW = bindparam("now", type_=Task.due_at.type)
 
@@ -76,7 +76,7 @@ def _offers(queue: str) -> Select[str, int]:
     )
     best_priority = best.order_by(task.priority).limit(1).correlate(Document).scalar_subquery()
     busy = select(Document.id, Document.served_at, best_priority.label("priority")).where(Document.has_tasks)
-    if queue == "transcribe":
+    if queue in STOPPABLE:
         running = _running(task, queue, Document.id).correlate(Document).scalar_subquery()
         busy = busy.where(Document.stop.is_(None), running < Document.max_concurrency)
     offer = busy.subquery()
@@ -94,7 +94,7 @@ def _tasks_of_document(queue: str) -> tuple[Select[Task], Select[int]]:
 async def _due_tasks(change: Change, queue: str, priority: int, barred: list[str], most: int) -> Sequence[Task]:
     session, document, (due, running) = change.session, change.document, _tasks_of_document(queue)
     values = {"document": document.id, "now": time.time()}
-    if queue == "transcribe":
+    if queue in STOPPABLE:
         most = (
             0 if document.stop else min(most, document.max_concurrency - (await session.scalar(running, values) or 0))
         )

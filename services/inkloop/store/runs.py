@@ -10,7 +10,6 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.core import steps
 from inkloop.core.conditions import Outputs, PageFacts
 from inkloop.core.finishing.doubt import outputs_of
-from inkloop.core.presets import LOCAL
 from inkloop.core.steps import Key, Progress, Status
 from inkloop.core.workflow import Workflow
 from inkloop.store import presets, tasks, texts
@@ -51,7 +50,7 @@ class Run:
             fields = {
                 "engine": engine,
                 "retries": due.step.retries,
-                "needs_generation": needs_generation * (engine == LOCAL),
+                "needs_generation": needs_generation if engine in change.document.learning_engines else 0,
             }
             tasks.add(change, self.kind, priority, page=page, subject=due.key[0], item=due.key[1], **fields, **more)
         if not progress.due and CLOSING not in queued:
@@ -64,7 +63,7 @@ async def of_pages(session: AsyncSession, document: Document, wanted: Sequence[t
     for page, kind in wanted:
         pinned = await session.get_one(FollowUp, page.id) if kind == "follow-up" else page
         if (version := (pinned.preset_id, pinned.preset_hash)) not in workflows:
-            workflows[version] = await presets.workflow(session, *version, document.engine)
+            workflows[version] = await presets.workflow_for(session, document, version)
         whole = workflows[version]
         found.append(
             Run(page, whole.after_verifying, pinned)
@@ -97,7 +96,7 @@ async def forget_follow_up(change: Change, page: Page) -> None:
 async def start_follow_up(change: Change, page: Page) -> None:
     """For a verified page. The gate's result is its text."""
     session, document = change.session, change.document
-    workflow = await presets.workflow(session, document.preset_id, document.preset_hash, document.engine)
+    workflow = await presets.workflow_for(session, document)
     assert workflow.gate
     gate = StepResult(page_id=page.id, run=FOLLOW_UP, step=workflow.gate, item=0, status=Status.DONE)
     gate.keep(outputs_of((await texts.of_page(session, page)).as_transcript()))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from sqlalchemy import ColumnElement, bindparam, delete, select, update
 
 from inkloop.core import window
+from inkloop.core.learning import ENGINE_VERSION
 from inkloop.core.presets import LOCAL
 from inkloop.core.states import UNDER_WAY, Ingest, Progress
 from inkloop.store import presets, tasks
@@ -27,6 +28,8 @@ OPEN_BEFORE = OPEN.where(Page.number < bindparam("start")).limit(bindparam("most
 async def advance(change: Change) -> None:
     """Ends every change that can open or close a page, so that nothing is left waiting and `done` never lags."""
     session, document = change.session, change.document
+    if document.engine_version < ENGINE_VERSION:
+        await _learn_again(change)
     if not document.learns:
         document.learned_generation = document.generation
     behind = document.generation > document.learned_generation
@@ -43,6 +46,25 @@ async def advance(change: Change) -> None:
     for priority in sorted(set(wanted.values())):
         await freshen(change, [page for page in wanted if wanted[page] == priority], priority)
     document.done = document.ingest == Ingest.FINISHED and not wanted
+
+
+async def _learn_again(change: Change) -> None:
+    """What an earlier engine learned does not fit this one, and what it read is stale."""
+    document = change.document
+    if document.hand_key:
+        document.learned_generation = min(document.learned_generation, document.generation - 1)
+    replace_hand(change, None, None)
+    document.engine_version = ENGINE_VERSION
+    if document.learns and document.free:
+        still_open = update(Page).where(Page.document_id == document.id, Page.verdict.is_(None))
+        await change.session.execute(still_open.values(generation=-1))
+
+
+def replace_hand(change: Change, hand_key: str | None, recogniser_key: str | None) -> None:
+    document = change.document
+    replaced = {document.hand_key, document.recogniser_key} - {hand_key, recogniser_key}
+    change.blobs_to_delete += filter(None, replaced)
+    document.hand_key, document.recogniser_key = hand_key, recogniser_key
 
 
 def pace_of(document: Document) -> window.Pace:
@@ -96,11 +118,11 @@ async def start_runs(change: Change, pages: Sequence[Page], priority: Priority, 
     if not pages:
         return
     document = change.document
-    whole = await presets.workflow(change.session, document.preset_id, document.preset_hash, document.engine)
-    only_local = whole.before_verifying.engines == {LOCAL}
+    whole = await presets.workflow_for(change.session, document)
+    only_learning = whole.before_verifying.engines <= document.learning_engines
     for page in pages:
         # In a window, the costly first reading begins beside the refit, since reading again is only a decode.
-        eager = only_local and page.reading_id is None and priority != Priority.BULK
+        eager = only_learning and page.reading_id is None and priority != Priority.BULK
         page.run, page.progress, page.priority, page.failure = page.run + 1, Progress.QUEUED, priority, ""
         page.queued_at, page.insisted = time.time(), insisted
         page.preset_id, page.preset_hash = document.preset_id, document.preset_hash
@@ -128,6 +150,6 @@ async def teach_followers(change: Change, *, forget: bool) -> None:
     for follower in (await change.session.scalars(like_it.with_for_update())).all():
         follower.generation += 1
         if forget:
-            change.blobs_to_delete += filter(None, [follower.hand_key])
-            follower.like_id = follower.hand_key = None
+            replace_hand(replace(change, document=follower), None, None)
+            follower.like_id = None
         await advance(replace(change, document=follower))

@@ -22,9 +22,11 @@ QUEUES = {
     "step": "transcribe",
     "follow-up": "transcribe",
     "refit": "transcribe",
+    "train": "train",
     "export": "export",
     "expire": "export",
 }
+STOPPABLE = ("transcribe", "train")  # the queues that wait while a document is paused
 CLOCK_SKEW_SECONDS = 5  # a new task is due at once even for a worker whose clock is behind
 
 

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from inkloop.children import Children, affordable_children
 from inkloop.config import Config
 from inkloop.core.presets import LOCAL
+from inkloop.providers import catalogue
 from inkloop.rpc.client import service_channel
 from inkloop.rpc.server import Services
 from inkloop.rpc.verify_client import VerifyClient
@@ -17,6 +18,7 @@ from inkloop.transcribe.engines.registry import Engines
 from inkloop.transcribe.kinds import Kinds
 from inkloop.transcribe.refit import Refit
 from inkloop.transcribe.steps import RunStep
+from inkloop.transcribe.training import Train
 
 
 @asynccontextmanager
@@ -34,7 +36,12 @@ async def running(store: Store, config: Config) -> AsyncIterator[Services]:
         engines = await stack.enter_async_context(Engines(store, config, verify, local))
         steps = RunStep(store, Kinds(engines, verify, await stack.enter_async_context(aclosing(Children(1)))))
         stack.push_async_callback(steps.aclose)
-        handlers: dict[str, Handler] = {"step": steps, "follow-up": steps, "refit": Refit(store, verify, local)}
-        capacity = Capacity(slots, here={LOCAL: local_slots}, everywhere=caps)
-        async with working(store, "transcribe", handlers, capacity, config.lease_seconds, config.stop_seconds):
+        refit = Refit(store, engines, config.train_after_pages)
+        handlers: dict[str, Handler] = {"step": steps, "follow-up": steps, "refit": refit}
+        on_this_machine = [LOCAL, *(name for name in config.engines if catalogue.is_kraken(config, name))]
+        capacity = Capacity(slots, here=dict.fromkeys(on_this_machine, local_slots), everywhere=caps)
+        async with (
+            working(store, "transcribe", handlers, capacity, config.lease_seconds, config.stop_seconds),
+            working(store, "train", {"train": Train(store, verify)}, Capacity(1), config.lease_seconds),
+        ):
             yield {}

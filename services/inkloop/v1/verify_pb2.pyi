@@ -1102,11 +1102,17 @@ class Lesson(_message.Message):
     NUMBER_FIELD_NUMBER: _builtins.int
     IMAGE_HASH_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    REVISION_ID_FIELD_NUMBER: _builtins.int
+    IS_WHOLE_FIELD_NUMBER: _builtins.int
     page_id: _builtins.str
     number: _builtins.int
     image_hash: _builtins.str
     """Empty when the page has no image."""
     text: _builtins.str
+    revision_id: _builtins.str
+    """Changes whenever the text does."""
+    is_whole: _builtins.bool
+    """The whole page is verified, and not only some of its lines."""
     def __init__(
         self,
         *,
@@ -1114,14 +1120,114 @@ class Lesson(_message.Message):
         number: _builtins.int = ...,
         image_hash: _builtins.str = ...,
         text: _builtins.str = ...,
+        revision_id: _builtins.str = ...,
+        is_whole: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["image_hash", b"image_hash", "number", b"number", "page_id", b"page_id", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image_hash", b"image_hash", "is_whole", b"is_whole", "number", b"number", "page_id", b"page_id", "revision_id", b"revision_id", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Lesson: _TypeAlias = Lesson  # noqa: Y015
+
+@_typing.final
+class TrainHandRequest(_message.Message):
+    """Names the document to train on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TrainHandRequest: _TypeAlias = TrainHandRequest  # noqa: Y015
+
+@_typing.final
+class GetTrainingRequest(_message.Message):
+    """Names a document."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetTrainingRequest: _TypeAlias = GetTrainingRequest  # noqa: Y015
+
+@_typing.final
+class Training(_message.Message):
+    """The training of a recogniser on a document's verified pages."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    SUMMARY_FIELD_NUMBER: _builtins.int
+    PAGES_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    STEPS_DONE_FIELD_NUMBER: _builtins.int
+    CER_BEFORE_FIELD_NUMBER: _builtins.int
+    CER_AFTER_FIELD_NUMBER: _builtins.int
+    IN_USE_FIELD_NUMBER: _builtins.int
+    state: _builtins.str
+    """waiting, running, won, lost, failed or retracted. Empty if there has been none."""
+    summary: _builtins.str
+    """Its progress or its result, for people."""
+    pages: _builtins.int
+    """The pages that were verified when it began."""
+    steps: _builtins.int
+    """0 until the lines have been found."""
+    steps_done: _builtins.int
+    cer_before: _builtins.float
+    """The character error rate without it, as a fraction, on verified pages that it did not see."""
+    cer_after: _builtins.float
+    """And with it."""
+    in_use: _builtins.bool
+    """Whether the document reads with a trained recogniser: this one, an earlier one, or that of the one it is like."""
+    def __init__(
+        self,
+        *,
+        state: _builtins.str = ...,
+        summary: _builtins.str = ...,
+        pages: _builtins.int = ...,
+        steps: _builtins.int = ...,
+        steps_done: _builtins.int = ...,
+        cer_before: _builtins.float | None = ...,
+        cer_after: _builtins.float | None = ...,
+        in_use: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cer_after", b"_cer_after", "_cer_before", b"_cer_before", "cer_after", b"cer_after", "cer_before", b"cer_before"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cer_after", b"_cer_after", "_cer_before", b"_cer_before", "cer_after", b"cer_after", "cer_before", b"cer_before", "in_use", b"in_use", "pages", b"pages", "state", b"state", "steps", b"steps", "steps_done", b"steps_done", "summary", b"summary"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cer_after: _TypeAlias = _typing.Literal["cer_after"]  # noqa: Y015
+    _WhichOneofArgType__cer_after: _TypeAlias = _typing.Literal["_cer_after", b"_cer_after"]  # noqa: Y015
+    _WhichOneofReturnType__cer_before: _TypeAlias = _typing.Literal["cer_before"]  # noqa: Y015
+    _WhichOneofArgType__cer_before: _TypeAlias = _typing.Literal["_cer_before", b"_cer_before"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cer_after) -> _WhichOneofReturnType__cer_after | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cer_before) -> _WhichOneofReturnType__cer_before | None: ...
+
+Global___Training: _TypeAlias = Training  # noqa: Y015
 
 @_typing.final
 class GetContextRequest(_message.Message):

@@ -105,6 +105,16 @@ class VerifyServiceStub:
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.TranscribeRestRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_verify__pb2.TranscribeRestResponse.FromString,
                 _registered_method=True)
+        self.TrainHand = channel.unary_unary(
+                '/inkloop.v1.VerifyService/TrainHand',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.TrainHandRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Training.FromString,
+                _registered_method=True)
+        self.GetTraining = channel.unary_unary(
+                '/inkloop.v1.VerifyService/GetTraining',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.GetTrainingRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Training.FromString,
+                _registered_method=True)
         self.ListRevisions = channel.unary_unary(
                 '/inkloop.v1.VerifyService/ListRevisions',
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.ListRevisionsRequest.SerializeToString,
@@ -236,6 +246,20 @@ class VerifyServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def TrainHand(self, request, context):
+        """Starts training a recogniser on the verified pages, unless that is under way. It needs four of them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTraining(self, request, context):
+        """Gives a document's latest training.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListRevisions(self, request, context):
         """Lists all that people did to a page, oldest first.
         """
@@ -343,6 +367,16 @@ def add_VerifyServiceServicer_to_server(servicer, server):
                     servicer.TranscribeRest,
                     request_deserializer=inkloop_dot_v1_dot_verify__pb2.TranscribeRestRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_verify__pb2.TranscribeRestResponse.SerializeToString,
+            ),
+            'TrainHand': grpc.unary_unary_rpc_method_handler(
+                    servicer.TrainHand,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.TrainHandRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Training.SerializeToString,
+            ),
+            'GetTraining': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTraining,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.GetTrainingRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Training.SerializeToString,
             ),
             'ListRevisions': grpc.unary_unary_rpc_method_handler(
                     servicer.ListRevisions,
@@ -749,6 +783,60 @@ class VerifyService:
             '/inkloop.v1.VerifyService/TranscribeRest',
             inkloop_dot_v1_dot_verify__pb2.TranscribeRestRequest.SerializeToString,
             inkloop_dot_v1_dot_verify__pb2.TranscribeRestResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TrainHand(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/TrainHand',
+            inkloop_dot_v1_dot_verify__pb2.TrainHandRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Training.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTraining(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/GetTraining',
+            inkloop_dot_v1_dot_verify__pb2.GetTrainingRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Training.FromString,
             options,
             channel_credentials,
             insecure,

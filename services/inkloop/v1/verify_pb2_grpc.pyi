@@ -65,6 +65,10 @@ class VerifyServiceStub:
     """Gives a page's latest run through its preset, step by step."""
     TranscribeRest: _grpc.UnaryUnaryMultiCallable[_verify_pb2.TranscribeRestRequest, _verify_pb2.TranscribeRestResponse]
     """Reads every open page, whatever the window. It confirms none."""
+    TrainHand: _grpc.UnaryUnaryMultiCallable[_verify_pb2.TrainHandRequest, _verify_pb2.Training]
+    """Starts training a recogniser on the verified pages, unless that is under way. It needs four of them."""
+    GetTraining: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetTrainingRequest, _verify_pb2.Training]
+    """Gives a document's latest training."""
     ListRevisions: _grpc.UnaryUnaryMultiCallable[_verify_pb2.ListRevisionsRequest, _verify_pb2.ListRevisionsResponse]
     """Lists all that people did to a page, oldest first."""
     GetDemand: _grpc.UnaryUnaryMultiCallable[_verify_pb2.GetDemandRequest, _verify_pb2.Demand]
@@ -113,6 +117,10 @@ class VerifyServiceAsyncStub(VerifyServiceStub):
     """Gives a page's latest run through its preset, step by step."""
     TranscribeRest: _aio.UnaryUnaryMultiCallable[_verify_pb2.TranscribeRestRequest, _verify_pb2.TranscribeRestResponse]  # type: ignore[assignment]
     """Reads every open page, whatever the window. It confirms none."""
+    TrainHand: _aio.UnaryUnaryMultiCallable[_verify_pb2.TrainHandRequest, _verify_pb2.Training]  # type: ignore[assignment]
+    """Starts training a recogniser on the verified pages, unless that is under way. It needs four of them."""
+    GetTraining: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetTrainingRequest, _verify_pb2.Training]  # type: ignore[assignment]
+    """Gives a document's latest training."""
     ListRevisions: _aio.UnaryUnaryMultiCallable[_verify_pb2.ListRevisionsRequest, _verify_pb2.ListRevisionsResponse]  # type: ignore[assignment]
     """Lists all that people did to a page, oldest first."""
     GetDemand: _aio.UnaryUnaryMultiCallable[_verify_pb2.GetDemandRequest, _verify_pb2.Demand]  # type: ignore[assignment]
@@ -242,6 +250,22 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_verify_pb2.TranscribeRestResponse, _abc.Awaitable[_verify_pb2.TranscribeRestResponse]]:
         """Reads every open page, whatever the window. It confirms none."""
+
+    @_abc_1.abstractmethod
+    def TrainHand(
+        self,
+        request: _verify_pb2.TrainHandRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Training, _abc.Awaitable[_verify_pb2.Training]]:
+        """Starts training a recogniser on the verified pages, unless that is under way. It needs four of them."""
+
+    @_abc_1.abstractmethod
+    def GetTraining(
+        self,
+        request: _verify_pb2.GetTrainingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Training, _abc.Awaitable[_verify_pb2.Training]]:
+        """Gives a document's latest training."""
 
     @_abc_1.abstractmethod
     def ListRevisions(

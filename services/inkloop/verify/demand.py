@@ -15,8 +15,8 @@ async def total(session: AsyncSession) -> int:
     now = time.time()
     active = Cursor.active_at > now - window.ACTIVE_SECONDS
     verifiers = select(func.count()).where(Cursor.document_id == Document.id, active).scalar_subquery()
-    due_or_running = Task.queue == "transcribe", or_(Task.due_at <= now, Task.claim.is_not(None))
-    tasks = select(func.count()).where(Task.document_id == Document.id, *due_or_running).scalar_subquery()
+    due_or_running = Task.document_id == Document.id, or_(Task.due_at <= now, Task.claim.is_not(None))
+    tasks = select(func.count()).where(Task.queue == "transcribe", *due_or_running).scalar_subquery()
     in_use = or_(
         Document.has_tasks, Document.warm_until > now, Document.id.in_(select(Cursor.document_id).where(active))
     )
@@ -30,4 +30,6 @@ async def total(session: AsyncSession) -> int:
         elif document.warm_until > now and not all_read:
             people = max(people, 1)
         slots += window.demand(schedule.pace_of(document), verifiers=people, tasks=waiting, read_all=document.read_all)
-    return slots
+    trainings = select(func.count()).select_from(Task).where(Task.queue == "train", *due_or_running)
+    # Training takes only what readings leave, so it keeps one replica alive and asks for no more.
+    return slots or min(await session.scalar(trainings.where(Document.has_tasks, Document.stop.is_(None))) or 0, 1)

@@ -3,6 +3,7 @@
 from sqlalchemy import Select, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from inkloop.core.states import VERIFIED
 from inkloop.store.tables import PAGE_IS_VERIFIED, Document, Page, Revision
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.verify import lexicon
@@ -36,6 +37,13 @@ def _taught(document: Document) -> Select[Page, str]:
 
 async def _fetch(session: AsyncSession, query: Select[Page, str]) -> list[pb.Lesson]:
     return [
-        pb.Lesson(page_id=page.id, number=page.number, image_hash=page.image_hash, text=text)
+        pb.Lesson(
+            page_id=page.id,
+            number=page.number,
+            image_hash=page.image_hash,
+            text=text,
+            revision_id=page.standing_revision_id or "",
+            is_whole=page.verdict in VERIFIED,
+        )
         for page, text in await session.execute(query)
     ]

@@ -15,7 +15,7 @@ from inkloop.core.states import UNDER_WAY
 from inkloop.store import engines, schedule
 from inkloop.store.store import Store
 from inkloop.store.tables import Cursor, Document, Page, Tally, Task
-from inkloop.store.tasks import QUEUES
+from inkloop.store.tasks import QUEUES, STOPPABLE
 from inkloop.verify import demand
 
 MOST_DOCUMENTS = 200  # with series of their own
@@ -56,7 +56,7 @@ async def _queues(session: AsyncSession, now: float) -> list[Metric]:
     state = case(
         (Task.claim.is_not(None) & (Task.due_at > now), "running"),
         (Task.due_at > now, "later"),
-        ((Task.queue == "transcribe") & Document.stop.is_not(None), "stopped"),
+        (Task.queue.in_(STOPPABLE) & Document.stop.is_not(None), "stopped"),
         else_="due",
     ).label("state")
     tasks = select(Task.queue, state, Task.due_at, Document.served_at).join(Document).subquery()

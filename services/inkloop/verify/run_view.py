@@ -37,7 +37,7 @@ async def of_page(session: AsyncSession, document: Document, page: Page) -> RunV
     """A part that has not begun is shown as the document's preset has it."""
     version = await session.get_one(PresetVersion, page.preset_id or document.preset_id)
     view = RunView(pb.Run(preset=version.name, preset_version=version.number, preset_hash=version.hash), {})
-    planned = await presets.workflow(session, document.preset_id, document.preset_hash, document.engine)
+    planned = await presets.workflow_for(session, document)
     tasks = (await session.scalars(select(Task).filter_by(page_id=page.id))).all()
     parts = (
         ("step", page.preset_id, planned.before_verifying),

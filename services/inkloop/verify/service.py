@@ -17,7 +17,7 @@ from inkloop.core.states import UNDER_WAY
 from inkloop.core.text import short
 from inkloop.rpc.access import Context, caller
 from inkloop.rpc.messages import to_json, to_records
-from inkloop.store import schedule
+from inkloop.store import schedule, trainings
 from inkloop.store.blobs import get_model
 from inkloop.store.pages import NotSplitYet, find_page
 from inkloop.store.revisions import Decision
@@ -27,7 +27,7 @@ from inkloop.store.tasks import Priority
 from inkloop.store.views import moment
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
-from inkloop.verify import confirm, cursors, demand, lessons, metrics, reread, run_view
+from inkloop.verify import confirm, cursors, demand, lessons, metrics, reread, run_view, training
 from inkloop.verify.pages import Shown, in_state, is_settled, reading_message, show, with_texts
 
 WAIT_SECONDS = 20  # shorter than proxies' usual patience
@@ -173,6 +173,16 @@ class VerifyService(VerifyServiceServicer):
     async def TranscribeRest(self, request: pb.TranscribeRestRequest, context: Context) -> pb.TranscribeRestResponse:
         async with self.store.change(request.document_id, caller().workspace) as change:
             return pb.TranscribeRestResponse(queued=await reread.transcribe_rest(change))
+
+    async def TrainHand(self, request: pb.TrainHandRequest, context: Context) -> pb.Training:
+        async with self.store.change(request.document_id, caller().workspace) as change:
+            await trainings.ask_for(change)
+            return await training.message(change.session, change.document)
+
+    async def GetTraining(self, request: pb.GetTrainingRequest, context: Context) -> pb.Training:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            return await training.message(session, document)
 
     async def ListRevisions(self, request: pb.ListRevisionsRequest, context: Context) -> pb.ListRevisionsResponse:
         async with self.store.database.read() as session:

@@ -151,6 +151,13 @@ export interface Engine {
   page_usd?: number;
 }
 
+export interface Training {
+  state: string;
+  summary: string;
+  steps: number;
+  steps_done: number;
+}
+
 export interface Usage {
   spent_usd: number;
   estimated_usd: number;

@@ -5,7 +5,7 @@ from inkloop.store.tables.documents import Benchmark, Document, Export, PresetVe
 from inkloop.store.tables.pages import PAGE_IS_OPEN, PAGE_IS_VERIFIED, Cursor, Page, Reading, Revision
 from inkloop.store.tables.people import Account, Invitation, Member, SignInTries, Token, Workspace
 from inkloop.store.tables.words import Correction, LexiconWord, Occurrence, SearchTerm
-from inkloop.store.tables.work import CachedReply, Charge, EngineState, FollowUp, StepResult, Tally, Task
+from inkloop.store.tables.work import CachedReply, Charge, EngineState, FollowUp, StepResult, Tally, Task, Training
 
 __all__ = [
     "PAGE_IS_OPEN",
@@ -36,6 +36,7 @@ __all__ = [
     "Tally",
     "Task",
     "Token",
+    "Training",
     "Workspace",
     "new_id",
 ]

@@ -5,6 +5,8 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
+from inkloop.core.learning import ENGINE_VERSION
+from inkloop.core.presets import LOCAL
 from inkloop.core.states import Ingest, Stop, Transcriptions
 from inkloop.core.window import DEFAULT_MAX_CONCURRENCY
 from inkloop.store.tables.base import Big, Count, Flag, Id, Note, Now, OfDocument, OfWorkspace, Record
@@ -46,7 +48,8 @@ class Document(Record):
     spent: Mapped[Big]
     cache_hits: Mapped[Count]
     free: Mapped[Flag]  # none of its engines costs anything, so stale pages are read again unasked
-    learns: Mapped[Flag]  # one of its engines is the local one
+    learns: Mapped[Flag]  # one of its engines is the local one, or a kraken model
+    kraken_engines: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
     follows_up: Mapped[Flag]  # its preset has steps after verification
     benchmark_id: Mapped[str | None] = mapped_column(index=True)  # if it is one's scratch copy
     replays: Mapped[list[str]] = mapped_column(default=list)  # that benchmark's
@@ -75,11 +78,17 @@ class Document(Record):
     retractions: Mapped[Count]  # rises whenever something is taken out of what models may be shown
     like_id: Mapped[str | None] = mapped_column(index=True)  # another document that it learns from
     hand_key: Mapped[str | None]
+    recogniser_key: Mapped[str | None]  # a trained one, which that hand corrects
+    engine_version: Mapped[int] = mapped_column(default=ENGINE_VERSION, server_default="0")  # that made them
 
     has_tasks: Mapped[Flag]  # keeps idle documents out of every claim
     served_at: Mapped[float] = mapped_column(default=0.0)
     swept_at: Mapped[float] = mapped_column(default=0.0)
     stored_bytes: Mapped[Big]  # as of then
+
+    @property
+    def learning_engines(self) -> frozenset[str]:
+        return frozenset([LOCAL, *self.kraken_engines])
 
 
 class Source(Record):

@@ -6,8 +6,9 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from inkloop.core.conditions import Outputs
+from inkloop.core.learning import TrainingState
 from inkloop.core.steps import Status
-from inkloop.store.tables.base import Big, Count, Id, Note, Now, OfDocument, OfPage, Record
+from inkloop.store.tables.base import Big, Count, Flag, Id, Note, Now, OfDocument, OfPage, Record
 
 
 class StepResult(Record):
@@ -67,6 +68,29 @@ class Task(Record):
     trace: Mapped[Note]  # of the call that it follows from
     attempts: Mapped[Count]
     retries: Mapped[int] = mapped_column(default=2)
+
+
+class Training(Record):
+    """Of a recogniser, on a document's verified pages."""
+
+    __tablename__ = "trainings"
+
+    id: Mapped[Id]
+    document_id: Mapped[OfDocument] = mapped_column(index=True)
+    created_at: Mapped[Now]
+    state: Mapped[TrainingState]
+    reason: Mapped[Note]  # why it failed
+    asked: Mapped[Flag]  # by a person
+    engine_version: Mapped[Count]
+    pages: Mapped[Count]  # that were verified when it began
+    held_out: Mapped[list[str]] = mapped_column(default=list)  # the ids of the pages that judge it
+    page_ids: Mapped[list[str]] = mapped_column(default=list)  # of those that it has learned from
+    revisions: Mapped[list[str]] = mapped_column(default=list)  # and of their revisions
+    steps: Mapped[Count]
+    steps_done: Mapped[Count]
+    blob_key: Mapped[str | None]  # its last checkpoint, which is a whole recogniser
+    errors_before: Mapped[float | None]  # as rates, on the held-out pages
+    errors_after: Mapped[float | None]
 
 
 class Charge(Record):

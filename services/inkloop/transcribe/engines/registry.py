@@ -11,6 +11,8 @@ from inkloop.providers import catalogue
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.store.store import Store
 from inkloop.transcribe.engines.engine import Engine
+from inkloop.transcribe.engines.kraken.engine import KrakenEngine
+from inkloop.transcribe.engines.local.engine import Extractor, LocalEngine
 from inkloop.transcribe.engines.paid import PaidCalls
 
 if TYPE_CHECKING:
@@ -18,12 +20,15 @@ if TYPE_CHECKING:
 
 
 class Engines(AsyncExitStack):
-    def __init__(self, store: Store, config: Config, verify: VerifyClient, local: Engine) -> None:
+    def __init__(self, store: Store, config: Config, verify: VerifyClient, local: LocalEngine) -> None:
         super().__init__()
-        self.store, self.config, self.verify = store, config, verify
+        self.store, self.config, self.verify, self.local = store, config, verify, local
         self.made: dict[str, Any] = {LOCAL: local}
 
     async def get(self, name: str) -> Engine:
+        if name not in self.made and catalogue.is_kraken(self.config, name):
+            model = self.config.engines[name].model
+            self.made[name] = await asyncio.to_thread(KrakenEngine.with_model, self.local, model)
         if name not in self.made:
             kind = "ocr" if catalogue.is_ocr(self.config, name) else "language_model"
             # The providers' libraries take seconds to import, and the local engine needs none of them.
@@ -36,6 +41,15 @@ class Engines(AsyncExitStack):
                 )
         engine: Engine = self.made[name]
         return engine
+
+    async def extractors(self, learning: list[str], recogniser_key: str | None) -> list[Extractor]:
+        """Of the engines that learn, as far as this server still has them."""
+        extractors = [Extractor.close(recogniser_key)] if LOCAL in learning else []
+        for name in learning:
+            if catalogue.is_kraken(self.config, name):
+                await self.get(name)
+                extractors.append(self.made[name].extractor)
+        return extractors
 
     async def language_model(self, name: str) -> "LanguageModelEngine":
         """A document is refused if its preset asks another kind for records."""

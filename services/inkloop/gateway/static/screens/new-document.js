@@ -100,7 +100,9 @@ function engineFields(engines) {
 
 /** @param {Engine} engine */
 function terms({ provider, input_usd, output_usd }) {
-  if (provider === "local") return "Free. It runs on inkloop’s own server, and learns the hand from your corrections.";
+  if (provider === "local" || provider === "kraken") {
+    return "Free. It runs on inkloop’s own server, and learns the hand from your corrections.";
+  }
   const sent = "Page images are sent to this language model.";
   if (!input_usd || !output_usd) return sent;
   return `${sent} A million tokens cost ${dollars(input_usd)} in and ${dollars(output_usd)} out.`;

@@ -12,6 +12,7 @@ import { progressPanel } from "./progress.js";
 import { isOwner } from "./roles.js";
 import { cataloguePanel, settingsPanel } from "./settings.js";
 import { statusPanel } from "./status.js";
+import { trainingPanel } from "./training.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Document, PersonProgress, PresetVersion } from "../types.js" */
@@ -21,6 +22,7 @@ export async function overview({ me, documentId, signal }) {
   const path = `/documents/${documentId}`;
   /** @type {Document} */
   let doc;
+  let isTraining = false;
   let refreshes = 0;
   /** @type {{ presets: PresetVersion[] }} Listed once, since that takes the workspace's lock. */
   const { presets } = isOwner(me) ? await get("/presets") : { presets: [] };
@@ -31,6 +33,7 @@ export async function overview({ me, documentId, signal }) {
   const attention = part(attentionPanel);
   const leftOut = part(() => leftOutPanel(doc));
   const learning = part(learningPanel());
+  const trained = part(trainingPanel({ path, mayTrain: isOwner(me), refresh }));
   const people = part((/** @type {PersonProgress[]} */ all) => all.length > 0 && progressPanel(all, { path, refresh }));
   const exports = part((/** @type {boolean} */ possible) => possible && exportPanel(() => doc, signal));
   const catalogue = part(() => cataloguePanel(doc, me, refresh));
@@ -38,20 +41,23 @@ export async function overview({ me, documentId, signal }) {
 
   async function refresh() {
     const turn = ++refreshes;
-    const [fresh, usage, curve, pages, progress] = await Promise.all([
+    const [fresh, usage, curve, training, pages, progress] = await Promise.all([
       get(path),
       get(`${path}/usage`),
       get(`${path}/learning`),
+      get(`${path}/training`),
       pagesNeedingAttention(path),
       isOwner(me) ? get("/progress", { document_id: documentId }) : { people: [] },
     ]);
     if (turn !== refreshes) return; // a later one knows better
     doc = fresh;
+    isTraining = training.state === "running" || training.state === "waiting";
     heading.show([doc.title, doc.catalogue, hasPages(doc), doc.state === "done"]);
     status.show(doc);
     attention.show(pages);
     leftOut.show(doc.left_out);
     learning.show(hasPages(doc) && { pages: curve.pages, usage });
+    trained.show(hasPages(doc) && { training, verified: doc.counts.confirmed + doc.counts.corrected });
     people.show(progress.people);
     exports.show(hasPages(doc));
     catalogue.show([doc.title, doc.catalogue]);
@@ -60,7 +66,7 @@ export async function overview({ me, documentId, signal }) {
   }
 
   const title = (await refresh())?.title ?? "";
-  keepFresh(signal, refresh, () => doc.busy);
+  keepFresh(signal, refresh, () => doc.busy || isTraining);
   /** @param {...{ element: HTMLElement }} parts */
   const column = (...parts) =>
     h(
@@ -68,7 +74,7 @@ export async function overview({ me, documentId, signal }) {
       { class: "column" },
       parts.map(({ element }) => element),
     );
-  const columns = [column(status, attention, leftOut, learning, people), column(exports, catalogue, settings)];
+  const columns = [column(status, attention, leftOut, learning, trained, people), column(exports, catalogue, settings)];
   return { title, content: [heading.element, h("div", { class: "columns" }, columns)] };
 }
 

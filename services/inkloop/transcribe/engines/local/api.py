@@ -4,32 +4,32 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import cv2
-import numpy as np
 
 from inkloop.core.reading import Transcript
+from inkloop.transcribe.engines.local import page
 from inkloop.transcribe.engines.local.decode import read_page
 from inkloop.transcribe.engines.local.features import Features
 from inkloop.transcribe.engines.local.hand import Hand
 from inkloop.transcribe.engines.local.learn import learn
-from inkloop.transcribe.engines.local.version import TRAINING_PAGES
-
-__all__ = ["TRAINING_PAGES", "decode", "extract", "fit"]
+from inkloop.transcribe.engines.local.recogniser import Recogniser
 
 cv2.setNumThreads(1)
 
 
 def extract(image: bytes, is_table: bool = False) -> bytes:
-    """The features of a JPEG or PNG."""
-    flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-    pixels = cv2.imdecode(np.frombuffer(image, np.uint8), flags) if image else None
-    if pixels is None:
-        raise ValueError("The page's image is not a readable JPEG or PNG.")
-    return Features.from_image(pixels, is_table=is_table).to_bytes()
+    """The features of a JPEG or PNG, for a document that has learned nothing."""
+    return Features.from_page(page.find_rows(page.decoded(image), is_table=is_table)).to_bytes()
+
+
+def extract_closely(image: bytes, is_table: bool = False, trained: bytes | None = None) -> bytes:
+    """Its features for learning, and for reading with a hand. `trained` is the document's own recogniser."""
+    upright = page.find_rows(page.decoded(image), is_table=is_table)
+    return Features.from_page(upright, _load_trained(trained), closely=True).to_bytes()
 
 
 def decode(features: bytes, hand: bytes | None) -> Transcript:
     """A page's lines in reading order, read with what `fit` learned if there is a hand."""
-    return read_page(Features.from_bytes(features), _load_hand(hand))
+    return read_page(Features.from_bytes(features), load_hand(hand))
 
 
 def fit(pages: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> bytes:
@@ -38,5 +38,10 @@ def fit(pages: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> bytes:
 
 
 @lru_cache(maxsize=2)
-def _load_hand(blob: bytes | None) -> Hand:
-    return Hand.untrained() if blob is None else Hand.from_bytes(blob)
+def load_hand(blob: bytes | None) -> Hand:
+    return Hand() if blob is None else Hand.from_bytes(blob)
+
+
+@lru_cache(maxsize=2)
+def _load_trained(blob: bytes | None) -> Recogniser | None:
+    return None if blob is None else Recogniser.from_bytes(blob)

@@ -1,6 +1,6 @@
 """Tells spreads, columns, marginal notes and tables apart, by the empty channels that run down a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -27,6 +27,7 @@ class Block:
     rows: list[Row]
     borders: list[float]
     slope: float = 0
+    rank_from_the_right: tuple[int, ...] = ()  # sorts the blocks for a script that runs from right to left
 
     def columns_of(self, row: Row) -> list[int]:
         return [int(np.searchsorted(self.borders, np.mean(_span(it, self.slope)))) for it in row]
@@ -36,18 +37,22 @@ def arrange(fragments: list[Fragment], *, is_table: bool = False) -> list[Block]
     if not fragments:
         return []
     slope = layout.slope_of(fragments)
-    channels = _channels(fragments, slope)
-    for x in () if is_table else channels:
+    found = channels(fragments, slope)
+    for x in () if is_table else found:
         if parts := _split(fragments, x, slope):
-            return [block for part in parts for block in arrange(part)]
+            return [
+                replace(block, rank_from_the_right=(rank, *block.rank_from_the_right))
+                for rank, part in parts
+                for block in arrange(part)
+            ]
     rows = layout.chain(fragments)
     least = max(TABLE_ROWS, len(rows) // 4)
-    return [Block(rows, [x for x in channels if sum(_has_gap_at(row, x, slope) for row in rows) >= least], slope)]
+    return [Block(rows, [x for x in found if sum(_has_gap_at(row, x, slope) for row in rows) >= least], slope)]
 
 
 def gutter(fragments: list[Fragment], width: int, is_table: bool) -> int | None:
     """Where a spread folds: a channel near the middle, between sides that each hold more than a table's short cells."""
-    near = [x for x in _channels(fragments, 0) if GUTTER_RANGE[0] < x / width < GUTTER_RANGE[1]]
+    near = [x for x in channels(fragments, 0) if GUTTER_RANGE[0] < x / width < GUTTER_RANGE[1]]
     for x in sorted(near, key=lambda x: abs(x - width / 2)):
         sides = [it for it in fragments if it.right < x], [it for it in fragments if it.left > x]
         wide = all(side and np.percentile([it.width / it.height for it in side], 90) >= PAGE_HEIGHTS for side in sides)
@@ -62,7 +67,7 @@ def _span(fragment: Fragment, slope: float) -> tuple[float, float]:
     return fragment.left + margin + shift, fragment.right - margin + shift
 
 
-def _channels(fragments: list[Fragment], slope: float) -> list[float]:
+def channels(fragments: list[Fragment], slope: float) -> list[float]:
     if not fragments:
         return []
     spans = np.array([_span(it, slope) for it in fragments])
@@ -76,15 +81,15 @@ def _channels(fragments: list[Fragment], slope: float) -> list[float]:
     return [float(places[len(places) // 2]) for places in clearest]
 
 
-def _split(fragments: list[Fragment], x: float, slope: float) -> list[list[Fragment]]:
-    """The parts in reading order, or none if the rows run on across the channel."""
+def _split(fragments: list[Fragment], x: float, slope: float) -> list[tuple[int, list[Fragment]]]:
+    """The parts in reading order, each with its place when read from the right. None if rows run on across `x`."""
     left = [it for it in fragments if _span(it, slope)[1] < x]
     right = [it for it in fragments if _span(it, slope)[0] > x]
     across = [it for it in fragments if _span(it, slope)[0] <= x <= _span(it, slope)[1]]
     if _are_notes(left, right):
-        return [right + across, left]
+        return [(0, right + across), (1, left)]
     if _are_notes(right, left):
-        return [left + across, right]
+        return [(0, left + across), (1, right)]
     if not (_is_prose(_beside(left, x, slope)) and _is_prose(_beside(right, x, slope))):
         return []
 
@@ -94,13 +99,14 @@ def _split(fragments: list[Fragment], x: float, slope: float) -> list[list[Fragm
     parts = []
     across.sort(key=level)
     for at, (top, bottom) in enumerate(pairwise([-np.inf, *map(level, across), np.inf])):  # headings divide the columns
-        parts += [[it for it in side if top <= level(it) < bottom] for side in (left, right)] + [across[at : at + 1]]
+        on_left, on_right = ([it for it in side if top <= level(it) < bottom] for side in (left, right))
+        parts += [(3 * at + 1, on_left), (3 * at, on_right), (3 * at + 2, across[at : at + 1])]
     return parts
 
 
 def _beside(side: list[Fragment], x: float, slope: float) -> list[Fragment]:
     """Of several columns, the one next to the channel."""
-    others = _channels(side, slope)
+    others = channels(side, slope)
     low = max((it for it in others if it < x), default=-np.inf)
     high = min((it for it in others if it > x), default=np.inf)
     return [it for it in side if low < np.mean(_span(it, slope)) < high]

@@ -16,20 +16,30 @@ def frames_needed(labels: Integers) -> int:
 
 def gradients(probabilities: Sequence[Floats], labels: Sequence[Integers]) -> list[Floats]:
     """For each line, the gradient of -log P(labels) by the logits whose softmax is `probabilities`."""
+    result = []
+    for chances, line, occupancy in zip(probabilities, labels, occupancies(probabilities, labels), strict=True):
+        classes = (_with_blanks(line)[:, None] == np.arange(chances.shape[1])).astype(chances.dtype)
+        result.append(
+            np.zeros_like(chances) if occupancy is None else chances - occupancy.astype(chances.dtype) @ classes
+        )
+    return result
+
+
+def occupancies(probabilities: Sequence[Floats], labels: Sequence[Integers]) -> list[Floats | None]:
+    """For each line, how likely each frame is to show each of its labels or the blanks around them.
+
+    None if the text cannot be what the line says.
+    """
     states = [_with_blanks(line) for line in labels]
     emissions = [np.maximum(line[:, path], FLOOR) for line, path in zip(probabilities, states, strict=True)]
     # The backward pass is the forward pass of the mirrored line, so one sweep makes both.
     arrivals = _sweep(emissions + [it[::-1, ::-1] for it in emissions], states + [it[::-1] for it in states])
 
     result = []
-    for line, path in enumerate(states):
+    for line in range(len(states)):
         occupancy = arrivals[line] * emissions[line] * arrivals[len(states) + line][::-1, ::-1]
         totals = occupancy.sum(axis=1, keepdims=True)
-        if totals.min() > 0:
-            classes = (path[:, None] == np.arange(probabilities[line].shape[1])).astype(probabilities[line].dtype)
-            result.append(probabilities[line] - (occupancy / totals).astype(classes.dtype) @ classes)
-        else:  # the text cannot be what the line says
-            result.append(np.zeros_like(probabilities[line]))
+        result.append(occupancy / totals if totals.min() > 0 else None)
     return result
 
 

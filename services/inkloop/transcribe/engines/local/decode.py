@@ -9,17 +9,20 @@ from itertools import groupby
 import numpy as np
 from scipy.special import softmax
 
-from inkloop.core.marks import DOUBTFUL_BELOW
+from inkloop.core.marks import DOUBTFUL_BELOW, ILLEGIBLE
 from inkloop.core.reading import Line, Transcript, Word
-from inkloop.transcribe.engines.local import beam, direction, evidence, vocabulary
-from inkloop.transcribe.engines.local.arrays import Floats
+from inkloop.transcribe.engines.local import beam, direction, evidence, unread, vocabulary
+from inkloop.transcribe.engines.local.arrays import Floats, Integers
 from inkloop.transcribe.engines.local.beam import Beam
 from inkloop.transcribe.engines.local.features import Features
-from inkloop.transcribe.engines.local.hand import Hand
+from inkloop.transcribe.engines.local.hand import Hand, scores
 from inkloop.transcribe.engines.local.language import Language
+from inkloop.transcribe.engines.local.recogniser import PRINT
+from inkloop.transcribe.engines.local.unread import PlacedWord
 
 # How much of what was learned a page may take, each with what it must gain for a character: half is seldom far wrong.
 STRENGTHS = {1.0: 0.15, 0.5: 0.0, 0.0: 0.3}
+SHARPENING = 1.35  # the language's weight suits the published recogniser, which is far surer of itself than others
 TRIAL_CHARACTERS = 600
 FEW_LINES = 20  # until so many are confirmed, a page may tell its language itself
 FULL_PAGE_FRAMES = 2000  # beyond it the search is narrower, so that reading a page again stays quick
@@ -37,6 +40,7 @@ def read_page(page: Features, hand: Hand) -> Transcript:
             hand.lines, vocabulary.language_of([best_path(row, symbols) for row in logits]), hand.own_share
         )
 
+    sharpening = 1 if page.recogniser in (PRINT, *hand.corrections) else SHARPENING
     how, lines = Beam(symbols, language.factor), []
     if not language.knows_something:  # then a wide search finds nothing that the likeliest symbols do not
         how = replace(how, width=4, depth=1e-2)
@@ -44,10 +48,10 @@ def read_page(page: Features, hand: Hand) -> Transcript:
         how = replace(how, width=8, depth=2e-3)
     for index, (polygon, row) in enumerate(zip(page.polygons, logits, strict=True)):
         tabs = {min(frame, len(row) - 1): count for at, frame, count in page.tabs.tolist() if at == index}
-        line = read_row(softmax(row, axis=1), how, tabs)
+        line = read_row(softmax(row * sharpening, axis=1), how, tabs, page.strokes[index])
         line.polygon = [(x, y) for x, y in polygon.tolist()]
         lines.append(line)
-    return evidence.weigh(page, lines, readable=bool(hand.alphabet) or language.knows_something)
+    return evidence.weigh(page, lines, readable=page.recogniser in hand.corrections or language.knows_something)
 
 
 def best_path(logits: Floats, symbols: str) -> str:
@@ -57,10 +61,11 @@ def best_path(logits: Floats, symbols: str) -> str:
 
 def _best_scores(page: Features, hand: Hand) -> tuple[str, list[Floats]]:
     """What one writer taught can spoil another's page, so that takes only as much as makes its text likeliest."""
-    if not hand.alphabet or hand.knows_the_look(page):
-        return hand.score(page)
+    learned = hand.corrections.get(page.recogniser)
+    if learned is None or learned.knows_the_look(page):
+        return scores(page, learned)
     stride = 1 + sum(map(len, page.frames)) // (3 * TRIAL_CHARACTERS)
-    symbols, base, corrections = hand.parts(page)
+    symbols, base, corrections = learned.parts(page)
 
     def likelihood(strength: float) -> float:
         rows = zip(base[::stride], corrections[::stride], strict=True)
@@ -75,7 +80,7 @@ def _best_scores(page: Features, hand: Hand) -> tuple[str, list[Floats]]:
     return symbols, [logits + strength * correction for logits, correction in zip(base, corrections, strict=True)]
 
 
-def read_row(probabilities: Floats, how: Beam, tabs: dict[int, int]) -> Line:
+def read_row(probabilities: Floats, how: Beam, tabs: dict[int, int], strokes: Integers) -> Line:
     """`tabs` gives the frames at which a cell begins, and how many tabs come before it."""
     if tabs and "\t" not in how.symbols:
         how, probabilities = replace(how, symbols=how.symbols + "\t"), np.pad(probabilities, ((0, 0), (0, 1)))
@@ -83,22 +88,28 @@ def read_row(probabilities: Floats, how: Beam, tabs: dict[int, int]) -> Line:
         probabilities[frame] = np.arange(len(how.symbols) + 1) == 1 + how.symbols.index("\t")
 
     found = beam.search(probabilities, how)
-    words: list[Word] = []
-    text, written = found.texts[0][0], "\t" * tabs.get(0, 0)
+    text, indent = found.texts[0][0], "\t" * tabs.get(0, 0)
+    words: list[PlacedWord] = []
     for match in re.finditer(r"(\s*)(\S+)", text):
-        if words:
-            frames = [frame for _, frame in found.peaks[slice(*match.span(1))]]
-            columns = max(
-                (count for at, count in tabs.items() if at and frames[0] - 3 <= at <= frames[-1] + 3), default=1
-            )
-            written += "\t" * columns if "\t" in match[1] else " "
-        words.append(_word(probabilities, how, found, *match.span(2)))
-        written += match[2]
-    if not direction.is_right_to_left(written):
-        return Line(text=written if words else "", words=words)
+        frames = [frame for _, frame in found.peaks[slice(*match.span(1))]]
+        before = " " if words else ""
+        if words and "\t" in match[1]:
+            near = (count for at, count in tabs.items() if at and frames[0] - 3 <= at <= frames[-1] + 3)
+            before = "\t" * max(near, default=1)
+        peaks = [frame for _, frame in found.peaks[slice(*match.span(2))]]
+        words.append(PlacedWord(before, _word(probabilities, how, found, *match.span(2)), peaks))
+    if not (words := unread.marked(words, strokes)):
+        return Line(text="")
+    written, plain = indent + "".join(it.before + it.word.text for it in words), [it.word for it in words]
+    return _from_the_right(written, plain) if direction.is_right_to_left(text) else Line(text=written, words=plain)
+
+
+def _from_the_right(written: str, words: list[Word]) -> Line:
     for word in words:
-        word.text, word.alternatives = direction.mirrored(word.text), list(map(direction.mirrored, word.alternatives))
-    return Line(text=direction.mirrored(written), words=words[::-1])
+        if word.text != ILLEGIBLE:
+            word.text = direction.mirrored(word.text)
+            word.alternatives = list(map(direction.mirrored, word.alternatives))
+    return Line(text=ILLEGIBLE.join(map(direction.mirrored, written.split(ILLEGIBLE)[::-1])), words=words[::-1])
 
 
 def _word(probabilities: Floats, how: Beam, line: beam.Search, start: int, end: int) -> Word:

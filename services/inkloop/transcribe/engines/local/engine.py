@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from inkloop.children import ChildFailed, Children
 from inkloop.core import marks, records
+from inkloop.core.learning import ENGINE_VERSION, REFIT_PAGES
 from inkloop.core.presets import Preset
 from inkloop.core.reading import Transcript
 from inkloop.core.steps import Status
@@ -13,47 +15,73 @@ from inkloop.store import keys
 from inkloop.store.blobs import Blobs, MissingBlob
 from inkloop.store.tables import Document
 from inkloop.transcribe.engines.engine import Job, Result
-from inkloop.transcribe.engines.local.version import FEATURES_VERSION, TRAINING_PAGES
 from inkloop.v1.verify_pb2 import Lesson
 
 CALL_SECONDS = 300
 CALL_MEGABYTES = 3000
 
+Lessons = Sequence[tuple[Document, Lesson]]  # the best first, each with the document that its page is in
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """A function that gives an image's features."""
+
+    function: str
+    name: str = ""  # part of their key
+    arguments: tuple[object, ...] = ()
+    blob_key: str | None = None  # of a blob to pass after those
+
+    @classmethod
+    def close(cls, recogniser_key: str | None) -> "Extractor":
+        name = keys.recogniser_name(recogniser_key) or keys.CLOSE
+        return cls(f"{__package__}.api:extract_closely", name, blob_key=recogniser_key)
+
+
+QUICK = Extractor(f"{__package__}.api:extract")
+
 
 class LocalEngine:
-    def __init__(self, blobs: Blobs, children: Children) -> None:
-        self.blobs, self.children = blobs, children
+    def __init__(self, blobs: Blobs, children: Children, seconds: float = CALL_SECONDS) -> None:
+        self.blobs, self.children, self.seconds = blobs, children, seconds
 
-    async def read(self, job: Job) -> Result:
+    async def read(self, job: Job, extractor: Extractor | None = None) -> Result:
         document, columns = job.document, job.preset.columns
-        hand = await self.blobs.get(document.hand_key) if document.hand_key else None
-        features = await self._features(document, job.page.image_hash, job.preset)
-        transcript: Transcript = await self._call("decode", features, hand)
+        hand_key = document.hand_key if document.engine_version == ENGINE_VERSION else None
+        hand = await self.blobs.get(hand_key) if hand_key else None
+        extractor = extractor or (Extractor.close(document.recogniser_key) if hand else QUICK)
+        transcript = await self.decode(await self.features(document, job.page.image_hash, job.preset, extractor), hand)
         if not transcript.sees_writing and job.preset.settings.blank_threshold and not job.page.insisted:
             return Result(Status.BLANK)
         if columns:
             transcript.records = records.from_rows([line.text for line in transcript.lines], columns)
         return Result(Status.DONE, transcript)
 
-    async def learn(self, preset: Preset, lessons: Sequence[tuple[Document, Lesson]]) -> bytes:
-        """`lessons` come best first, each with the document that its page is in."""
+    async def learn(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor]) -> bytes:
         pages = []
-        for document, lesson in [it for it in lessons if it[1].image_hash][:TRAINING_PAGES]:
-            with suppress(ChildFailed):  # a page that was typed because it cannot be read still teaches its words
-                pages.append((await self._features(document, lesson.image_hash, preset), marks.as_written(lesson.text)))
+        for document, lesson in [it for it in lessons if it[1].image_hash][:REFIT_PAGES]:
+            for extractor in extractors:
+                with suppress(ChildFailed):  # a page that was typed because it cannot be read still teaches its words
+                    features = await self.features(document, lesson.image_hash, preset, extractor)
+                    pages.append((features, marks.as_written(lesson.text)))
         texts = [marks.as_written(lesson.text) for _, lesson in reversed(lessons)]
-        hand: bytes = await self._call("fit", pages[::-1], texts)
+        hand: bytes = await self.call(f"{__package__}.api:fit", pages[::-1], texts)
         return hand
 
-    async def _features(self, document: Document, image_hash: str, preset: Preset) -> bytes:
+    async def decode(self, features: bytes, hand: bytes | None) -> Transcript:
+        transcript: Transcript = await self.call(f"{__package__}.api:decode", features, hand)
+        return transcript
+
+    async def features(self, document: Document, image_hash: str, preset: Preset, extractor: Extractor) -> bytes:
         is_table = bool(preset.columns)
-        key = keys.features(document, image_hash, FEATURES_VERSION + "-table" * is_table)
+        key = keys.features(document, image_hash, is_table, extractor.name)
         with suppress(MissingBlob):
             return await self.blobs.get(key)
-        features: bytes = await self._call("extract", await self.blobs.get(keys.image(document, image_hash)), is_table)
+        image = await self.blobs.get(keys.image(document, image_hash))
+        blob = [await self.blobs.get(extractor.blob_key)] if extractor.blob_key else []
+        features: bytes = await self.call(extractor.function, image, is_table, *extractor.arguments, *blob)
         await self.blobs.put(key, features)
         return features
 
-    async def _call(self, function: str, *args: object) -> Any:
-        name = f"inkloop.transcribe.engines.local.api:{function}"
-        return await self.children.call(name, *args, seconds=CALL_SECONDS, megabytes=CALL_MEGABYTES)
+    async def call(self, function: str, *args: object) -> Any:
+        return await self.children.call(function, *args, seconds=self.seconds, megabytes=CALL_MEGABYTES)

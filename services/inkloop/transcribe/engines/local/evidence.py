@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from inkloop.core.marks import ILLEGIBLE
 from inkloop.core.reading import Line, Transcript
+from inkloop.transcribe.engines.local import direction
 from inkloop.transcribe.engines.local.features import Features
 
 SPECK_LENGTH, SPECK_CERTAINTY = 2, 0.5
@@ -19,6 +21,8 @@ def weigh(page: Features, lines: list[Line], *, readable: bool) -> Transcript:
     lengths = [len(frames) for frames in page.frames]
     usual = np.median(np.repeat(page.contrasts, lengths)) if lengths else 0
     rows = list(zip(lines, lengths, page.contrasts, strict=True))
+    if direction.is_right_to_left("".join(line.text.replace(ILLEGIBLE, "") for line in lines)):
+        rows = [rows[index] for index in page.right_to_left]
     kept = [line for line, _, contrast in rows if line.words and not _is_stain(line, contrast < PALER * usual)]
     wide_and_inked = any(length > SPECK_FRAMES and NO_INK < contrast < BLACK for _, length, contrast in rows)
     inked = wide_and_inked or any(len(line.text) > 1 for line in kept)

@@ -9,7 +9,7 @@ import numpy as np
 from inkloop.transcribe.engines.local import vocabulary
 from inkloop.transcribe.engines.local.ngrams import CharacterModel
 
-COMMON_WEIGHT, OWN_WEIGHT = 1.1, 0.5  # a few pages' statistics deserve less trust than a whole language's
+COMMON_WEIGHT, OWN_WEIGHT = 0.8, 0.5  # a few pages' statistics deserve less trust than a whole language's
 SYMBOL_BONUS = 2.4  # offsets what the model charges for each symbol, which would favour short lines
 CONTEXT = 20  # characters
 SHARES = np.linspace(0.05, 0.95, 10)

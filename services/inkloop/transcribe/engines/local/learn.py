@@ -1,22 +1,22 @@
 """Turns confirmed pages into a hand. It starts afresh each time, so a page that is taken back leaves no trace."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from inkloop.core.normal_forms import normalised
-from inkloop.transcribe.engines.local import align, ctc, direction, language, models, vocabulary
+from inkloop.transcribe.engines.local import align, ctc, direction, language, vocabulary
 from inkloop.transcribe.engines.local.align import Matches
 from inkloop.transcribe.engines.local.decode import best_path
 from inkloop.transcribe.engines.local.features import Features
-from inkloop.transcribe.engines.local.hand import Hand, base_logits, other_symbols
-from inkloop.transcribe.engines.local.train import ADJUSTING, FROM_NOTHING, Example, train
+from inkloop.transcribe.engines.local.hand import Correction, Hand, base_logits, scores
+from inkloop.transcribe.engines.local.train import ADJUSTING, ADJUSTING_BOTH, FROM_NOTHING, Example, train
 
 MAX_ALPHABET = 200  # training costs grow with it; rarer symbols are read as the recogniser reads them
-MAX_FRAMES = 80_000  # of 2 KB each; about as many as sixteen pages of a book have
+MAX_FRAMES = 80_000  # of 2 to 4 KB each; about as many as sixteen pages of a book have
+WIDE_FRAME = 1000  # values, as when two recognisers saw it
 MAX_TEXT = 200_000  # characters for the character model, which every process builds anew
 WELL_MATCHED = 0.7  # with less of the text matched, the pages are matched again with what has been learned
 
@@ -25,27 +25,43 @@ Pages = Sequence[tuple[bytes, list[str]]]
 
 def learn(confirmed: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> Hand:
     """The features stay packed except while their page is looked at: all at once they could fill the memory."""
-    lines = _sample([direction.as_seen(line) for text in texts for line in _lines(text)])
+    lines = _sample([direction.as_seen(line) for text in texts for line in lines_of(text)])
     code = vocabulary.language_of(lines)
-    hand = replace(Hand.untrained(), lines=lines, code=code, own_share=language.own_share(lines, code))
-    pages = [(blob, _lines(text)) for blob, text in confirmed]
-    new_script = models.is_new_script("".join(text for _, text in confirmed))
-
-    matches = [_match(Features.from_bytes(blob), page_lines, hand) for blob, page_lines in pages]
-    hand = _trained(hand, pages, matches, new_script)
-    length = sum(len(line) + 1 for _, page_lines in pages for line in page_lines)
-    if hand.alphabet and (new_script or sum(map(align.characters, matches)) < WELL_MATCHED * length):
-        again = [_match(Features.from_bytes(blob), page_lines, hand) for blob, page_lines in pages]
-        if again != matches:
-            hand = _trained(hand, pages, again, new_script)
-    return hand
+    by_recogniser = defaultdict(list)
+    for blob, text in confirmed:
+        by_recogniser[Features.recogniser_of(blob)].append((blob, lines_of(text)))
+    corrections = {name: correction for name, pages in by_recogniser.items() if (correction := _correction(pages))}
+    return Hand(corrections, lines, code, language.own_share(lines, code))
 
 
-def _lines(text: str) -> list[str]:
+def lines_of(text: str) -> list[str]:
     """A tab stays, so that the borders of cells are learned too."""
     lines = normalised("NFC", text).splitlines()
     lines = [re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] else " ", line.strip()) for line in lines]
     return [line for line in lines if line]
+
+
+def match(page: Features, lines: list[str], correction: Correction | None) -> Matches:
+    is_right_to_left = direction.is_right_to_left("".join(lines))
+    order = page.right_to_left.tolist() if is_right_to_left else range(len(page.frames))
+    if correction is None and page.layer.lacks_script_of("".join(lines)):
+        found = align.by_width([len(page.frames[row]) for row in order], lines)
+    else:
+        symbols, logits = scores(page, correction)
+        found = align.by_text([best_path(logits[row], symbols) for row in order], lines)
+    return [(order[place], line) for place, line in found]
+
+
+def _correction(pages: Pages) -> Correction | None:
+    text = "\n".join(line for _, lines in pages for line in lines)
+    new_script = Features.from_bytes(pages[0][0]).layer.lacks_script_of(text)
+    matches = [match(Features.from_bytes(blob), lines, None) for blob, lines in pages]
+    correction = _trained(pages, matches, new_script)
+    if correction and (new_script or sum(map(align.characters, matches)) < WELL_MATCHED * len(text)):
+        again = [match(Features.from_bytes(blob), lines, correction) for blob, lines in pages]
+        if again != matches:
+            return _trained(pages, again, new_script) or correction
+    return correction
 
 
 def _sample(lines: list[str]) -> list[str]:
@@ -53,14 +69,7 @@ def _sample(lines: list[str]) -> list[str]:
     return [line[:MAX_TEXT] for line in lines[::stride]]
 
 
-def _match(page: Features, lines: list[str], hand: Hand) -> Matches:
-    if not hand.alphabet and models.is_new_script("".join(lines)):
-        return align.by_width([len(row) for row in page.frames], lines)
-    symbols, logits = hand.score(page)
-    return align.by_text([best_path(row, symbols) for row in logits], lines)
-
-
-def _trained(hand: Hand, pages: Pages, matches: list[Matches], new_script: bool) -> Hand:
+def _trained(pages: Pages, matches: list[Matches], new_script: bool) -> Correction | None:
     counts = Counter(symbol for found in matches for _, line in found for symbol in line)
     alphabet = "".join(sorted(symbol for symbol, _ in counts.most_common(MAX_ALPHABET)))
     examples, looks = [], []
@@ -70,15 +79,15 @@ def _trained(hand: Hand, pages: Pages, matches: list[Matches], new_script: bool)
             examples += _thin_out(_examples(page, found, alphabet), MAX_FRAMES // len(pages))
             looks.append(page.look()[0])
     if not examples:
-        return hand
-    weights, bias = train(examples, FROM_NOTHING if new_script else ADJUSTING)
-    return replace(hand, alphabet=alphabet, weights=weights, bias=bias, looks=np.array(looks))
+        return None
+    adjusting = ADJUSTING_BOTH if examples[0].frames.shape[1] > WIDE_FRAME else ADJUSTING
+    return Correction(alphabet, *train(examples, FROM_NOTHING if new_script else adjusting), np.array(looks))
 
 
 def _examples(page: Features, matches: Matches, alphabet: str) -> list[Example]:
     other = 1 + len(alphabet)
     classes = {symbol: index for index, symbol in enumerate(alphabet, start=1)}
-    logits = base_logits(page, alphabet + other_symbols(page, alphabet))
+    _, logits = base_logits(page, alphabet)
     examples = []
     for row, line in matches:
         labels = np.array([classes.get(symbol, other) for symbol in line])

@@ -1,72 +1,88 @@
 """Finds a page's rows, whichever way it lies."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
-from inkloop.transcribe.engines.local import columns, layout, vocabulary
-from inkloop.transcribe.engines.local.arrays import Floats, Integers, Pixels
-from inkloop.transcribe.engines.local.columns import Block
+from inkloop.transcribe.engines.local import columns, gutters, layout, notes, sheet
+from inkloop.transcribe.engines.local.arrays import Integers, Pixels
 from inkloop.transcribe.engines.local.detect import Fragment, detect
-from inkloop.transcribe.engines.local.glance import CLEARLY, Glance
+from inkloop.transcribe.engines.local.glance import Glance
+from inkloop.transcribe.engines.local.layout import Row
+from inkloop.transcribe.engines.local.orientation import is_upside_down
+from inkloop.transcribe.engines.local.strips import cut_strip
+from inkloop.transcribe.engines.local.view import View
 
-CERTAIN = 0.95
+
+@dataclass(frozen=True)
+class PlacedRow:
+    view: View  # in which it runs level
+    row: Row
+    columns: list[int]  # of its fragments, if it is in a table
+
+    @property
+    def grey(self) -> Pixels:
+        return self.view.grey
+
+    def strip(self, height: int, stretch: float, band: float = 1) -> tuple[Pixels, list[int]]:
+        """`band` is the share of the detector's band that it shows. That leaves its width as it is."""
+        row = [replace(fragment, height=fragment.height * band) for fragment in self.row]
+        return cut_strip(self.grey, row, height, stretch * band)
+
+    @property
+    def polygon(self) -> Integers:
+        return self.view.in_master(layout.outline(self.row))
 
 
 @dataclass(frozen=True)
 class Upright:
-    image: Pixels
-    turns: int  # quarters, anticlockwise, from the master
-    blocks: list[Block]
+    rows: list[PlacedRow]  # in reading order
+    right_to_left: Integers  # their order, if the script runs that way
     glance: Glance
     shows_through: bool
 
-    def in_master(self, points: Floats) -> Integers:
-        height, width = self.image.shape[:2]
-        points = points.clip(0, (width - 1, height - 1))
-        for _ in range(self.turns):
-            points, height, width = np.column_stack([height - 1 - points[:, 1], points[:, 0]]), width, height
-        return points.round().astype(np.int32)
+
+def decoded(image: bytes) -> Pixels:
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
+    pixels = cv2.imdecode(np.frombuffer(image, np.uint8), flags) if image else None
+    if pixels is None:
+        raise ValueError("The page's image is not a readable JPEG or PNG.")
+    return pixels
 
 
 def find_rows(image: Pixels, *, is_table: bool) -> Upright:
-    turns, found = 0, detect(image)
-    if found.is_sideways:
-        turns, image = 1, _turned(image, 1)
-        found = detect(image)
-    glance = Glance.at(image, found.fragments)
+    view, found = View.of(image), detect(image)
+    if was_sideways := found.is_sideways:
+        view = view.turned(1)
+        found = detect(view.image)
+    fragments = sheet.on_the_sheet(found)
+    glance = Glance.at(view.grey, fragments)
     shows_through = glance.shows_through()
-    if not shows_through and _is_upside_down(image, found.fragments, glance, was_sideways=turns > 0):
-        turns, image = turns + 2, _turned(image, 2)
-        found = detect(image)
-        glance = Glance.at(image, found.fragments)
-    blocks = [
-        block for side in _sides(image, found.fragments, is_table) for block in columns.arrange(side, is_table=is_table)
-    ]
-    return Upright(image, turns, blocks, glance, shows_through)
+    if not shows_through and is_upside_down(view.grey, fragments, glance, was_sideways=was_sideways):
+        view = view.turned(2)
+        found = detect(view.image)
+        fragments = sheet.on_the_sheet(found)
+        glance = Glance.at(view.grey, fragments)
+
+    slanting = notes.slanting(view, found)
+    level = gutters.divided(view.grey, [it for it in fragments if not any(note.covers(it) for note in slanting)])
+    rows: list[PlacedRow] = []
+    ranks: list[tuple[int, ...]] = []
+    for side, on_side in enumerate(_sides(level, found.size, is_table)):
+        for block in columns.arrange(on_side, is_table=is_table):
+            rows += [PlacedRow(view, row, block.columns_of(row)) for row in block.rows]
+            ranks += [(-side, *block.rank_from_the_right)] * len(block.rows)
+    for note in slanting:
+        rows += [PlacedRow(note.view, row, []) for row in note.rows]
+        ranks += [(1,)] * len(note.rows)
+    return Upright(rows, np.array(sorted(range(len(rows)), key=ranks.__getitem__), np.int32), glance, shows_through)
 
 
-def _is_upside_down(image: Pixels, fragments: list[Fragment], glance: Glance, *, was_sideways: bool) -> bool:
-    if glance.certainty > CERTAIN or glance.turned().certainty < glance.certainty - CLEARLY * was_sideways:
-        return False
-    close = Glance.at(image, fragments, closely=True)
-    turned = close.turned()
-    if was_sideways:
-        return turned.certainty > close.certainty
-    # Hebrew on its head looks like Latin letters, but makes no words. A script that cannot be read stays as it lies.
-    makes_words = vocabulary.common_words(turned.text) > vocabulary.common_words(close.text) + 1
-    return turned.certainty > close.certainty and (makes_words or turned.certainty > CERTAIN)
-
-
-def _sides(image: Pixels, fragments: list[Fragment], is_table: bool) -> list[list[Fragment]]:
-    height, width = image.shape[:2]
+def _sides(fragments: list[Fragment], size: tuple[int, int], is_table: bool) -> list[list[Fragment]]:
+    width, height = size
     gutter = columns.gutter(fragments, width, is_table) if width > height else None
     if gutter is None:
         return [layout.without_slivers(fragments, width)]
-    # Each half of a spread is a page, and is looked at again with a whole page's resolution.
-    right = [Fragment(it.xs + gutter, it.ys, it.height) for it in detect(image[:, gutter:]).fragments]
-    return [detect(image[:, :gutter]).fragments, right]
-
-
-def _turned(image: Pixels, turns: int) -> Pixels:
-    return np.ascontiguousarray(np.rot90(image, turns))
+    on_left = [fragment for fragment in fragments if fragment.left + fragment.right < 2 * gutter]
+    return [on_left, [fragment for fragment in fragments if fragment.left + fragment.right >= 2 * gutter]]

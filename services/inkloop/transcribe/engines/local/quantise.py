@@ -1,4 +1,4 @@
-"""Rewrites the recogniser's perceptrons, which are most of its work, to multiply small integers."""
+"""Rewrites a network's perceptrons, which are most of its work, to multiply small integers."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ LARGEST_WEIGHT = 63  # with 8 bits, AVX2's sums of two products would overflow
 RUNTIME = "com.microsoft"
 
 
-def quantise(model: onnx.ModelProto) -> None:
+def quantise(model: onnx.ModelProto) -> onnx.ModelProto:
     graph = model.graph
     nodes, rewritten = _without_identities(graph), []
     while nodes:
@@ -23,6 +23,7 @@ def quantise(model: onnx.ModelProto) -> None:
     graph.ClearField("node")
     graph.node.extend(rewritten)
     model.opset_import.append(helper.make_opsetid(RUNTIME, 1))
+    return model
 
 
 def _without_identities(graph: onnx.GraphProto) -> list[onnx.NodeProto]:

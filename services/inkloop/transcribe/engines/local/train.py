@@ -24,6 +24,7 @@ class Recipe:
 
 
 ADJUSTING = Recipe(20, 60, 250, 6e-3, dropout=0.35, l2=0.05)
+ADJUSTING_BOTH = Recipe(20, 60, 350, 4e-3, dropout=0.3, l2=0.03)
 FROM_NOTHING = Recipe(60, 200, 350, 1.5e-2, dropout=0.15, l2=0.003)  # for a script that the recogniser lacks
 
 

@@ -13,7 +13,8 @@ from inkloop.transcribe.engines.local.ngrams import CharacterModel
 
 LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs hu ro ca sl sh tr id ru uk bg el".split()  # noqa: SIM905
 COMMON_WORDS = 400
-RECOGNISED = 0.2  # of a text's words must be among a language's commonest
+HEAD_START = {"en": 4, "de": 2, "fr": 2}  # in letters; it decides only on a page of a few dozen words
+RECOGNISED = 0.15  # of a text's words must be among a language's commonest; Latin stays below it in all
 SPELLING_WORDS = 4000
 UNLISTED = 0.05  # the share of words, names for example, that no list has
 CAPITAL_FIRST, CAPITAL_INSIDE = 0.2, 0.01
@@ -28,15 +29,18 @@ LAST_WORD = regex.compile(r"(?r)\p{L}*$")
 def language_of(lines: Sequence[str]) -> str:
     """Empty if none fits."""
     words = Counter(word for line in lines[:200] for word in WORD.findall(line.casefold()) if len(word) > 1)
-    hits = {code: sum(words[word] for word in _commonest(code)) for code in LANGUAGES} if words else {"": 0}
-    best = max(hits, key=hits.__getitem__)
-    return best if hits[best] >= max(3, RECOGNISED * words.total()) else ""
+    if not words:
+        return ""
+    # Misread words of two letters are common in one and the same language or other, so longer ones count for more.
+    letters = {code: sum(words[word] * (len(word) - 1) for word in _commonest(code)) for code in LANGUAGES}
+    best = max(LANGUAGES, key=lambda code: letters[code] + HEAD_START.get(code, 0))
+    return best if sum(words[word] for word in _commonest(best)) >= max(3, RECOGNISED * words.total()) else ""
 
 
 def common_words(text: str) -> int:
-    """How many of its words, of three letters or more, are common in some language."""
+    """How many of its words, of three letters or more, are common in one and the same language."""
     words = {word for word in WORD.findall(text.casefold()) if len(word) >= 3}
-    return len(words & {word for code in LANGUAGES for word in _commonest(code)})
+    return max(len(words.intersection(_commonest(code))) for code in LANGUAGES)
 
 
 @cache

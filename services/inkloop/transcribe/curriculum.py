@@ -1,0 +1,27 @@
+"""What a document learns from, and for which engines."""
+
+from dataclasses import dataclass
+
+from inkloop.core.presets import Preset
+from inkloop.rpc.verify_client import VerifyClient
+from inkloop.store import presets
+from inkloop.store.store import Store
+from inkloop.store.tables import Document
+from inkloop.transcribe.engines.local.engine import Lessons
+
+
+@dataclass(frozen=True)
+class Curriculum:
+    preset: Preset
+    engines: list[str]  # that read its pages and learn
+    teachers: list[Document]  # itself, and the one that it is like
+    lessons: Lessons
+
+    @classmethod
+    async def of(cls, store: Store, verify: VerifyClient, document: Document) -> "Curriculum":
+        async with store.database.read() as session:
+            workflow = await presets.workflow_for(session, document)
+            teachers = [document, await session.get_one(Document, document.like_id)] if document.like_id else [document]
+        lessons = [(teacher, lesson) for teacher in teachers for lesson in await verify.lessons(teacher)]
+        engines = sorted(workflow.before_verifying.engines & document.learning_engines)
+        return cls(workflow.preset, engines, teachers, lessons)

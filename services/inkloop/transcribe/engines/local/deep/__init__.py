@@ -1,0 +1,1 @@
+"""Training the recogniser itself, with JAX. Only the children that train import it."""

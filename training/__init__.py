@@ -1,0 +1,1 @@
+"""How the shipped reader is made. It is not part of the wheel."""
