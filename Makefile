@@ -9,6 +9,7 @@ VENV := .venv/.uv-$(UV_VERSION)
 RUNTIME := .venv/.runtime-installed
 DEV := .venv/.dev-installed
 WHEELS := .venv/.wheels-checked
+KRAKEN := .venv-kraken/.installed
 NODE_MODULES := node_modules/.installed
 
 # Where Python may not cache bytecode itself, every start would compile every library again.
@@ -21,16 +22,20 @@ WITH_NODE := PATH="$(CURDIR)/.tools/bin:$$PATH"
 protoc = PATH=".venv/bin:$$PATH" .venv/bin/python -m grpc_tools.protoc -Iproto \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) proto/inkloop/v1/*.proto
 
-.PHONY: run test lint lint-web check-stubs stubs lock bench faults image e2e tools chromium
+.PHONY: run test test-kraken lint lint-web check-stubs stubs lock bench faults image e2e tools chromium
 
 # Starts inkloop with a sample document. ARGS go to `inkloop up`.
 run: $(RUNTIME)
 	.venv/bin/inkloop up --sample $(ARGS)
 
 # The checks and all tests, or with TESTS=path only those tests.
-test: tools chromium $(NODE_MODULES) $(if $(TESTS),,lint)
+test: tools chromium $(NODE_MODULES) $(if $(TESTS),,lint test-kraken)
 	@.venv/bin/python -m compileall -q services operator  # the tests start many processes
 	.venv/bin/pytest --numprocesses 2 $(TESTS)
+
+# kraken holds several libraries back, and brings torch, so it has an environment and a lock file of its own.
+test-kraken: $(KRAKEN)
+	.venv-kraken/bin/pytest --confcutdir tests/kraken tests/kraken
 
 lint: tools lint-web check-stubs $(WHEELS)
 	.venv/bin/ruff check .
@@ -56,11 +61,14 @@ stubs: $(DEV)
 lock: $(VENV)
 	.venv/bin/uv pip compile --quiet --universal --python-version 3.11 --constraint scripts/older-pins.txt \
 		--custom-compile-command "make lock" pyproject.toml --group dev --output-file requirements.lock $(ARGS)
+	.venv/bin/uv pip compile --quiet --python-version 3.11 --python-platform linux --custom-compile-command "make lock" \
+		pyproject.toml --extra kraken --group kraken-tests --output-file requirements-kraken.lock $(ARGS)
 
-# The benchmarks that need pages. ONLY names some. docs/measurements.md has the others.
+# The benchmarks that need pages. ONLY names some, and HAND a long volume for the curve. See docs/measurements.md.
 bench: tools
 	$(if $(CORPUS),,$(error Name a folder of documents: make bench CORPUS=folder))
 	for name in $(or $(ONLY),engine ingest exports); do .venv/bin/python -m benchmarks.$$name $(CORPUS) $(ARGS) || exit; done
+	$(if $(HAND),.venv/bin/python -m benchmarks.curve "$(HAND)")
 
 # See docs/guarantees.md. It mounts small disks to fill, in a mount namespace of its own, so it needs Linux.
 faults: tools
@@ -100,6 +108,12 @@ $(RUNTIME): $(VENV) pyproject.toml requirements.lock
 
 $(DEV): $(RUNTIME)
 	$(INSTALL) --group dev
+	@touch $@
+
+$(KRAKEN): $(VENV) pyproject.toml requirements-kraken.lock
+	.venv/bin/uv venv --quiet --allow-existing --python .venv .venv-kraken
+	.venv/bin/uv pip install --quiet --python .venv-kraken --constraint requirements-kraken.lock \
+		--editable ".[kraken]" --group kraken-tests
 	@touch $@
 
 $(WHEELS): $(VENV) pyproject.toml requirements.lock scripts/check_wheels.py
