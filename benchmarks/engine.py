@@ -1,6 +1,6 @@
 """The local engine's accuracy and speed, beside its peers.
 
-Usage: python -m benchmarks.engine CORPUS [--plot FILE] [--no-peers]
+Usage: python -m benchmarks.engine CORPUS [--plot FILE] [--peers NAME...] [--no-loop]
 
 The peers need `tesseract` on PATH, with the languages that peers.py names.
 """
@@ -12,6 +12,7 @@ import os
 import statistics
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -69,13 +70,13 @@ def report_blanks(folder: Path) -> None:
         print(f"Called blank in {folder.name}/{kind}: {status['counts']['blank']} of {status['pages']}")
 
 
-def report_peers(documents: dict[str, list[Page]]) -> None:
+def report_peers(documents: dict[str, list[Page]], chosen: list[str]) -> None:
     os.environ.update(ONE_THREAD | REUSE_MEMORY, OMP_THREAD_LIMIT="1", ORT_DISABLE_TELEMETRY="1")
-    names, everything = ("inkloop", "Tesseract", "RapidOCR"), []
+    names, everything = ("inkloop", *chosen), []
     print(f"\n{'Without learning: CER and CPU s a page':38}", *(f"{name:>14}" for name in names))
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         for title, pages in documents.items():
-            everything += (read := list(pool.map(peers.read_with_all, [page.image for page in pages])))
+            everything += (read := list(pool.map(partial(peers.read_with, chosen), [page.image for page in pages])))
             rates = (corpus.error_rate(zip(pages, (it[name][0] for it in read), strict=True)) for name in names)
             times = (statistics.mean(it[name][1] for it in read) for name in names)
             print(
@@ -85,6 +86,8 @@ def report_peers(documents: dict[str, list[Page]]) -> None:
             )
     means = {name: statistics.mean(it[name][1] for it in everything) for name in (*names, "again")}
     print(f"{'All pages':38}", *(f"{means[name]:14.2f}" for name in names))
+    for name in chosen:
+        print(f"inkloop is {means[name] / means['inkloop']:.2f} times as fast as {name}.")
     print(f"Reading a page again takes {means['again'] / means['inkloop']:.0%} of a first reading.")
 
 
@@ -105,14 +108,8 @@ def plot(results: dict[str, Seen], file: Path) -> None:
     figure.savefig(file, dpi=100)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--plot", type=Path)
-    parser.add_argument("--no-peers", action="store_true")
-    arguments = parser.parse_args()
-    documents, results, most_bytes = corpus.documents(arguments.corpus), {}, 0
-
+def report_loop(folder: Path) -> dict[str, Seen]:
+    documents, results, most_bytes = corpus.documents(folder), {}, 0
     with server() as pid, ThreadPoolExecutor(2) as pool:
         verifying = {title: pool.submit(verify, pages) for title, pages in documents.items()}
         for title, future in verifying.items():
@@ -123,12 +120,24 @@ def main() -> None:
             print(f"{title:38} in-loop CER {rate:6.2%}", flush=True)
         print(f"The largest worker took {most_bytes / 1e6:.0f} MB.")
         report_doubt([page for seen in results.values() for page in seen])
-        if (arguments.corpus / "blank-pages").is_dir():
-            report_blanks(arguments.corpus / "blank-pages")
-    if arguments.plot:
-        plot(results, arguments.plot)
-    if not arguments.no_peers:
-        report_peers(documents)
+        if (folder / "blank-pages").is_dir():
+            report_blanks(folder / "blank-pages")
+    return results
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--plot", type=Path)
+    parser.add_argument("--peers", nargs="*", choices=peers.NAMES, default=peers.NAMES)
+    parser.add_argument("--no-loop", action="store_true")
+    arguments = parser.parse_args()
+    if not arguments.no_loop:
+        results = report_loop(arguments.corpus)
+        if arguments.plot:
+            plot(results, arguments.plot)
+    if arguments.peers:
+        report_peers(corpus.documents(arguments.corpus), arguments.peers)
 
 
 if __name__ == "__main__":

@@ -16,21 +16,23 @@ from inkloop.transcribe.engines.local.features import HIGH_STRIP
 from inkloop.transcribe.engines.local.graph import HEIGHT
 from inkloop.transcribe.engines.local.recogniser import HANDWRITING, PRINT, built_in
 
+NAMES = ["Tesseract", "RapidOCR"]
 # By the beginning of a document's name.
 TESSERACT_LANGUAGES = {"de-print": "frk", "de": "deu", "fr": "fra", "": "eng"}
 
 
-def read_with_all(image: Path) -> dict[str, tuple[str, float]]:
+def read_with(names: list[str], image: Path) -> dict[str, tuple[str, float]]:
     """Each one's text and CPU seconds. `again` is inkloop's decode alone."""
     _warm_up()
     features, extracting = _timed(lambda: api.extract(image.read_bytes()))
     text, decoding = _timed(lambda: api.decode(features, None).text)
-    return {
-        "inkloop": (text, extracting + decoding),
-        "again": (text, decoding),
-        "Tesseract": _timed(lambda: _tesseract(image)),
-        "RapidOCR": _timed(lambda: "\n".join(_rapidocr()(str(image)).txts or ())),
-    }
+    read = {"inkloop": (text, extracting + decoding), "again": (text, decoding)}
+    if "Tesseract" in names:
+        read["Tesseract"] = _timed(lambda: _tesseract(image))
+    if "RapidOCR" in names:
+        reader = _rapidocr()
+        read["RapidOCR"] = _timed(lambda: "\n".join(reader(str(image)).txts or ()))
+    return read
 
 
 def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
@@ -62,4 +64,3 @@ def _warm_up() -> None:
         built_in(kind).frames(np.zeros((height, 64), np.uint8), quick=quick)
     detect.detect(np.zeros((64, 64, 3), np.uint8))
     vocabulary.common_words("")
-    _rapidocr()

@@ -29,7 +29,7 @@ def _border(height: int, random: Generator) -> Pixels:
     ink, level, pitch = int(random.integers(30, 150)), height * random.uniform(0.56, 0.7), random.uniform(4, 14)
     for x in np.arange(3, border.shape[1] - 3, pitch) if is_dotted else ():
         centre = round(x + random.normal(0, 0.7)), round(level + random.normal(0, 0.4))
-        cv2.ellipse(border, centre, (int(random.integers(1, 2 + pitch // 7)), 1), 0, 0, 360, ink, -1, cv2.LINE_AA)
+        cv2.ellipse(border, centre, (int(random.integers(1, 2 + int(pitch) // 7)), 1), 0, 0, 360, ink, -1, cv2.LINE_AA)
     if not is_dotted or random.random() < 0.4:
         x = int(random.integers(2, border.shape[1] - 2))
         cv2.line(border, (x, 0), (x, height), int(random.integers(0, 140)), int(random.integers(1, 4)), cv2.LINE_AA)

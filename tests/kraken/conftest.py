@@ -6,26 +6,18 @@ from tests.kraken import ketos
 
 
 @pytest.fixture(scope="session")
-def pages(tmp_path_factory):
-    ketos.write_pages(folder := tmp_path_factory.mktemp("ketos"), 1)
-    return folder
-
-
-@pytest.fixture(scope="session")
 def vgsl():
     return ketos.TYPESET
 
 
 @pytest.fixture(scope="session")
-def boxes(pages):
-    """As old models are: recurrent, trained on boxes, and stored as Core ML."""
-    spec = ketos.SMALL_VGSL.replace("]", " Lbx16]")
-    return ketos.train(
-        pages, "boxes", "--spec", spec, "--epochs", "1", "--linetype", "bbox", "--weights-format", "coreml"
-    )
+def boxes():
+    return ketos.BOXES
 
 
 @pytest.fixture(scope="session")
-def ppocr(pages):
-    options = "--arch", "ppocrv6", "--variant", "tiny", "--height", "48", "--max-width", "320"
-    return ketos.train(pages, "ppocr", *options, "--epochs", "1", "-B", "8")
+def ppocr(tmp_path_factory):
+    """Too large to commit. Its default optimiser works in bfloat16, which is very slow on most processors."""
+    ketos.write_pages(folder := tmp_path_factory.mktemp("ketos"), 1)
+    shape = "--arch", "ppocrv6", "--variant", "tiny", "--height", "48", "--max-width", "320"
+    return ketos.train(folder, "ppocr", *shape, "--optimizer", "AdamW", "--epochs", "1", "-B", "8")

@@ -1,8 +1,10 @@
 """Small models that ketos trains on typeset lines.
 
-typeset.safetensors takes minutes to train, so it is committed. `python -m tests.kraken.ketos` makes it again. It has
-seen only 192 short lines of common English words (from wordfreq) in DejaVu Sans, reads about 92% of such characters,
-and is of no use outside these tests.
+Two are committed, and `python -m tests.kraken.ketos` makes them again. They have seen only short lines of common
+English words (from wordfreq) in DejaVu Sans, and are of no use outside these tests.
+
+- typeset.safetensors reads most such characters.
+- boxes.mlmodel reads nothing, but is as old models are: recurrent, trained on boxes, and stored as Core ML.
 """
 
 import os
@@ -17,9 +19,10 @@ from kraken.lib.segmentation import calculate_polygonal_environment
 from lxml import etree
 from PIL import Image
 
-from tests.local_engine.typeset import FONT, column, draw, prose
+from tests.local_engine.typeset import FONT, column, draw, jpeg, prose
 
 TYPESET = Path(__file__).with_name("typeset.safetensors")
+BOXES = Path(__file__).with_name("boxes.mlmodel")
 PAGE_XML = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 NOT_COMPILED = os.environ | {"TORCHDYNAMO_DISABLE": "1"}  # compiling PP-OCRv6 takes minutes
 SMALL_VGSL = "[1,32,0,1 Cr3,3,16 Mp2,2 Cr3,3,32 Mp2,2 S1(1x0)1,3 Cr1,5,96]"
@@ -47,8 +50,8 @@ def page_xml(file, lines):
 def write_pages(folder, count):
     for seed in range(count):
         lines = prose("en", 16, 100 + seed, width=8 + seed)
-        draw(column(lines), (400, 760)).save(folder / f"{seed}.png")
-        (folder / f"{seed}.xml").write_bytes(page_xml(folder / f"{seed}.png", lines))
+        (folder / f"{seed}.jpg").write_bytes(jpeg(draw(column(lines), (400, 760))))
+        (folder / f"{seed}.xml").write_bytes(page_xml(folder / f"{seed}.jpg", lines))
 
 
 def train(folder, name, *options):
@@ -62,6 +65,9 @@ def train(folder, name, *options):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
-        write_pages(folder := Path(scratch), 12)
+        write_pages(folder := Path(scratch), 1)
+        old = "--spec", SMALL_VGSL.replace("]", " Lbx16]"), "--linetype", "bbox", "--weights-format", "coreml"
+        shutil.copy(train(folder, "boxes", *old, "--epochs", "1"), BOXES)
+        write_pages(folder, 12)
         rough = train(folder, "rough", "--spec", SMALL_VGSL, "--epochs", "9", "--lrate", "0.002", "-B", "1")
-        shutil.copy(train(folder, "fine", "--load", rough, "--epochs", "3", "--lrate", "0.001", "-B", "1"), TYPESET)
+        shutil.copy(train(folder, "fine", "--load", rough, "--epochs", "13", "--lrate", "0.001", "-B", "1"), TYPESET)

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkloop.transcribe.engines.local import arrays
 from inkloop.transcribe.engines.local.arrays import Floats
@@ -51,7 +52,7 @@ class Hand:
         return Language(self.lines, self.code, self.own_share)
 
     def to_bytes(self) -> bytes:
-        corrections: dict[str, Floats] = {}
+        corrections: dict[str, NDArray[Any]] = {}
         for index, correction in enumerate(self.corrections.values()):
             parts = vars(correction) | {"alphabet": arrays.from_text(correction.alphabet)}
             corrections |= {f"{name} {index}": values for name, values in parts.items()}
