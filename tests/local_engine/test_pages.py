@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter, ImageOps
 
-from inkloop.transcribe.engines.local import api
+from inkloop.core.reading import Line, Word
+from inkloop.transcribe.engines.local import api, evidence
+from inkloop.transcribe.engines.local.features import Features
 from tests.local_engine.typeset import column, draw, error_rate, jpeg, prose
 
 LINES = prose("en", 6, seed=1)
@@ -71,3 +73,10 @@ def test_what_shows_through_is_no_writing_and_one_word_is():
 
 def test_a_negative_is_read():
     assert error_rate(read(ImageOps.invert(draw(column(LINES), (700, 340)))).text, LINES) < 0.02
+
+
+@pytest.mark.parametrize(("confidence", "is_writing"), [(0.3, False), (0.9, True)])
+def test_unsure_letters_in_a_small_blot_are_no_writing(confidence, is_writing):
+    blot = Features.from_bytes(api.extract(jpeg(draw([(100, 100, "End")], (400, 400)))))
+    line = Line(text="oes", words=[Word(text="oes", confidence=confidence)])
+    assert evidence.weigh(blot, [line], readable=False).sees_writing == is_writing

@@ -11,7 +11,6 @@ SPECK_LENGTH, SPECK_CERTAINTY = 2, 0.5
 SPECK_FRAMES = 15  # a row about two and a half times as wide as high
 NO_INK, BLACK = 0.1, 0.95  # as contrasts; the second is the scanner's bed beside the leaf
 PALER = 0.5  # than the page's writing
-NONSENSE = 0.25  # a mean confidence; the recogniser for handwriting finds letters in any blot
 UNREAD = 0.6  # a mean confidence
 
 CANNOT_READ = "The local engine cannot read this page yet. Type or correct it and confirm it, and it will learn."
@@ -26,7 +25,7 @@ def weigh(page: Features, lines: list[Line], *, readable: bool) -> Transcript:
         rows = [rows[index] for index in page.right_to_left]
     kept = [line for line, _, contrast in rows if line.words and not _is_stain(line, contrast < PALER * usual)]
     wide_and_inked = any(length > SPECK_FRAMES and NO_INK < contrast < BLACK for _, length, contrast in rows)
-    inked = wide_and_inked or any(len(line.text) > 1 and _confidence([line]) > NONSENSE for line in kept)
+    inked = wide_and_inked or any(len(line.text) > 1 and _confidence([line]) > SPECK_CERTAINTY for line in kept)
 
     transcript = Transcript(lines=kept, sees_writing=inked and not page.shows_through)
     if transcript.sees_writing and not readable and _confidence(kept) < UNREAD:
