@@ -22,11 +22,11 @@ from rapidfuzz.distance import Levenshtein
 from benchmarks import corpus, peers
 from benchmarks.command import inkloop, server
 from benchmarks.corpus import Page
-from inkloop.children import ONE_THREAD, REUSE_MEMORY
 from inkloop.cli.bench import material, running
 from inkloop.core.scoring import errors, normalise
 from inkloop.rpc.api_client import Client
 from inkloop.rpc.messages import to_json
+from inkloop.runtime.children import ONE_THREAD, REUSE_MEMORY
 
 GOOD_PAGE = 0.2  # the share of its words that may be wrong
 

@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from inkloop.children import ChildFailed, Children
 from inkloop.core.errors import BadInput, Unavailable
+from inkloop.runtime.children import ChildFailed, Children
 
 pytestmark = pytest.mark.anyio
 HERE = "tests.test_children"
@@ -153,7 +153,7 @@ async def test_stop_signals_are_left_to_the_parent(children):
 
 async def test_a_busy_child_dies_with_its_parent(tmp_path):
     script = (
-        "import asyncio, sys; from inkloop.children import Children;"
+        "import asyncio, sys; from inkloop.runtime.children import Children;"
         f"asyncio.run(Children(1).call('{HERE}:stay_busy', sys.argv[1], seconds=60, megabytes=1000))"
     )
     root = Path(__file__).parents[1]

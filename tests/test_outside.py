@@ -8,10 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from sqlalchemy import select
 
-from inkloop import outside
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, NotAllowed, TooLarge
 from inkloop.launch.background import in_background
+from inkloop.runtime import safe_http
 from inkloop.store.tables import Source
 from tests import deployments, scans
 from tests.api import Api, eventually
@@ -23,15 +23,15 @@ NOT_PUBLIC = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 10
 @pytest.mark.parametrize("address", NOT_PUBLIC.split())
 def test_an_address_that_is_not_public_is_refused_even_beside_one_that_is(address):
     with pytest.raises(BadInput, match="allowed_hosts"):
-        outside.check_addresses("scans.example", ["8.8.8.8", address], [], secure=True)
+        safe_http.check_addresses("scans.example", ["8.8.8.8", address], [], secure=True)
 
 
 def test_public_hosts_need_https_and_allowed_ones_do_not():
-    outside.check_addresses("scans.example", ["8.8.8.8", "2600::1"], [], secure=True)
-    outside.check_addresses("Scans.Example.", ["10.0.0.1"], ["scans.example"], secure=False)
-    outside.check_addresses("scans.example", ["10.0.0.1"], ["other.example", "10.0.0.0/8"], secure=False)
+    safe_http.check_addresses("scans.example", ["8.8.8.8", "2600::1"], [], secure=True)
+    safe_http.check_addresses("Scans.Example.", ["10.0.0.1"], ["scans.example"], secure=False)
+    safe_http.check_addresses("scans.example", ["10.0.0.1"], ["other.example", "10.0.0.0/8"], secure=False)
     with pytest.raises(BadInput, match="HTTPS"):
-        outside.check_addresses("scans.example", ["8.8.8.8"], [], secure=False)
+        safe_http.check_addresses("scans.example", ["8.8.8.8"], [], secure=False)
 
 
 class Site(BaseHTTPRequestHandler):
@@ -64,7 +64,7 @@ def site():
 
 @pytest.fixture
 def fetch(tmp_path):
-    return lambda url, allowed: outside.fetch(url, "Bearer secret", tmp_path / "file", allowed, threading.Event())
+    return lambda url, allowed: safe_http.fetch(url, "Bearer secret", tmp_path / "file", allowed, threading.Event())
 
 
 @pytest.mark.parametrize("host", ["http://localhost", "https://127.0.0.1", "http://2130706433", "http://0x7f.1"])

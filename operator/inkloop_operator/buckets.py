@@ -10,8 +10,8 @@ from minio import Minio
 from minio.error import MinioException, S3Error
 from urllib3.exceptions import HTTPError
 
-from inkloop import outside
 from inkloop.core.errors import BadInput, TooLarge
+from inkloop.runtime import safe_http
 from inkloop_operator.job import Bucket
 
 CREDENTIALS = ("accessKeyId", "secretAccessKey")
@@ -32,7 +32,7 @@ class OpenBucket:
                 region=place.region,
                 access_key=access_key,
                 secret_key=secret_key,
-                http_client=outside.guarded_pool(allowed_hosts),
+                http_client=safe_http.guarded_pool(allowed_hosts),
             )
 
     def sizes(self) -> dict[str, int]:

@@ -3,12 +3,12 @@
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop import outside
 from inkloop.core import formats
 from inkloop.core.errors import NotAllowed, NotFound, WrongState
 from inkloop.core.states import VERIFIED, Ingest
 from inkloop.core.text import short
 from inkloop.rpc.access import MANAGERS, Context, caller
+from inkloop.runtime import safe_http
 from inkloop.store import tasks
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Document, Export, Page
@@ -27,7 +27,7 @@ class ExportService(ExportServiceServicer):
             if caller().role not in MANAGERS:
                 raise NotAllowed("Only an owner may keep an export or send it elsewhere. Ask one.")
             if request.destination_url:
-                outside.check_url(request.destination_url)
+                safe_http.check_url(request.destination_url)
         async with self.store.change(request.document_id, caller().workspace) as change:
             session, document = change.session, change.document
             if document.ingest in (Ingest.DRAFT, Ingest.RUNNING):

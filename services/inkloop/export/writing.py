@@ -7,12 +7,12 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from inkloop import outside
 from inkloop.core.formats import ENDINGS
 from inkloop.export.bridge import Bridge
 from inkloop.export.edition import Edition
 from inkloop.export.formats import FORMATS
 from inkloop.rpc.verify_client import VerifyClient
+from inkloop.runtime import safe_http
 from inkloop.store import keys, presets, tasks
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Export, Task
@@ -36,7 +36,7 @@ class WriteExport:
             file = Path(scratch, "export")
             written = await self._write(file, claim, export)
             if export.destination_url:
-                await asyncio.to_thread(outside.send, file, export.destination_url, self.allowed_hosts)
+                await asyncio.to_thread(safe_http.send, file, export.destination_url, self.allowed_hosts)
             await self.store.blobs.put(key, file)
         async with tasks.holding(self.store, claim) as (change, task):
             export = await change.session.get_one(Export, export.id)

@@ -9,7 +9,6 @@ from fastapi.responses import JSONResponse
 from google.protobuf.json_format import ParseDict, ParseError
 from pydantic import BaseModel
 
-from inkloop import tracing
 from inkloop.core.errors import BadInput
 from inkloop.gateway import sign_in
 from inkloop.gateway.schemas import model
@@ -18,6 +17,7 @@ from inkloop.rpc.access import WITHOUT_TOKEN
 from inkloop.rpc.client import Metadata
 from inkloop.rpc.messages import to_json
 from inkloop.rpc.methods import METHODS, request_type
+from inkloop.runtime import tracing
 
 DOCUMENT = "/documents/{document_id}"
 PAGE = DOCUMENT + "/pages/{page}"

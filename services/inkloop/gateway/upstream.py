@@ -7,10 +7,10 @@ import grpc
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 
-from inkloop import tracing
 from inkloop.core.roles import Caller, Role
 from inkloop.rpc.client import CALL_SECONDS, Metadata, credentials, plain_errors
 from inkloop.rpc.methods import METHODS, SERVED_BY, path_of, reply_type
+from inkloop.runtime import tracing
 from inkloop.v1 import accounts_pb2
 
 

@@ -5,13 +5,13 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import ColumnElement, case, update
 
-from inkloop.children import Children
 from inkloop.core import files, geometry
 from inkloop.core.errors import BadInput, Conflict, WrongState
 from inkloop.core.page_image import PageImage
 from inkloop.core.states import Progress
 from inkloop.ingest import halves
 from inkloop.ingest.sources import in_child
+from inkloop.runtime.children import Children
 from inkloop.store import images, keys, schedule, texts
 from inkloop.store.pages import find_page
 from inkloop.store.store import Change, Store, get_document

@@ -5,11 +5,11 @@ from pathlib import Path, PurePosixPath
 
 from sqlalchemy import select
 
-from inkloop import outside
 from inkloop.core import files, iiif, limits
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.ingest import uploads
 from inkloop.ingest.sources import Shelf, Taken, in_child
+from inkloop.runtime import safe_http
 from inkloop.store import tasks
 from inkloop.store.store import Store
 from inkloop.store.tables import Document, Source, new_id
@@ -65,7 +65,7 @@ def read_manifest(path: str) -> iiif.Manifest:
 
 def _of_canvas(manifest: Source, number: int, canvas: iiif.Canvas) -> Source:
     url, other_url, *_ = *canvas.urls, "", ""
-    same_host = all(outside.origin(it) == outside.origin(manifest.url) for it in canvas.urls)
+    same_host = all(safe_http.origin(it) == safe_http.origin(manifest.url) for it in canvas.urls)
     return Source(
         name=f"{manifest.name}/{number:04}.jpg",
         label=canvas.label,

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
 
-from inkloop.children import Children
 from inkloop.config import Config
 from inkloop.ingest import declared
 from inkloop.ingest.accounts.service import AccountService
@@ -17,6 +16,7 @@ from inkloop.ingest.service import IngestService
 from inkloop.ingest.split import SplitFiles
 from inkloop.ingest.sweep import sweeping
 from inkloop.rpc.server import Services
+from inkloop.runtime.children import Children
 from inkloop.store.accounts import Accounts
 from inkloop.store.store import Store
 from inkloop.store.worker import Capacity, working

@@ -7,10 +7,10 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from inkloop import outside
-from inkloop.children import ChildFailed, Children
 from inkloop.core import files
 from inkloop.core.errors import BadInput, TooLarge
+from inkloop.runtime import safe_http
+from inkloop.runtime.children import ChildFailed, Children
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs
 from inkloop.store.tables import Document, Source
@@ -76,8 +76,8 @@ class Shelf:
 
     async def _fetch(self, source: Source, file: Path) -> None:
         def fetch(url: str) -> None:
-            outside.check_url(url)
-            outside.fetch(url, source.authorization, file, self.allowed_hosts, stop)
+            safe_http.check_url(url)
+            safe_http.fetch(url, source.authorization, file, self.allowed_hosts, stop)
 
         stop = Event()
         try:

@@ -14,11 +14,11 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 
-from inkloop.children import Children
 from inkloop.ingest import new_pages
 from inkloop.ingest.seal import Seal
 from inkloop.ingest.sources import Shelf
 from inkloop.ingest.unpacking import Outcome, Split, Unpacking
+from inkloop.runtime.children import Children
 from inkloop.store import images, presets, tasks
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Source, Task

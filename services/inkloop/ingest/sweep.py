@@ -12,10 +12,10 @@ from typing import Any
 
 from sqlalchemy import CompoundSelect, delete, select, union
 
-from inkloop import logs
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
 from inkloop.ingest import deletion
+from inkloop.runtime import logs
 from inkloop.store import keys
 from inkloop.store.store import Store
 from inkloop.store.tables import Benchmark, CachedReply, Document, Export, Page, Source, StepResult, Training

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, delete, exists, func, select
 
-from inkloop import outside
 from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge, WrongState
 from inkloop.core.states import Ingest, Transcriptions
 from inkloop.core.text import short, short_name
 from inkloop.ingest.seal import Seal
+from inkloop.runtime import safe_http
 from inkloop.store import keys, tasks
 from inkloop.store.store import Change
 from inkloop.store.tables import Document, Page, Source, new_id
@@ -97,6 +97,6 @@ def _check(file: File) -> None:
     files.check_size(file.name, file.size)
     short(file.password, "password")
     if file.url:
-        outside.check_url(file.url)
+        safe_http.check_url(file.url)
     if not (file.authorization.isascii() and file.authorization.isprintable()):
         raise BadInput(f"{file.name}: its authorization is not one line of ASCII. Correct it.")

@@ -8,12 +8,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import SecretStr
 
-from inkloop.children import affordable_children
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, WrongState
 from inkloop.gateway import run as gateway
 from inkloop.launch import process
 from inkloop.rpc.address import Server, write_private
+from inkloop.runtime.children import affordable_children
 from inkloop.store import tasks
 from inkloop.store.database import Database
 from inkloop.store.folder_blobs import FolderBlobs

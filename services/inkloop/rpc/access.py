@@ -11,9 +11,9 @@ from typing import Any
 import grpc
 from google.protobuf.message import Message
 
-from inkloop import logs
 from inkloop.core.errors import BadInput, InkloopError, NotAllowed, TimedOut
 from inkloop.core.roles import Caller, Role
+from inkloop.runtime import logs
 
 log = logging.getLogger(__name__)
 

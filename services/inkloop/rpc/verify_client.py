@@ -5,9 +5,9 @@ from typing import Any
 
 import grpc
 
-from inkloop import tracing
 from inkloop.core.presets import Settings
 from inkloop.rpc.client import CALL_SECONDS, STREAM_SECONDS, credentials, plain_errors
+from inkloop.runtime import tracing
 from inkloop.store.tables import Document, Page
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceStub

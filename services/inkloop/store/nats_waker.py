@@ -9,8 +9,8 @@ from nats.aio.client import Client
 from nats.js import JetStreamContext
 from nats.js.api import AckPolicy, ConsumerConfig, RetentionPolicy, StreamConfig
 
-from inkloop import tracing
 from inkloop.core.errors import Unavailable
+from inkloop.runtime import tracing
 
 log = logging.getLogger(__name__)
 

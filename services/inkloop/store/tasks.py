@@ -10,9 +10,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, exists, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop import tracing
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Progress
+from inkloop.runtime import tracing
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Page, Task, new_id
 

@@ -13,8 +13,8 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from inkloop import logs
 from inkloop.core.errors import BadInput, InkloopError, TimedOut, TooLarge, Unavailable, no_room
+from inkloop.runtime import logs
 from inkloop.store import claims, keys, tasks
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Task

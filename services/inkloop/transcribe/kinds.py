@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from inkloop.children import Children
 from inkloop.core import preset_steps as options
 from inkloop.core.errors import BadInput
 from inkloop.core.finishing import clean_up, doubt, fields
@@ -10,6 +9,7 @@ from inkloop.core.presets import Settings
 from inkloop.core.reading import Transcript
 from inkloop.core.steps import Status
 from inkloop.rpc.verify_client import VerifyClient
+from inkloop.runtime.children import Children
 from inkloop.transcribe.engines.engine import Job, Result
 from inkloop.transcribe.engines.registry import Engines
 

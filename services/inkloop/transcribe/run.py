@@ -3,13 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 
-from inkloop.children import Children, affordable_children
 from inkloop.config import Config
 from inkloop.core.presets import LOCAL
 from inkloop.providers import catalogue
 from inkloop.rpc.client import service_channel
 from inkloop.rpc.server import Services
 from inkloop.rpc.verify_client import VerifyClient
+from inkloop.runtime.children import Children, affordable_children
 from inkloop.store import engines as engine_states
 from inkloop.store.store import Store
 from inkloop.store.worker import Capacity, Handler, working

@@ -9,12 +9,12 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from inkloop.children import Children
 from inkloop.core import learning, marks
 from inkloop.core.errors import BadInput
 from inkloop.core.learning import ENGINE_VERSION, TrainingState
 from inkloop.core.scoring import errors
 from inkloop.rpc.verify_client import VerifyClient
+from inkloop.runtime.children import Children
 from inkloop.store import keys, schedule, tasks, trainings
 from inkloop.store.blobs import MissingBlob
 from inkloop.store.store import Change, Store, get_document

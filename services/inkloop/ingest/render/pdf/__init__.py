@@ -9,12 +9,12 @@ import psutil
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from inkloop.child_loop import give_back_memory
 from inkloop.core import limits
 from inkloop.core.errors import BadInput
 from inkloop.ingest.render.pdf.page import read
 from inkloop.ingest.render.pdf.watched_file import WatchedFile
 from inkloop.ingest.render.picture import Picture
+from inkloop.runtime.child_loop import give_back_memory
 
 # PDFium keeps what it has read until the file is closed. Opening takes longer the more pages there are, so it is
 # repeated only when memory has grown by this much.

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from inkloop.children import ChildFailed, Children
 from inkloop.core import marks, records
 from inkloop.core.learning import ENGINE_VERSION, REFIT_PAGES
 from inkloop.core.presets import Preset
 from inkloop.core.reading import Transcript
 from inkloop.core.steps import Status
+from inkloop.runtime.children import ChildFailed, Children
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs, MissingBlob
 from inkloop.store.tables import Document

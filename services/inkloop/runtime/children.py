@@ -15,8 +15,8 @@ from typing import Any, Self
 
 import psutil
 
-from inkloop import child_loop
 from inkloop.core.errors import InkloopError, Unavailable
+from inkloop.runtime import child_loop
 
 MEMORY_CHECK_SECONDS = 0.05
 BYTES_PER_CHILD = 1_500_000_000

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
-from inkloop import tracing
 from inkloop.core.errors import InkloopError, TimedOut, Unavailable
+from inkloop.runtime import tracing
 
 _about: ContextVar[Mapping[str, str]] = ContextVar("about")
 

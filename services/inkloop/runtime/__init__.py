@@ -1,0 +1,1 @@
+"""What every process stands on: child processes, guarded HTTP, logs and traces."""
