@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.words import page_text
-from inkloop.store.search_index import PAGES_PER_DOCUMENT
+from inkloop.documents.search_index import PAGES_PER_DOCUMENT
 from inkloop.store.tables import Record
 from tests import cluster, scans
 from tests.api import Api

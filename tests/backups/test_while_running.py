@@ -7,7 +7,7 @@ import zstandard
 from sqlalchemy import select, update
 
 from inkloop.core.errors import Conflict
-from inkloop.ingest.sweep import DAY, sweep
+from inkloop.documents.sweep import DAY, sweep
 from inkloop.store.tables import Charge, Document, Export, Task
 from tests import scans, trainer
 from tests.api import Doc, eventually

@@ -9,9 +9,9 @@ from sqlalchemy import func, select, text
 
 from inkloop.core.errors import Unavailable
 from inkloop.ingest import archive
-from inkloop.store import worker
 from inkloop.store.database import Database
 from inkloop.store.tables import Task
+from inkloop.tasks import worker
 from tests import scans
 from tests.api import eventually
 

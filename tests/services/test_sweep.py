@@ -3,7 +3,7 @@ import time
 import pytest
 
 from inkloop.core.errors import NotFound
-from inkloop.ingest.sweep import DAY, sweep
+from inkloop.documents.sweep import DAY, sweep
 from tests import scans
 
 

@@ -10,9 +10,9 @@ from sqlalchemy import select, update
 from inkloop.config import Config
 from inkloop.core.errors import Unavailable
 from inkloop.launch.background import in_background
-from inkloop.store.claims import claim as claim_tasks
 from inkloop.store.tables import Reading, Task
-from inkloop.store.worker import Postponed
+from inkloop.tasks.claims import claim as claim_tasks
+from inkloop.tasks.worker import Postponed
 from tests import deployments
 from tests.api import Api, eventually
 from tests.deployments import LEASE_SECONDS, SLOTS

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import select, update
 
 from inkloop.core.errors import NotAllowed, WrongState
-from inkloop.ingest.sweep import DAY, sweep
+from inkloop.documents.sweep import DAY, sweep
 from inkloop.store import keys
 from inkloop.store.tables import Document, Task, Training
 from inkloop.transcribe.refit import Refit

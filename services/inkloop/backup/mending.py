@@ -10,8 +10,8 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.backup.rows import WITHHELD
 from inkloop.core.reading import Line, Transcript
 from inkloop.core.states import UNDER_WAY, Progress
-from inkloop.ingest import deletion
-from inkloop.store import keys, runs, schedule, tasks, trainings
+from inkloop.documents import deletion, runs, schedule, trainings
+from inkloop.store import keys
 from inkloop.store.blobs import Blobs, put_model
 from inkloop.store.database import Database
 from inkloop.store.store import Change, Store
@@ -28,8 +28,9 @@ from inkloop.store.tables import (
     Task,
     Training,
 )
-from inkloop.store.tasks import Priority
 from inkloop.store.wakers import LocalWaker
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Priority
 
 
 class Within(Database):

@@ -8,10 +8,12 @@ from sqlalchemy import exists, func, select
 from inkloop.backup import schema
 from inkloop.core.errors import BadInput
 from inkloop.doctor.findings import Doubt, Fault
-from inkloop.store import engines, keys, presets
+from inkloop.documents import preset_versions
+from inkloop.store import keys
 from inkloop.store.blobs import Blobs
 from inkloop.store.database import Database
 from inkloop.store.tables import Document, Page, PresetVersion, Reading, Task, new_id
+from inkloop.tasks import engine_holds
 
 STALLED_SECONDS = 600  # a pool at zero replicas has long since started one
 SAMPLE_PAGES = 50
@@ -31,7 +33,7 @@ async def preset_hashes(database: Database) -> str:
         versions, faulty = (await session.scalars(select(PresetVersion))).all(), []
         for version in versions:
             try:
-                await presets.workflow_of(session, version, version.hash, "")
+                await preset_versions.workflow_of(session, version, version.hash, "")
             except BadInput:
                 faulty.append(f"{version.workspace}/{version.name} version {version.number}")
     if faulty:
@@ -44,7 +46,7 @@ async def waiting_work(database: Database, remedy: str) -> str:
     now = time.time()
     long_ago, transcribing = now - STALLED_SECONDS, Task.queue == "transcribe"
     async with database.read() as session:
-        held = await engines.held(session)
+        held = await engine_holds.held(session)
         due = select(func.count()).select_from(Task).join(Document)
         due = due.where(transcribing, Task.due_at < long_ago, Task.engine.not_in(held))
         overdue = await session.scalar(due.where(Document.stop.is_(None), Document.served_at < long_ago))

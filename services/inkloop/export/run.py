@@ -11,7 +11,7 @@ from inkloop.rpc.client import service_channel
 from inkloop.rpc.server import Services
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.store.store import Store
-from inkloop.store.worker import Capacity, Handler, working
+from inkloop.tasks.worker import Capacity, Handler, working
 from inkloop.v1.export_pb2_grpc import add_ExportServiceServicer_to_server
 
 SLOTS = 2

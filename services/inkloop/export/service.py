@@ -9,10 +9,10 @@ from inkloop.core.states import VERIFIED, Ingest
 from inkloop.core.text import short
 from inkloop.rpc.access import MANAGERS, Context, caller
 from inkloop.runtime import safe_http
-from inkloop.store import tasks
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Document, Export, Page
-from inkloop.store.tasks import Priority
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Priority
 from inkloop.v1 import export_pb2 as pb
 from inkloop.v1.export_pb2_grpc import ExportServiceServicer
 

@@ -8,16 +8,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inkloop.core.formats import ENDINGS
+from inkloop.documents import preset_versions
+from inkloop.documents.views import document_message
 from inkloop.export.bridge import Bridge
 from inkloop.export.edition import Edition
 from inkloop.export.formats import FORMATS
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.runtime import safe_http
-from inkloop.store import keys, presets, tasks
+from inkloop.store import keys
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Export, Task
-from inkloop.store.tasks import Claim, Priority
-from inkloop.store.views import document_message
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Claim, Priority
 from inkloop.v1.verify_pb2 import Page
 
 KEEP_SECONDS = 7 * 24 * 3600
@@ -51,7 +53,7 @@ class WriteExport:
         """Returns how many pages it wrote."""
         async with self.store.database.read() as session:
             document = await document_message(session, claim.document)
-            workflow = await presets.workflow(session, claim.document.preset_id, claim.document.preset_hash, "")
+            workflow = await preset_versions.workflow(session, claim.document.preset_id, claim.document.preset_hash, "")
         shape = workflow.preset.record_shape
         form, bridge, written = FORMATS[export.format], Bridge(), 0
         stream = self.verify.pages(claim.document, with_lines=form.needs_lines, verified_only=export.verified_only)

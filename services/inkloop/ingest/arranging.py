@@ -9,14 +9,15 @@ from inkloop.core import files, geometry
 from inkloop.core.errors import BadInput, Conflict, WrongState
 from inkloop.core.page_image import PageImage
 from inkloop.core.states import Progress
+from inkloop.documents import schedule, texts
+from inkloop.documents.pages import find_page
+from inkloop.documents.texts import PageText
 from inkloop.ingest import halves
 from inkloop.ingest.sources import in_child
 from inkloop.runtime.children import Children
-from inkloop.store import images, keys, schedule, texts
-from inkloop.store.pages import find_page
+from inkloop.store import images, keys
 from inkloop.store.store import Change, Store, get_document
 from inkloop.store.tables import Document, Page, new_id
-from inkloop.store.texts import PageText
 from inkloop.v1 import ingest_pb2 as pb
 
 NARROWEST = 0.05

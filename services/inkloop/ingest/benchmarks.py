@@ -5,12 +5,12 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.errors import NotFound, WrongState
 from inkloop.core.text import short, short_name
-from inkloop.ingest import deletion
+from inkloop.documents import deletion
+from inkloop.documents.views import moment
 from inkloop.rpc.access import Context, caller
 from inkloop.store.lists import oldest_first
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Benchmark
-from inkloop.store.views import moment
 from inkloop.v1 import benchmark_pb2 as pb
 from inkloop.v1.benchmark_pb2_grpc import BenchmarkServiceServicer
 

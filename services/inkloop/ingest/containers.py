@@ -10,10 +10,10 @@ from inkloop.core.errors import BadInput, TooLarge
 from inkloop.ingest import uploads
 from inkloop.ingest.sources import Shelf, Taken, in_child
 from inkloop.runtime import safe_http
-from inkloop.store import tasks
 from inkloop.store.store import Store
 from inkloop.store.tables import Document, Source, new_id
-from inkloop.store.tasks import Claim
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Claim
 
 
 async def contents(

@@ -12,12 +12,13 @@ from inkloop.core.page_image import PageImage
 from inkloop.core.reading import Line, Transcript
 from inkloop.core.states import Action, Progress
 from inkloop.core.steps import Status
-from inkloop.store import keys, revisions
+from inkloop.documents import revisions
+from inkloop.documents.revisions import Decision
+from inkloop.documents.texts import PageText
+from inkloop.store import keys
 from inkloop.store.blobs import Blobs, put_model
-from inkloop.store.revisions import Decision
 from inkloop.store.store import Change
 from inkloop.store.tables import Document, Page, Reading, Revision, StepResult, new_id
-from inkloop.store.texts import PageText
 
 STEP = "(split)"  # no preset's step has such a name
 

@@ -8,12 +8,13 @@ from inkloop.core import files, geometry
 from inkloop.core.imported import ImportedPage
 from inkloop.core.states import Action, Ingest, Progress, Transcriptions
 from inkloop.core.text import page_text
+from inkloop.documents import revisions, schedule
+from inkloop.documents.revisions import Decision
 from inkloop.ingest.unpacking import Closed, Outcome, Split
-from inkloop.store import revisions, schedule, tasks
-from inkloop.store.revisions import Decision
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision, Source, Task, new_id
-from inkloop.store.tasks import Priority
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Priority
 
 NO_SECRETS = {"url": "", "other_url": "", "authorization": "", "password": ""}
 

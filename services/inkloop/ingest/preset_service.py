@@ -11,13 +11,13 @@ from inkloop.core import preset_file
 from inkloop.core.errors import BadInput, NotFound, WrongState
 from inkloop.core.presets import Preset
 from inkloop.core.strict import Misplaced
+from inkloop.documents import preset_versions
+from inkloop.documents.views import step_message
 from inkloop.ingest.publishing import Library
 from inkloop.providers import catalogue
 from inkloop.rpc.access import Context, caller
-from inkloop.store import presets
 from inkloop.store.store import Store
 from inkloop.store.tables import PresetVersion
-from inkloop.store.views import step_message
 from inkloop.v1 import presets_pb2 as pb
 from inkloop.v1.presets_pb2_grpc import PresetServiceServicer
 
@@ -63,7 +63,7 @@ class PresetService(PresetServiceServicer):
             for version in (await session.scalars(ours.order_by(PresetVersion.name, PresetVersion.number))).all():
                 reply.checked += 1
                 try:
-                    await presets.workflow_of(session, version, version.hash, "")
+                    await preset_versions.workflow_of(session, version, version.hash, "")
                 except BadInput:
                     reply.faults.append(
                         f"{version.name} version {version.number}, or a child, does not match its hash."
@@ -82,7 +82,7 @@ class PresetService(PresetServiceServicer):
 
     def _in_brief(self, version: PresetVersion) -> pb.PresetVersion:
         try:
-            description = presets.checked(version.canonical, version.hash).description
+            description = preset_versions.checked(version.canonical, version.hash).description
         except BadInput as error:
             description = str(error)
         return pb.PresetVersion(
@@ -94,7 +94,10 @@ class PresetService(PresetServiceServicer):
         )
 
     async def _in_full(self, session: AsyncSession, version: PresetVersion) -> pb.PresetVersion:
-        message, workflow = self._in_brief(version), await presets.workflow_of(session, version, version.hash, "")
+        message, workflow = (
+            self._in_brief(version),
+            await preset_versions.workflow_of(session, version, version.hash, ""),
+        )
         message.canonical, message.yaml = version.canonical, preset_file.written(workflow.preset)
         message.steps_yaml = preset_file.written(workflow.preset, "steps")
         message.steps.extend(step_message(path, step) for path, step in workflow.walk())

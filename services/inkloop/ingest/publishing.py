@@ -12,7 +12,7 @@ from inkloop.core.errors import BadInput, NotFound
 from inkloop.core.preset_steps import BEFORE_VERIFYING, Child
 from inkloop.core.presets import LOCAL, Preset
 from inkloop.core.strict import Misplaced
-from inkloop.store import presets
+from inkloop.documents import preset_versions
 from inkloop.store.store import lock_workspace
 from inkloop.store.tables import PresetVersion
 
@@ -30,7 +30,7 @@ class Library:
     @classmethod
     async def open(cls, session: AsyncSession, workspace: str, declared: Mapping[str, Preset]) -> "Library":
         await lock_workspace(session, workspace)
-        library = cls(session, workspace, dict(await presets.newest(session, workspace)))
+        library = cls(session, workspace, dict(await preset_versions.newest(session, workspace)))
         for name, preset in (*preset_file.built_in().items(), *declared.items()):
             current, is_declared = library.newest.get(name), preset is declared.get(name)
             if is_declared or (name not in declared and (current is None or current.built_in)):
@@ -73,7 +73,7 @@ class Library:
                 version = await self.named(step.options(Child).name, step.options(Child).version)
             except NotFound as error:
                 raise Misplaced(str(error), "steps", name, "with") from None
-            child = await presets.workflow_of(self.session, version, version.hash, LOCAL)
+            child = await preset_versions.workflow_of(self.session, version, version.hash, LOCAL)
             kinds, size = {it.uses for _, it in child.walk()}, size + len(list(child.walk()))
             is_after_gate = step_graph.gate_of(steps) in step_graph.ancestors(steps)[name]
             if "verify" in kinds or (is_after_gate and kinds & set(BEFORE_VERIFYING)):

@@ -5,21 +5,21 @@ from contextlib import aclosing, asynccontextmanager
 from functools import partial
 
 from inkloop.config import Config
+from inkloop.documents.deletion import Purge
+from inkloop.documents.sweep import sweeping
 from inkloop.ingest import declared
 from inkloop.ingest.accounts.service import AccountService
 from inkloop.ingest.arranging import Arranging
 from inkloop.ingest.benchmarks import BenchmarkService
-from inkloop.ingest.deletion import Purge
 from inkloop.ingest.preset_service import PresetService
 from inkloop.ingest.seal import Seal
 from inkloop.ingest.service import IngestService
 from inkloop.ingest.split import SplitFiles
-from inkloop.ingest.sweep import sweeping
 from inkloop.rpc.server import Services
 from inkloop.runtime.children import Children
 from inkloop.store.accounts import Accounts
 from inkloop.store.store import Store
-from inkloop.store.worker import Capacity, working
+from inkloop.tasks.worker import Capacity, working
 from inkloop.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
 from inkloop.v1.benchmark_pb2_grpc import add_BenchmarkServiceServicer_to_server
 from inkloop.v1.ingest_pb2_grpc import add_IngestServiceServicer_to_server

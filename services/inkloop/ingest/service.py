@@ -13,17 +13,17 @@ from inkloop.core.paging import read_token
 from inkloop.core.presets import DEFAULT_PRESET, LOCAL, Preset
 from inkloop.core.states import Ingest, Stop
 from inkloop.core.text import short, short_name
-from inkloop.ingest import benchmarks, deletion, engines, moving, uploads, usage
+from inkloop.documents import deletion, preset_versions, schedule, usage
+from inkloop.documents.views import document_message
+from inkloop.ingest import benchmarks, engines, moving, uploads
 from inkloop.ingest.arranging import Arranging
 from inkloop.ingest.publishing import Library
 from inkloop.ingest.seal import Seal
 from inkloop.providers import catalogue
 from inkloop.rpc.access import Context, caller
-from inkloop.store import presets, schedule
 from inkloop.store.lists import oldest_first
 from inkloop.store.store import Change, Store, get_document, lock_workspace
 from inkloop.store.tables import Charge, Document, Source
-from inkloop.store.views import document_message
 from inkloop.v1 import ingest_pb2 as pb
 from inkloop.v1.ingest_pb2_grpc import IngestServiceServicer
 
@@ -189,7 +189,7 @@ class IngestService(IngestServiceServicer):
     async def _choose(self, name: str, number: int, engine: str) -> moving.Choice:
         async with self.store.database.write() as session:
             version = await (await Library.open(session, caller().workspace, self.declared)).named(name, number)
-            workflow = await presets.workflow_of(session, version, version.hash, engine)
+            workflow = await preset_versions.workflow_of(session, version, version.hash, engine)
         return await moving.checked(self.config, version.id, workflow, engine)
 
 

@@ -14,15 +14,17 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 
+from inkloop.documents import preset_versions
 from inkloop.ingest import new_pages
 from inkloop.ingest.seal import Seal
 from inkloop.ingest.sources import Shelf
 from inkloop.ingest.unpacking import Outcome, Split, Unpacking
 from inkloop.runtime.children import Children
-from inkloop.store import images, presets, tasks
+from inkloop.store import images
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Source, Task
-from inkloop.store.tasks import Claim
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Claim
 
 COMMIT_SECONDS = 0.3
 MOST_READY = 100  # keeps each transaction short
@@ -36,7 +38,7 @@ class SplitFiles:
     async def run(self, claim: Claim) -> None:
         document = claim.document
         async with self.store.database.read() as session:
-            threshold = (await presets.of_document(session, document)).settings.blank_threshold
+            threshold = (await preset_versions.of_document(session, document)).settings.blank_threshold
             batch = select(Source).filter_by(document_id=document.id, batch=document.batches - 1, container_id=None)
             sources = (await session.scalars(batch.order_by(Source.position))).all()
         child = self.idle.pop()

@@ -16,7 +16,7 @@ from inkloop.ingest.seal import Seal
 from inkloop.ingest.sources import UNREADABLE, Shelf, Taken, in_child
 from inkloop.store.store import Store
 from inkloop.store.tables import Source
-from inkloop.store.tasks import Claim
+from inkloop.tasks.tasks import Claim
 
 SINGLE_PAGE_KINDS = ("jpeg", "png")
 

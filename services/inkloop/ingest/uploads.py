@@ -11,10 +11,11 @@ from inkloop.core.states import Ingest, Transcriptions
 from inkloop.core.text import short, short_name
 from inkloop.ingest.seal import Seal
 from inkloop.runtime import safe_http
-from inkloop.store import keys, tasks
+from inkloop.store import keys
 from inkloop.store.store import Change
 from inkloop.store.tables import Document, Page, Source, new_id
-from inkloop.store.tasks import Priority
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Priority
 from inkloop.v1.ingest_pb2 import File
 
 

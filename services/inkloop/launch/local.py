@@ -14,11 +14,11 @@ from inkloop.gateway import run as gateway
 from inkloop.launch import process
 from inkloop.rpc.address import Server, write_private
 from inkloop.runtime.children import affordable_children
-from inkloop.store import tasks
 from inkloop.store.database import Database
 from inkloop.store.folder_blobs import FolderBlobs
 from inkloop.store.store import Store
 from inkloop.store.wakers import LocalWaker
+from inkloop.tasks import tasks
 
 LOOPBACK = "127.0.0.1"
 REMOTE_SLOTS = 32  # waiting for a language model takes no core

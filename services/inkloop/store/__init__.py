@@ -1,1 +1,1 @@
-"""Records, blobs, tasks and the queue. Only the three adapters know which size is running."""
+"""Storage only: the database and its tables, blobs and wakers. Only the adapters know which size is running."""

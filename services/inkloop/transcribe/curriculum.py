@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from inkloop.core.presets import Preset
+from inkloop.documents import preset_versions
 from inkloop.rpc.verify_client import VerifyClient
-from inkloop.store import presets
 from inkloop.store.store import Store
 from inkloop.store.tables import Document
 from inkloop.transcribe.engines.local.engine import Lessons
@@ -20,7 +20,7 @@ class Curriculum:
     @classmethod
     async def of(cls, store: Store, verify: VerifyClient, document: Document) -> "Curriculum":
         async with store.database.read() as session:
-            workflow = await presets.workflow_for(session, document)
+            workflow = await preset_versions.workflow_for(session, document)
             teachers = [document, await session.get_one(Document, document.like_id)] if document.like_id else [document]
         lessons = [(teacher, lesson) for teacher in teachers for lesson in await verify.lessons(teacher)]
         engines = sorted(workflow.before_verifying.engines & document.learning_engines)

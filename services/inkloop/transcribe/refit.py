@@ -4,11 +4,13 @@ from contextlib import suppress
 
 from inkloop.core.learning import ENGINE_VERSION
 from inkloop.core.presets import LOCAL
-from inkloop.store import keys, schedule, tasks, trainings
+from inkloop.documents import schedule, trainings
+from inkloop.store import keys
 from inkloop.store.blobs import MissingBlob
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Task, Training
-from inkloop.store.tasks import Claim
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Claim
 from inkloop.transcribe.curriculum import Curriculum
 from inkloop.transcribe.engines.registry import Engines
 

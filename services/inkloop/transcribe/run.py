@@ -10,9 +10,9 @@ from inkloop.rpc.client import service_channel
 from inkloop.rpc.server import Services
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.runtime.children import Children, affordable_children
-from inkloop.store import engines as engine_states
 from inkloop.store.store import Store
-from inkloop.store.worker import Capacity, Handler, working
+from inkloop.tasks import engine_holds as engine_states
+from inkloop.tasks.worker import Capacity, Handler, working
 from inkloop.transcribe.engines.local.engine import LocalEngine
 from inkloop.transcribe.engines.registry import Engines
 from inkloop.transcribe.kinds import Kinds

@@ -13,11 +13,12 @@ from inkloop.core.states import Progress
 from inkloop.core.steps import Key, Status
 from inkloop.core.steps import Progress as StepsProgress
 from inkloop.core.text import page_text
-from inkloop.store import runs, schedule, search_index, tasks, texts
-from inkloop.store.runs import CLOSING, FOLLOW_UP, Results, Run
+from inkloop.documents import runs, schedule, search_index, texts
+from inkloop.documents.runs import CLOSING, FOLLOW_UP, Results, Run
 from inkloop.store.store import Change
 from inkloop.store.tables import Cursor, FollowUp, LexiconWord, Page, Reading, Revision, StepResult, Task, new_id
-from inkloop.store.tasks import Priority
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Priority
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,16 @@ from inkloop.core.errors import BadInput, InkloopError
 from inkloop.core.finishing.doubt import outputs_of
 from inkloop.core.reading import Transcript
 from inkloop.core.steps import Due, Key, Status
-from inkloop.store import keys, runs, tasks, texts
-from inkloop.store.batches import Batches
+from inkloop.documents import runs, texts
+from inkloop.documents.runs import CLOSING, Results, Run
+from inkloop.store import keys
 from inkloop.store.blobs import Blobs, MissingBlob, get_model, put_model
-from inkloop.store.runs import CLOSING, Results, Run
 from inkloop.store.store import Change, Store, get_document
 from inkloop.store.tables import StepResult, Task
-from inkloop.store.tasks import Claim, ClaimLost
-from inkloop.store.worker import Postponed
+from inkloop.tasks import tasks
+from inkloop.tasks.batches import Batches
+from inkloop.tasks.tasks import Claim, ClaimLost
+from inkloop.tasks.worker import Postponed
 from inkloop.transcribe.engines.engine import Job, Result
 from inkloop.transcribe.kinds import Kinds
 from inkloop.transcribe.runs import Finished, abandon, record, wanted_at_end

@@ -13,14 +13,16 @@ from inkloop.core import learning, marks
 from inkloop.core.errors import BadInput
 from inkloop.core.learning import ENGINE_VERSION, TrainingState
 from inkloop.core.scoring import errors
+from inkloop.documents import schedule, trainings
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.runtime.children import Children
-from inkloop.store import keys, schedule, tasks, trainings
+from inkloop.store import keys
 from inkloop.store.blobs import MissingBlob
 from inkloop.store.store import Change, Store, get_document
 from inkloop.store.tables import Task, Training
-from inkloop.store.tasks import Claim
-from inkloop.store.worker import Postponed
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Claim
+from inkloop.tasks.worker import Postponed
 from inkloop.transcribe.curriculum import Curriculum
 from inkloop.transcribe.engines.local.engine import QUICK, Extractor, Lessons, LocalEngine
 

@@ -12,8 +12,8 @@ from inkloop.core.records import Record
 from inkloop.core.states import VERIFIED, Action, Progress
 from inkloop.core.text import page_text
 from inkloop.core.window import with_measurement
-from inkloop.store import presets, revisions, schedule
-from inkloop.store.revisions import Decision
+from inkloop.documents import preset_versions, revisions, schedule
+from inkloop.documents.revisions import Decision
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Reading, Revision
 from inkloop.verify import cursors
@@ -126,7 +126,7 @@ async def _reading_seen(change: Change, page: Page, reading_id: str, text: str |
 
 
 async def _check_records(change: Change, records: list[Record]) -> None:
-    schema = (await presets.of_document(change.session, change.document)).record_shape
+    schema = (await preset_versions.of_document(change.session, change.document)).record_shape
     if schema is None:
         raise BadInput("This document's preset has no records. Confirm the text alone.")
     if fault := record_rules.fault(records, schema):

@@ -8,8 +8,8 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.core.errors import NotFound
 from inkloop.core.states import AWAITING_APPROVAL, Ingest
 from inkloop.core.window import ACTIVE_SECONDS
-from inkloop.store import schedule
-from inkloop.store.pages import NotSplitYet
+from inkloop.documents import schedule
+from inkloop.documents.pages import NotSplitYet
 from inkloop.store.store import Change
 from inkloop.store.tables import Cursor, Document, Page, Reading, Revision
 

@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import window
 from inkloop.core.states import Ingest
-from inkloop.store import schedule
+from inkloop.documents import schedule
 from inkloop.store.tables import Cursor, Document, Task
 
 

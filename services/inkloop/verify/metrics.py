@@ -12,10 +12,11 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import money, window
 from inkloop.core.states import UNDER_WAY
-from inkloop.store import engines, schedule
+from inkloop.documents import schedule
 from inkloop.store.store import Store
 from inkloop.store.tables import Cursor, Document, Page, Tally, Task
-from inkloop.store.tasks import QUEUES, STOPPABLE
+from inkloop.tasks import engine_holds
+from inkloop.tasks.tasks import QUEUES, STOPPABLE
 from inkloop.verify import demand
 
 MOST_DOCUMENTS = 200  # with series of their own
@@ -91,7 +92,7 @@ async def _queues(session: AsyncSession, now: float) -> list[Metric]:
             "engine_held",
             "The engine is down, or has asked for a pause",
             ["engine"],
-            [(it, 1) for it in await engines.held(session)],
+            [(it, 1) for it in await engine_holds.held(session)],
         ),
     ]
 

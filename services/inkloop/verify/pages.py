@@ -13,11 +13,12 @@ from inkloop.core.errors import BadInput
 from inkloop.core.lexicon import Suggestion, words
 from inkloop.core.reading import Line
 from inkloop.core.states import PAGE_STATES, UNDER_WAY, VERIFIED, Action
-from inkloop.store import keys, schedule, texts
+from inkloop.documents import schedule, texts
+from inkloop.documents.texts import PageText
+from inkloop.documents.views import moment
+from inkloop.store import keys
 from inkloop.store.blobs import Blobs
 from inkloop.store.tables import PAGE_IS_OPEN, PAGE_IS_VERIFIED, Document, FollowUp, Page, Reading, Revision
-from inkloop.store.texts import PageText
-from inkloop.store.views import moment
 from inkloop.v1 import transcribe_pb2, verify_pb2
 from inkloop.verify import lexicon
 

@@ -4,10 +4,10 @@ from sqlalchemy import select
 
 from inkloop.core.errors import BadInput, WrongState
 from inkloop.core.states import UNDER_WAY, VERIFIED, Progress
-from inkloop.store import runs, schedule
+from inkloop.documents import runs, schedule
 from inkloop.store.store import Change
 from inkloop.store.tables import PAGE_IS_OPEN, PAGE_IS_VERIFIED, FollowUp, Page
-from inkloop.store.tasks import Priority
+from inkloop.tasks.tasks import Priority
 
 
 async def reread(change: Change, page: Page) -> None:

@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, func, select
 from inkloop.core import money
 from inkloop.core.paging import read_token
 from inkloop.core.states import AWAITING_APPROVAL, VERIFIED, Action
+from inkloop.documents import preset_versions, revisions, schedule
+from inkloop.documents.revisions import Decision
 from inkloop.rpc.access import Context, caller
-from inkloop.store import presets, revisions, schedule
-from inkloop.store.revisions import Decision
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Charge, Document, Page, Revision
 from inkloop.v1 import review_pb2 as pb
@@ -38,7 +38,7 @@ class ReviewService(ReviewServiceServicer):
     async def GetGuide(self, request: pb.GetGuideRequest, context: Context) -> pb.Guide:
         async with self.store.database.read() as session:
             document = await get_document(session, request.document_id, caller().workspace)
-            preset = await presets.of_document(session, document)
+            preset = await preset_versions.of_document(session, document)
             texts = [*preset.glossary, *(it.text for it in await lessons.newest(session, document, PALETTE_PAGES))]
         special = Counter(it for text in texts for it in text if not it.isascii() and it.isprintable())
         return pb.Guide(

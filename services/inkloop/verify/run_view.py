@@ -8,11 +8,11 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.core import conditions
 from inkloop.core.reading import Transcript
 from inkloop.core.steps import Ended
-from inkloop.store import presets, runs
+from inkloop.documents import preset_versions, runs
+from inkloop.documents.runs import Results
+from inkloop.documents.views import step_message
 from inkloop.store.blobs import Blobs, MissingBlob, get_model
-from inkloop.store.runs import Results
 from inkloop.store.tables import Document, FollowUp, Page, PresetVersion, Task
-from inkloop.store.views import step_message
 from inkloop.v1 import verify_pb2 as pb
 
 TEXT_CHARACTERS = 5000
@@ -37,7 +37,7 @@ async def of_page(session: AsyncSession, document: Document, page: Page) -> RunV
     """A part that has not begun is shown as the document's preset has it."""
     version = await session.get_one(PresetVersion, page.preset_id or document.preset_id)
     view = RunView(pb.Run(preset=version.name, preset_version=version.number, preset_hash=version.hash), {})
-    planned = await presets.workflow_for(session, document)
+    planned = await preset_versions.workflow_for(session, document)
     tasks = (await session.scalars(select(Task).filter_by(page_id=page.id))).all()
     parts = (
         ("step", page.preset_id, planned.before_verifying),

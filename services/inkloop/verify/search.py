@@ -11,9 +11,9 @@ from sqlalchemy.orm import aliased
 from inkloop.core import search
 from inkloop.core.errors import BadInput
 from inkloop.core.text import short
+from inkloop.documents.search_index import PAGES_PER_DOCUMENT, first_rank
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs
-from inkloop.store.search_index import PAGES_PER_DOCUMENT, first_rank
 from inkloop.store.tables import Document, Page, SearchTerm
 from inkloop.v1.review_pb2 import Hit
 from inkloop.verify.pages import Shown, points, with_texts

@@ -15,16 +15,16 @@ from inkloop.core.paging import page_size, read_token
 from inkloop.core.reading import Transcript
 from inkloop.core.states import UNDER_WAY
 from inkloop.core.text import short
+from inkloop.documents import schedule, trainings
+from inkloop.documents.pages import NotSplitYet, find_page
+from inkloop.documents.revisions import Decision
+from inkloop.documents.views import moment
 from inkloop.rpc.access import Context, caller
 from inkloop.rpc.messages import to_json, to_records
-from inkloop.store import schedule, trainings
 from inkloop.store.blobs import get_model
-from inkloop.store.pages import NotSplitYet, find_page
-from inkloop.store.revisions import Decision
 from inkloop.store.store import Change, Store, get_document
 from inkloop.store.tables import Page, Reading, Revision
-from inkloop.store.tasks import Priority
-from inkloop.store.views import moment
+from inkloop.tasks.tasks import Priority
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
 from inkloop.verify import confirm, cursors, demand, lessons, metrics, reread, run_view, training

@@ -3,7 +3,8 @@
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.learning import TrainingState
-from inkloop.store import keys, trainings
+from inkloop.documents import trainings
+from inkloop.store import keys
 from inkloop.store.tables import Document, Training
 from inkloop.v1 import verify_pb2 as pb
 

@@ -18,13 +18,14 @@ from sqlalchemy import select
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, InkloopError, NotFound, Unavailable
 from inkloop.core.states import Stop
+from inkloop.documents import charges
 from inkloop.providers import catalogue
 from inkloop.providers.failures import CallFailed, Trouble
 from inkloop.providers.prices import Usage
-from inkloop.store import charges, engines
 from inkloop.store.store import Store
 from inkloop.store.tables import CachedReply, Charge, Document, Page, new_id
-from inkloop.store.worker import Postponed
+from inkloop.tasks import engine_holds
+from inkloop.tasks.worker import Postponed
 from inkloop.transcribe.engines.engine import Job
 
 WAIT_FOR_RESERVATIONS_SECONDS = 0.3
@@ -106,7 +107,7 @@ class PaidCalls:
         except CallFailed as failure:
             if failure.trouble in (Trouble.RATE_LIMITED, Trouble.DOWN, Trouble.SERVER_ERROR):
                 # Before anything else, so that no other call starts.
-                failure.retry_after = await engines.hold(
+                failure.retry_after = await engine_holds.hold(
                     self.store.database, self.name, failure.reason, failure.retry_after
                 )
             await self._settle(job, charge_id, Paid(None, failure.trouble, None if failure.maybe_billed else 0))
@@ -118,7 +119,7 @@ class PaidCalls:
         async with self.store.change(job.document.id, job.document.workspace) as change:
             # If verified text has been taken back since the claim, the prompt may hold it.
             stale = change.document.retractions != job.document.retractions
-            if change.document.stop or stale or self.name in await engines.held(change.session):
+            if change.document.stop or stale or self.name in await engine_holds.held(change.session):
                 raise Postponed(0)
             charge_id = await charges.reserve(change, job.page.id, self.name, worst_case, seconds + SETTLE_SECONDS)
         if charge_id is None:

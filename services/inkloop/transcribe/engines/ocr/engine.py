@@ -19,7 +19,7 @@ from inkloop.providers.ocr.service import OcrService, Operation, Recognised
 from inkloop.store import keys
 from inkloop.store.blobs import get_model, put_model
 from inkloop.store.tables import CachedReply, new_id
-from inkloop.store.worker import Postponed
+from inkloop.tasks.worker import Postponed
 from inkloop.transcribe.engines.engine import Job, Result
 from inkloop.transcribe.engines.paid import Paid, PaidCalls
 

@@ -7,10 +7,10 @@ from sqlalchemy import case, distinct, func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import money
-from inkloop.store import schedule
-from inkloop.store.charges import OPEN, UNANSWERED
+from inkloop.documents import schedule
+from inkloop.documents.charges import OPEN, UNANSWERED
+from inkloop.documents.views import moment
 from inkloop.store.tables import PAGE_IS_OPEN, Charge, Document, Page
-from inkloop.store.views import moment
 from inkloop.v1 import ingest_pb2 as pb
 
 

@@ -10,12 +10,13 @@ from inkloop.core import window
 from inkloop.core.learning import ENGINE_VERSION
 from inkloop.core.presets import LOCAL
 from inkloop.core.states import UNDER_WAY, Ingest, Progress
-from inkloop.store import presets, tasks
+from inkloop.documents import preset_versions
+from inkloop.documents.runs import Run
 from inkloop.store.database import in_parts
-from inkloop.store.runs import Run
 from inkloop.store.store import Change
 from inkloop.store.tables import PAGE_IS_OPEN, Cursor, Document, Page, Task
-from inkloop.store.tasks import Priority
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Priority
 
 # Every change runs these, and building a statement takes longer than running it.
 CURSORS = select(Cursor.number, Cursor.active_at, Cursor.held_page_id).filter_by(document_id=bindparam("document"))
@@ -118,7 +119,7 @@ async def start_runs(change: Change, pages: Sequence[Page], priority: Priority, 
     if not pages:
         return
     document = change.document
-    whole = await presets.workflow_for(change.session, document)
+    whole = await preset_versions.workflow_for(change.session, document)
     only_learning = whole.before_verifying.engines <= document.learning_engines
     for page in pages:
         # In a window, the costly first reading begins beside the refit, since reading again is only a decode.

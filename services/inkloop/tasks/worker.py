@@ -15,10 +15,11 @@ from typing import Protocol
 
 from inkloop.core.errors import BadInput, InkloopError, TimedOut, TooLarge, Unavailable, no_room
 from inkloop.runtime import logs
-from inkloop.store import claims, keys, tasks
+from inkloop.store import keys
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Task
-from inkloop.store.tasks import Claim, ClaimLost
+from inkloop.tasks import claims, tasks
+from inkloop.tasks.tasks import Claim, ClaimLost
 
 log = logging.getLogger(__name__)
 

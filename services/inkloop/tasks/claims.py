@@ -13,10 +13,10 @@ from sqlalchemy.orm import aliased
 
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Progress
-from inkloop.store import engines
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, EngineState, Page, Task, new_id
-from inkloop.store.tasks import STOPPABLE, Claim
+from inkloop.tasks import engine_holds
+from inkloop.tasks.tasks import STOPPABLE, Claim
 
 NOW = bindparam("now", type_=Task.due_at.type)
 
@@ -35,7 +35,7 @@ async def claim(
     """
     while True:
         async with store.database.read() as session:
-            barred = [*(name for name in room if room[name] <= 0), *await engines.at_cap(session, caps)]
+            barred = [*(name for name in room if room[name] <= 0), *await engine_holds.at_cap(session, caps)]
             offers = (await session.execute(_offers(queue), {"now": time.time(), "barred": barred, "most": most})).all()
         if not offers:
             return []
@@ -46,7 +46,7 @@ async def claim(
                 found = await _due_tasks(change, queue, priority, barred, share)
                 left = Counter(room)
                 for name in sorted({task.engine for task in found} & caps.keys()):
-                    left[name] = min(room.get(name, most), await engines.room(change.session, name, caps[name]))
+                    left[name] = min(room.get(name, most), await engine_holds.room(change.session, name, caps[name]))
                 if taken := _fitting(found, left):
                     return await _take(change, taken, lease_seconds)
 

@@ -12,10 +12,11 @@ from inkloop.core.conditions import Outputs, PageFacts
 from inkloop.core.finishing.doubt import outputs_of
 from inkloop.core.steps import Key, Progress, Status
 from inkloop.core.workflow import Workflow
-from inkloop.store import presets, tasks, texts
+from inkloop.documents import preset_versions, texts
 from inkloop.store.store import Change
 from inkloop.store.tables import Document, FollowUp, Page, StepResult, Task
-from inkloop.store.tasks import Priority
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Priority
 
 FOLLOW_UP = 0  # the number of the run after verification. Readings count from 1.
 CLOSING: Key = ("(end)", 0)  # a task that ends a run whose outcome is an earlier step's result
@@ -63,7 +64,7 @@ async def of_pages(session: AsyncSession, document: Document, wanted: Sequence[t
     for page, kind in wanted:
         pinned = await session.get_one(FollowUp, page.id) if kind == "follow-up" else page
         if (version := (pinned.preset_id, pinned.preset_hash)) not in workflows:
-            workflows[version] = await presets.workflow_for(session, document, version)
+            workflows[version] = await preset_versions.workflow_for(session, document, version)
         whole = workflows[version]
         found.append(
             Run(page, whole.after_verifying, pinned)
@@ -96,7 +97,7 @@ async def forget_follow_up(change: Change, page: Page) -> None:
 async def start_follow_up(change: Change, page: Page) -> None:
     """For a verified page. The gate's result is its text."""
     session, document = change.session, change.document
-    workflow = await presets.workflow_for(session, document)
+    workflow = await preset_versions.workflow_for(session, document)
     assert workflow.gate
     gate = StepResult(page_id=page.id, run=FOLLOW_UP, step=workflow.gate, item=0, status=Status.DONE)
     gate.keep(outputs_of((await texts.of_page(session, page)).as_transcript()))

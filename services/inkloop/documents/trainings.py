@@ -9,10 +9,11 @@ from inkloop.core import learning
 from inkloop.core.errors import WrongState
 from inkloop.core.learning import UNFINISHED, TrainingState
 from inkloop.core.presets import LOCAL
-from inkloop.store import presets, tasks
+from inkloop.documents import preset_versions
 from inkloop.store.store import Change
 from inkloop.store.tables import PAGE_IS_VERIFIED, Document, Page, Revision, Task, Training, new_id
-from inkloop.store.tasks import Priority
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Priority
 
 
 async def latest(session: AsyncSession, document: Document) -> Training | None:
@@ -37,7 +38,7 @@ async def queue_if_due(change: Change, after_pages: int) -> None:
 async def ask_for(change: Change) -> None:
     """One that is waiting begins now, and one that is running goes on."""
     session, document = change.session, change.document
-    if LOCAL not in (await presets.workflow_for(session, document)).before_verifying.engines:
+    if LOCAL not in (await preset_versions.workflow_for(session, document)).before_verifying.engines:
         raise WrongState("Only the local engine can be trained, and it does not read this document.")
     last, pages = await latest(session, document), await _verified_pages(session, document.id)
     if last is None or last.state not in UNFINISHED:

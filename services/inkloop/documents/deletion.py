@@ -9,10 +9,12 @@ from sqlalchemy import delete, select
 from inkloop.core import limits
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
-from inkloop.store import keys, schedule, tasks
+from inkloop.documents import schedule
+from inkloop.store import keys
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Benchmark, Document, Task
-from inkloop.store.tasks import Claim, Priority
+from inkloop.tasks import tasks
+from inkloop.tasks.tasks import Claim, Priority
 
 WAIT_SECONDS = 20
 PURGE_AFTER_SECONDS = 2 * limits.LINK_SECONDS  # an upload that began as its URL expired has time to end

@@ -6,8 +6,9 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import money, states
 from inkloop.core.preset_steps import Step
-from inkloop.store import engines, schedule, tasks
+from inkloop.documents import schedule
 from inkloop.store.tables import Document, Page, PresetVersion, Task
+from inkloop.tasks import engine_holds, tasks
 from inkloop.v1 import ingest_pb2, presets_pb2
 
 
@@ -63,7 +64,7 @@ def step_message(path: str, step: Step) -> presets_pb2.PresetStep:
 
 
 async def _why_held(session: AsyncSession, document: Document) -> str:
-    for engine, reason in (await engines.held(session) if document.has_tasks else {}).items():
+    for engine, reason in (await engine_holds.held(session) if document.has_tasks else {}).items():
         if await tasks.any_task(session, document, Task.engine == engine):
             return f"{reason} The work goes on by itself."
     return ""

@@ -14,7 +14,7 @@ from sqlalchemy import CompoundSelect, delete, select, union
 
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
-from inkloop.ingest import deletion
+from inkloop.documents import deletion
 from inkloop.runtime import logs
 from inkloop.store import keys
 from inkloop.store.store import Store

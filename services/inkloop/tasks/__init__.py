@@ -1,0 +1,1 @@
+"""The queue: tasks, the claims on them, and the worker that runs them."""
