@@ -20,7 +20,7 @@ from inkloop.backup.place import Place
 from inkloop.backup.saving import BLOBS_AT_ONCE, Saved
 from inkloop.core.errors import BadInput, InkloopError, WrongState
 from inkloop.core.roles import DEFAULT_WORKSPACE
-from inkloop.ingest import declared
+from inkloop.presets import declared
 from inkloop.store.blobs import Blobs
 from inkloop.store.s3_blobs import S3Blobs
 from inkloop.store.tables import Document, EngineState, Workspace

@@ -11,7 +11,7 @@ from inkloop.config import Config, missing
 from inkloop.core.errors import Unavailable
 from inkloop.doctor import cluster, engines, folder, records, server
 from inkloop.doctor.findings import Doubt, Fault, Finding, finding
-from inkloop.ingest import declared
+from inkloop.presets import declared
 from inkloop.rpc.api_client import Client
 from inkloop.store.database import Database
 

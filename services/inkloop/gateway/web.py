@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
 
-from inkloop import report
+from inkloop.benchmarks import report
 from inkloop.core.errors import NotAllowed, NotFound, NotSignedIn
 from inkloop.gateway import sign_in
 from inkloop.gateway.upstream import Upstream

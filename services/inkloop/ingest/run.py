@@ -4,20 +4,20 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
 
+from inkloop.accounts.identity import Accounts
+from inkloop.accounts.service import AccountService
+from inkloop.benchmarks.service import BenchmarkService
 from inkloop.config import Config
 from inkloop.documents.deletion import Purge
 from inkloop.documents.sweep import sweeping
-from inkloop.ingest import declared
-from inkloop.ingest.accounts.service import AccountService
-from inkloop.ingest.arranging import Arranging
-from inkloop.ingest.benchmarks import BenchmarkService
-from inkloop.ingest.preset_service import PresetService
-from inkloop.ingest.seal import Seal
+from inkloop.ingest.arranging.pages import Arranging
+from inkloop.ingest.encryption import Seal
 from inkloop.ingest.service import IngestService
 from inkloop.ingest.split import SplitFiles
+from inkloop.presets import declared
+from inkloop.presets.service import PresetService
 from inkloop.rpc.server import Services
 from inkloop.runtime.children import Children
-from inkloop.store.accounts import Accounts
 from inkloop.store.store import Store
 from inkloop.tasks.worker import Capacity, working
 from inkloop.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server

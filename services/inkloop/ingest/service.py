@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import select
 
+from inkloop.benchmarks import service
 from inkloop.config import Config
 from inkloop.core import limits, money, window
 from inkloop.core.errors import BadInput
@@ -15,10 +16,11 @@ from inkloop.core.states import Ingest, Stop
 from inkloop.core.text import short, short_name
 from inkloop.documents import deletion, preset_versions, schedule, usage
 from inkloop.documents.views import document_message
-from inkloop.ingest import benchmarks, engines, moving, uploads
-from inkloop.ingest.arranging import Arranging
-from inkloop.ingest.publishing import Library
-from inkloop.ingest.seal import Seal
+from inkloop.ingest import engines, uploads
+from inkloop.ingest.arranging.pages import Arranging
+from inkloop.ingest.encryption import Seal
+from inkloop.presets import assignment
+from inkloop.presets.publishing import Library
 from inkloop.providers import catalogue
 from inkloop.rpc.access import Context, caller
 from inkloop.store.lists import oldest_first
@@ -50,7 +52,7 @@ class IngestService(IngestServiceServicer):
             if earlier := await session.scalar(same_request):  # whatever has become of its preset or engine since
                 return await document_message(session, earlier)
             if request.benchmark_id:
-                benchmark = await benchmarks.find(session, request.benchmark_id)
+                benchmark = await service.find(session, request.benchmark_id)
                 document.benchmark_id, document.replays = benchmark.id, benchmark.replays
         (await self._choose(request.preset or DEFAULT_PRESET, 0, document.engine)).give_to(document)
         async with self.store.database.write() as session:
@@ -186,11 +188,11 @@ class IngestService(IngestServiceServicer):
         async with self.store.database.read() as session:
             return await document_message(session, await get_document(session, document_id, caller().workspace))
 
-    async def _choose(self, name: str, number: int, engine: str) -> moving.Choice:
+    async def _choose(self, name: str, number: int, engine: str) -> assignment.Choice:
         async with self.store.database.write() as session:
             version = await (await Library.open(session, caller().workspace, self.declared)).named(name, number)
             workflow = await preset_versions.workflow_of(session, version, version.hash, engine)
-        return await moving.checked(self.config, version.id, workflow, engine)
+        return await assignment.checked(self.config, version.id, workflow, engine)
 
 
 def _catalogue(given: pb.Catalogue) -> dict[str, str]:

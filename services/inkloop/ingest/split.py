@@ -16,7 +16,7 @@ from sqlalchemy import select
 
 from inkloop.documents import preset_versions
 from inkloop.ingest import new_pages
-from inkloop.ingest.seal import Seal
+from inkloop.ingest.encryption import Seal
 from inkloop.ingest.sources import Shelf
 from inkloop.ingest.unpacking import Outcome, Split, Unpacking
 from inkloop.runtime.children import Children

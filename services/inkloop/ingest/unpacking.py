@@ -12,7 +12,7 @@ from inkloop.core.page_image import PageImage
 from inkloop.core.states import Transcriptions
 from inkloop.core.text import page_text
 from inkloop.ingest import containers
-from inkloop.ingest.seal import Seal
+from inkloop.ingest.encryption import Seal
 from inkloop.ingest.sources import UNREADABLE, Shelf, Taken, in_child
 from inkloop.store.store import Store
 from inkloop.store.tables import Source

@@ -9,7 +9,7 @@ from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge, WrongState
 from inkloop.core.states import Ingest, Transcriptions
 from inkloop.core.text import short, short_name
-from inkloop.ingest.seal import Seal
+from inkloop.ingest.encryption import Seal
 from inkloop.runtime import safe_http
 from inkloop.store import keys
 from inkloop.store.store import Change

@@ -7,12 +7,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 
+from inkloop.accounts.identity import Accounts, ensure_workspace
 from inkloop.config import Config
 from inkloop.core.roles import DEFAULT_WORKSPACE
 from inkloop.rpc.access import AccessInterceptor
 from inkloop.rpc.server import serving
 from inkloop.runtime import logs, tracing
-from inkloop.store.accounts import Accounts, ensure_workspace
 from inkloop.store.database import Database
 from inkloop.store.store import Store
 

@@ -89,7 +89,7 @@ def _any_server(config_file: Path | None) -> Iterator[Client]:
 
 
 def _show(benchmark: Any, html: Path | None, as_json: bool) -> None:
-    from inkloop import report
+    from inkloop.benchmarks import report
     from inkloop.rpc.messages import to_json
 
     if html:

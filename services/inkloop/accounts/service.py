@@ -6,13 +6,13 @@ import time
 from sqlalchemy import Select, delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from inkloop.accounts import passwords, sessions
+from inkloop.accounts.identity import Accounts, digest, ensure_workspace
 from inkloop.core.errors import BadInput, NotAllowed, NotFound, WrongState
 from inkloop.core.roles import MEMBER_ROLES, RESERVED_NAMES, Role
 from inkloop.core.text import short, short_name
 from inkloop.documents.views import moment
-from inkloop.ingest.accounts import passwords, sessions
 from inkloop.rpc.access import OWNERS, Context, caller
-from inkloop.store.accounts import Accounts, digest, ensure_workspace
 from inkloop.store.store import lock_workspace
 from inkloop.store.tables import Account, Invitation, Member, Token
 from inkloop.v1 import accounts_pb2 as pb

@@ -12,7 +12,7 @@ from inkloop.core.states import Progress
 from inkloop.documents import schedule, texts
 from inkloop.documents.pages import find_page
 from inkloop.documents.texts import PageText
-from inkloop.ingest import halves
+from inkloop.ingest.arranging import halves
 from inkloop.ingest.sources import in_child
 from inkloop.runtime.children import Children
 from inkloop.store import images, keys

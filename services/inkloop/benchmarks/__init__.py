@@ -1,0 +1,1 @@
+"""Stored benchmarks, and their reports."""

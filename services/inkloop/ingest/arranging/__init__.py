@@ -1,0 +1,1 @@
+"""Turning, cutting and moving a document's pages."""

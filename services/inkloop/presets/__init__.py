@@ -1,0 +1,1 @@
+"""A workspace's presets: publishing them, and giving one to a document."""
