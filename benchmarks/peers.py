@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from inkloop.transcribe.engines.local import api, detect, vocabulary
-from inkloop.transcribe.engines.local.features import HIGH_STRIP
-from inkloop.transcribe.engines.local.graph import HEIGHT
-from inkloop.transcribe.engines.local.recogniser import HANDWRITING, PRINT, built_in
+from inkloop.engines.local import api, detect, vocabulary
+from inkloop.engines.local.features import HIGH_STRIP
+from inkloop.engines.local.graph import HEIGHT
+from inkloop.engines.local.recogniser import HANDWRITING, PRINT, built_in
 
 NAMES = ["Tesseract", "RapidOCR"]
 # By the beginning of a document's name.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from inkloop.core.reading import Line, Transcript, Word
 from inkloop.core.steps import Status
-from inkloop.transcribe.engines.engine import Result
+from inkloop.engines.engine import Result
 
 
 @dataclass

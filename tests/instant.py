@@ -8,8 +8,8 @@ import os
 from inkloop.cli.main import main
 from inkloop.core.reading import Line, Transcript
 from inkloop.core.steps import Status
+from inkloop.engines.engine import Result
 from inkloop.transcribe import run
-from inkloop.transcribe.engines.engine import Result
 
 
 class InstantEngine:

@@ -17,11 +17,11 @@ import cv2
 import numpy as np
 from lxml import etree
 
-from inkloop.transcribe.engines.local import arrays
-from inkloop.transcribe.engines.local.arrays import Floats, Pixels
-from inkloop.transcribe.engines.local.deep.distort import SPARE
-from inkloop.transcribe.engines.local.detect import Fragment, detect, detect_at
-from inkloop.transcribe.engines.local.strips import cut_strip
+from inkloop.engines.local import arrays
+from inkloop.engines.local.arrays import Floats, Pixels
+from inkloop.engines.local.deep.distort import SPARE
+from inkloop.engines.local.detect import Fragment, detect, detect_at
+from inkloop.engines.local.strips import cut_strip
 from training.sources import SOURCES, Source
 
 HEIGHT = 48

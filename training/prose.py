@@ -6,7 +6,7 @@ import numpy as np
 import wordfreq
 from numpy.random import Generator
 
-from inkloop.transcribe.engines.local.arrays import Floats
+from inkloop.engines.local.arrays import Floats
 
 WORDS = 20_000
 FLATTENING = 0.8  # rare words get more than their share, so that spelling is learned and not a few words

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from inkloop.transcribe.engines.local import arrays
-from inkloop.transcribe.engines.local.deep.batches import TrainingLine
-from inkloop.transcribe.engines.local.deep.distort import SPARE
-from inkloop.transcribe.engines.local.graph import HEIGHT
-from inkloop.transcribe.engines.local.strips import stretch_for
+from inkloop.engines.local import arrays
+from inkloop.engines.local.deep.batches import TrainingLine
+from inkloop.engines.local.deep.distort import SPARE
+from inkloop.engines.local.graph import HEIGHT
+from inkloop.engines.local.strips import stretch_for
 from training.sources import Source
 
 ALIKE = str.maketrans("’¬ſẜβ–—", "'-ssß--")

@@ -10,11 +10,11 @@ from fontTools.ttLib import TTFont
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
-from inkloop.transcribe.engines.local.arrays import Pixels
-from inkloop.transcribe.engines.local.deep.batches import TrainingLine
-from inkloop.transcribe.engines.local.deep.distort import SPARE
-from inkloop.transcribe.engines.local.graph import HEIGHT
-from inkloop.transcribe.engines.local.strips import stretch_for
+from inkloop.engines.local.arrays import Pixels
+from inkloop.engines.local.deep.batches import TrainingLine
+from inkloop.engines.local.deep.distort import SPARE
+from inkloop.engines.local.graph import HEIGHT
+from inkloop.engines.local.strips import stretch_for
 from training import prose
 from training.cut_lines import HEIGHT as CUT_HEIGHT
 

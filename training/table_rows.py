@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inkloop.transcribe.engines.local.arrays import Pixels
-from inkloop.transcribe.engines.local.deep.batches import TrainingLine
-from inkloop.transcribe.engines.local.strips import PAPER, levelled
+from inkloop.engines.local.arrays import Pixels
+from inkloop.engines.local.deep.batches import TrainingLine
+from inkloop.engines.local.strips import PAPER, levelled
 
 LONGEST = 60  # characters
 

@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from inkloop.transcribe.engines.local.deep.batches import TrainingLine, batches, endless
-from inkloop.transcribe.engines.local.deep.descent import Descent
-from inkloop.transcribe.engines.local.recogniser import HANDWRITING, PRINT, Recogniser, built_in
+from inkloop.engines.local.deep.batches import TrainingLine, batches, endless
+from inkloop.engines.local.deep.descent import Descent
+from inkloop.engines.local.recogniser import HANDWRITING, PRINT, Recogniser, built_in
 from training import real_lines
 from training.rendered_lines import Typesetter
 from training.sources import SOURCES

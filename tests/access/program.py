@@ -9,7 +9,7 @@ from pathlib import Path
 from inkloop.cli.main import main
 from inkloop.core.reading import Line, Transcript
 from inkloop.core.steps import Status
-from inkloop.transcribe.engines.engine import Result
+from inkloop.engines.engine import Result
 
 TEXT = "quillwort"
 

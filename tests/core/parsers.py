@@ -18,8 +18,8 @@ from inkloop.core.errors import InkloopError
 from inkloop.core.finishing import clean_up, doubt, fields, spelling
 from inkloop.core.preset_steps import CleanUp, Normalise
 from inkloop.core.reading import Line, Transcript
+from inkloop.engines.ocr.mistral import written_lines
 from inkloop.ingest import transcriptions
-from inkloop.providers.ocr.mistral import written_lines
 
 ANYWHERE = [*" \n\t\r\f\0\\\"'-.,/1aſ²\u0301", "\u0316\u0301", "9" * 30, "1e999", "nan"]
 XML = ["<", ">", "&", "&#0;", "&a;", "<a>", "<!--", "<![CDATA[", "]]>", ' index="1"']

@@ -6,7 +6,7 @@ from inkloop.core import marks, scoring
 from inkloop.core.finishing import clean_up, doubt, fields, spelling
 from inkloop.core.preset_steps import CleanUp, Normalise
 from inkloop.core.reading import Line, Transcript, Word
-from inkloop.providers.ocr.mistral import written_lines
+from inkloop.engines.ocr.mistral import written_lines
 
 TEXTS = st.text("ab A-¬.\n\t", max_size=40)
 

@@ -6,9 +6,9 @@ from inkloop.core import files, lexicon, preset_file, replies, scoring, search
 from inkloop.core.errors import BadInput
 from inkloop.core.finishing import clean_up
 from inkloop.core.preset_steps import CleanUp
+from inkloop.engines.ocr.mistral import written_lines
 from inkloop.ingest import render, transcriptions
 from inkloop.ingest.render.pdf.watched_file import WatchedFile
-from inkloop.providers.ocr.mistral import written_lines
 from tests.core.parsers import ALTO, PAGE
 
 MERGES = "a0: &a0 {b: 1}\n" + "".join(f"a{it + 1}: &a{it + 1} {{<<: [*a{it}, *a{it}]}}\n" for it in range(40))

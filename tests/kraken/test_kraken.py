@@ -7,13 +7,13 @@ from kraken.models import load_models
 
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, InkloopError, WrongState
+from inkloop.engines.kraken import api, lines
+from inkloop.engines.kraken.model import Model
+from inkloop.engines.kraken.model_file import model_file
+from inkloop.engines.local import api as local_api
+from inkloop.engines.local import page
 from inkloop.launch import local
 from inkloop.launch.background import in_background
-from inkloop.providers.kraken import model_file
-from inkloop.transcribe.engines.kraken import api, lines
-from inkloop.transcribe.engines.kraken.model import Model
-from inkloop.transcribe.engines.local import api as local_api
-from inkloop.transcribe.engines.local import page
 from tests import deployments
 from tests.api import Api, eventually
 from tests.local_engine.typeset import column, draw, error_rate, jpeg, prose

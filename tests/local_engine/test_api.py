@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from inkloop.core.scoring import errors
-from inkloop.transcribe.engines.local import api, models
+from inkloop.engines.local import api, models
 
 WORDS = (
     "the parish register names seven children born near this mill before winter came and their father sold his horse"
@@ -131,7 +131,7 @@ def test_refuses_another_model(monkeypatch):
 def test_telemetry_is_off_before_onnx_runtime_loads():
     script = """
 import os, sys
-from inkloop.transcribe.engines.local import api, detect
+from inkloop.engines.local import api, detect
 
 class Watch:
     def find_spec(self, name, *_):

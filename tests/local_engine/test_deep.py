@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inkloop.transcribe.engines.local import ctc, graph
-from inkloop.transcribe.engines.local.decode import best_path
-from inkloop.transcribe.engines.local.deep import network
-from inkloop.transcribe.engines.local.deep.batches import TrainingLine, batches, endless
-from inkloop.transcribe.engines.local.deep.descent import Descent
-from inkloop.transcribe.engines.local.models import Session
-from inkloop.transcribe.engines.local.recogniser import HANDWRITING, PRINT, Recogniser, built_in
-from inkloop.transcribe.engines.local.strips import levelled
+from inkloop.engines.local import ctc, graph
+from inkloop.engines.local.decode import best_path
+from inkloop.engines.local.deep import network
+from inkloop.engines.local.deep.batches import TrainingLine, batches, endless
+from inkloop.engines.local.deep.descent import Descent
+from inkloop.engines.local.models import Session
+from inkloop.engines.local.recogniser import HANDWRITING, PRINT, Recogniser, built_in
+from inkloop.engines.local.strips import levelled
 from tests.local_engine.typeset import draw, error_rate, prose
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from inkloop.transcribe.engines.local.beam import Beam
-from inkloop.transcribe.engines.local.decode import read_row
-from inkloop.transcribe.engines.local.language import Language
-from inkloop.transcribe.engines.local.ngrams import CharacterModel
-from inkloop.transcribe.engines.local.vocabulary import language_of
+from inkloop.engines.local.beam import Beam
+from inkloop.engines.local.decode import read_row
+from inkloop.engines.local.language import Language
+from inkloop.engines.local.ngrams import CharacterModel
+from inkloop.engines.local.vocabulary import language_of
 
 NO_STROKES = np.empty(0, int)
 LINES = ["the cat sat on the mat", "that is the cat's hat"]

@@ -9,7 +9,7 @@ import trustme
 
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, NotFound
-from inkloop.ingest import engines
+from inkloop.engines import listing
 from tests import providers, scans
 from tests.api import eventually
 from tests.processes import Shell
@@ -171,5 +171,5 @@ def test_a_private_ca_is_trusted_only_where_it_is_configured(deployment, tmp_pat
         plain = {"provider": "openai-compatible", "model": "lab-model", "url": f"{server.url}/lab/v1"}
         plain["usd_per_million_tokens"] = 0
         config = Config(engines={"plain": plain, "private": plain | {"ca_file": tmp_path / "ca.pem"}})
-        checked = [asyncio.run(engines.describe(config, name, check=True)).problem for name in ("plain", "private")]
+        checked = [asyncio.run(listing.describe(config, name, check=True)).problem for name in ("plain", "private")]
     assert checked == ["It does not answer.", ""]

@@ -6,10 +6,10 @@ from contextlib import aclosing, suppress
 from inkloop.config import Config
 from inkloop.core.errors import NotAllowed
 from inkloop.doctor.findings import Fault
-from inkloop.ingest.engines import describe
+from inkloop.engines.listing import describe
+from inkloop.engines.local.engine import CALL_MEGABYTES, CALL_SECONDS
 from inkloop.rpc.api_client import Client
 from inkloop.runtime.children import ChildFailed, Children
-from inkloop.transcribe.engines.local.engine import CALL_MEGABYTES, CALL_SECONDS
 
 TRIAL = "Lit the lamp"
 

@@ -4,8 +4,8 @@ import io
 
 from PIL import Image, ImageDraw
 
-from inkloop.transcribe.engines.local import api
-from inkloop.transcribe.engines.local.recogniser import HANDWRITING, built_in
+from inkloop.engines.local import api
+from inkloop.engines.local.recogniser import HANDWRITING, built_in
 
 
 def read(text: str) -> str:

@@ -16,12 +16,12 @@ from inkloop.core.states import Ingest, Stop
 from inkloop.core.text import short, short_name
 from inkloop.documents import deletion, preset_versions, schedule, usage
 from inkloop.documents.views import document_message
-from inkloop.ingest import engines, uploads
+from inkloop.engines import catalogue, listing
+from inkloop.ingest import uploads
 from inkloop.ingest.arranging.pages import Arranging
 from inkloop.ingest.encryption import Seal
 from inkloop.presets import assignment
 from inkloop.presets.publishing import Library
-from inkloop.providers import catalogue
 from inkloop.rpc.access import Context, caller
 from inkloop.store.lists import oldest_first
 from inkloop.store.store import Change, Store, get_document, lock_workspace
@@ -178,9 +178,9 @@ class IngestService(IngestServiceServicer):
 
     async def ListEngines(self, request: pb.ListEnginesRequest, context: Context) -> pb.ListEnginesResponse:
         names = request.names[: limits.LIST_ITEMS] or [LOCAL, *sorted(self.config.engines)]
-        found = await asyncio.gather(*(engines.describe(self.config, name, check=request.check) for name in names))
+        found = await asyncio.gather(*(listing.describe(self.config, name, check=request.check) for name in names))
         hosted = (
-            [] if request.names else [engines.hosted(self.config, name) for name in catalogue.hosted_names(self.config)]
+            [] if request.names else [listing.hosted(self.config, name) for name in catalogue.hosted_names(self.config)]
         )
         return pb.ListEnginesResponse(engines=[*found, *hosted])
 

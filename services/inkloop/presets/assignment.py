@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from inkloop.config import Config
 from inkloop.core.errors import BadInput
 from inkloop.core.workflow import Workflow
-from inkloop.providers import catalogue
+from inkloop.engines import catalogue
 from inkloop.store.tables import Document
 
 

@@ -13,8 +13,8 @@ from inkloop.core.presets import Preset
 from inkloop.core.strict import Misplaced
 from inkloop.documents import preset_versions
 from inkloop.documents.views import step_message
+from inkloop.engines import catalogue
 from inkloop.presets.publishing import Library
-from inkloop.providers import catalogue
 from inkloop.rpc.access import Context, caller
 from inkloop.store.store import Store
 from inkloop.store.tables import PresetVersion

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from inkloop.core.presets import Preset
 from inkloop.documents import preset_versions
+from inkloop.engines.local.engine import Lessons
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.store.store import Store
 from inkloop.store.tables import Document
-from inkloop.transcribe.engines.local.engine import Lessons
 
 
 @dataclass(frozen=True)

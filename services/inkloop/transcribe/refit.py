@@ -5,6 +5,7 @@ from contextlib import suppress
 from inkloop.core.learning import ENGINE_VERSION
 from inkloop.core.presets import LOCAL
 from inkloop.documents import schedule, trainings
+from inkloop.engines.registry import Engines
 from inkloop.store import keys
 from inkloop.store.blobs import MissingBlob
 from inkloop.store.store import Change, Store
@@ -12,7 +13,6 @@ from inkloop.store.tables import Document, Task, Training
 from inkloop.tasks import tasks
 from inkloop.tasks.tasks import Claim
 from inkloop.transcribe.curriculum import Curriculum
-from inkloop.transcribe.engines.registry import Engines
 
 
 class Refit:

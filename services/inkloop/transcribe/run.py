@@ -5,7 +5,9 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 
 from inkloop.config import Config
 from inkloop.core.presets import LOCAL
-from inkloop.providers import catalogue
+from inkloop.engines import catalogue
+from inkloop.engines.local.engine import LocalEngine
+from inkloop.engines.registry import Engines
 from inkloop.rpc.client import service_channel
 from inkloop.rpc.server import Services
 from inkloop.rpc.verify_client import VerifyClient
@@ -13,10 +15,8 @@ from inkloop.runtime.children import Children, affordable_children
 from inkloop.store.store import Store
 from inkloop.tasks import engine_holds as engine_states
 from inkloop.tasks.worker import Capacity, Handler, working
-from inkloop.transcribe.engines.local.engine import LocalEngine
-from inkloop.transcribe.engines.registry import Engines
-from inkloop.transcribe.kinds import Kinds
 from inkloop.transcribe.refit import Refit
+from inkloop.transcribe.step_dispatch import Kinds
 from inkloop.transcribe.steps import RunStep
 from inkloop.transcribe.training import Train
 

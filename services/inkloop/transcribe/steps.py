@@ -12,6 +12,7 @@ from inkloop.core.reading import Transcript
 from inkloop.core.steps import Due, Key, Status
 from inkloop.documents import runs, texts
 from inkloop.documents.runs import CLOSING, Results, Run
+from inkloop.engines.engine import Job, Result
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs, MissingBlob, get_model, put_model
 from inkloop.store.store import Change, Store, get_document
@@ -20,9 +21,8 @@ from inkloop.tasks import tasks
 from inkloop.tasks.batches import Batches
 from inkloop.tasks.tasks import Claim, ClaimLost
 from inkloop.tasks.worker import Postponed
-from inkloop.transcribe.engines.engine import Job, Result
-from inkloop.transcribe.kinds import Kinds
 from inkloop.transcribe.runs import Finished, abandon, record, wanted_at_end
+from inkloop.transcribe.step_dispatch import Kinds
 
 
 @dataclass(frozen=True)

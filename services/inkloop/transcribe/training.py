@@ -14,6 +14,7 @@ from inkloop.core.errors import BadInput
 from inkloop.core.learning import ENGINE_VERSION, TrainingState
 from inkloop.core.scoring import errors
 from inkloop.documents import schedule, trainings
+from inkloop.engines.local.engine import QUICK, Extractor, Lessons, LocalEngine
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.runtime.children import Children
 from inkloop.store import keys
@@ -24,9 +25,8 @@ from inkloop.tasks import tasks
 from inkloop.tasks.tasks import Claim
 from inkloop.tasks.worker import Postponed
 from inkloop.transcribe.curriculum import Curriculum
-from inkloop.transcribe.engines.local.engine import QUICK, Extractor, Lessons, LocalEngine
 
-DEEP = "inkloop.transcribe.engines.local.deep.api"
+DEEP = "inkloop.engines.local.deep.api"
 SLICE_STEPS = 50
 CALL_SECONDS = 24 * 3600  # on a busy machine the child hardly runs at all
 MATCHING_PAGES = 6  # teach enough to find each row's text

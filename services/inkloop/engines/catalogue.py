@@ -1,0 +1,99 @@
+"""The engines that a server offers, by name."""
+
+import os
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from inkloop.config import OCR_MODELS, Config, EngineSettings
+from inkloop.core.errors import BadInput, InkloopError, NotFound
+from inkloop.core.preset_steps import Step
+from inkloop.core.presets import LOCAL
+from inkloop.engines import prices
+from inkloop.engines.failures import CallFailed, Trouble
+
+if TYPE_CHECKING:
+    from inkloop.engines.language_model.client import LanguageModel
+    from inkloop.engines.ocr.service import OcrService
+
+LANGUAGE_MODEL = "inkloop.engines.language_model.client:LanguageModel"
+CLIENTS = {"azure": "inkloop.engines.ocr.azure:Azure", "mistral": "inkloop.engines.ocr.mistral:Mistral"}
+KEY_VARIABLES = {
+    "anthropic": ("ANTHROPIC_API_KEY",),
+    "openai": ("OPENAI_API_KEY",),
+    "gemini": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    "azure": ("AZURE_DOCUMENT_INTELLIGENCE_KEY",),
+    "mistral": ("MISTRAL_API_KEY",),
+}
+
+
+def settings_of(config: Config, name: str) -> EngineSettings:
+    """A configured engine, or a hosted one named as `provider:model`."""
+    if name in config.engines:
+        return config.engines[name]
+    provider, _, model = name.partition(":")
+    provider = "gemini" if provider == "google" else provider
+    if provider in KEY_VARIABLES and (model or provider in OCR_MODELS) and len(model) <= 100:
+        return EngineSettings.model_validate({"provider": provider, "model": model})
+    choices = ", ".join([LOCAL, *sorted(config.engines), *hosted_names(config)])
+    raise NotFound(f"There is no engine {name[:63]!r}. Choose from: {choices}.")
+
+
+def hosted_names(config: Config) -> list[str]:
+    return [
+        name if name in OCR_MODELS else f"{name}:MODEL"
+        for name in KEY_VARIABLES
+        if name not in config.engines.keys() & OCR_MODELS
+    ]
+
+
+def is_ocr(config: Config, name: str) -> bool:
+    settings = config.engines.get(name)
+    return (settings.provider if settings else name.partition(":")[0]) in OCR_MODELS
+
+
+def is_kraken(config: Config, name: str) -> bool:
+    return name in config.engines and config.engines[name].provider == "kraken"
+
+
+def is_free(config: Config, name: str) -> bool:
+    """Refuses an engine that is unknown, or whose price is."""
+    if name == LOCAL or is_kraken(config, name):
+        return True
+    settings, ocr = settings_of(config, name), is_ocr(config, name)
+    try:
+        return (prices.page_cost(settings) if ocr else prices.cost(settings, prices.Usage(1000, 1000))) == 0
+    except LookupError:
+        setting = "usd_per_page" if ocr else "usd_per_million_tokens"
+        raise BadInput(
+            f"The price of {name} is not known, so no budget could hold. "
+            f"Give it an [engines.NAME] table with `{setting}`, which may be 0."
+        ) from None
+
+
+def check_serves(config: Config, step: Step) -> None:
+    for name in sorted(step.engines):
+        is_free(config, name)
+        if step.uses != "read" and (name == LOCAL or is_kraken(config, name) or is_ocr(config, name)):
+            raise BadInput(f"An {step.uses} step needs a language model, and {name} is none. Name one as the engine.")
+
+
+def key_variables(settings: EngineSettings) -> tuple[str, ...]:
+    """A self-hosted server is never sent a hosted provider's key."""
+    return (settings.api_key_env,) if settings.api_key_env else KEY_VARIABLES.get(settings.provider, ())
+
+
+def key_of(settings: EngineSettings) -> str:
+    if settings.api_key:
+        return settings.api_key.get_secret_value()
+    return next(filter(None, (os.environ.get(name, "").strip() for name in key_variables(settings))), "")
+
+
+def connect(config: Config, name: str) -> "LanguageModel | OcrService":
+    """Slow, because it imports the provider's library."""
+    try:
+        is_free(config, name)
+    except InkloopError as error:  # the configuration can change after a document is added
+        raise CallFailed(Trouble.UNUSABLE, str(error)) from None
+    settings = settings_of(config, name)
+    client: LanguageModel | OcrService = resolve_name(CLIENTS.get(settings.provider, LANGUAGE_MODEL))(name, settings)
+    return client

@@ -1,0 +1,133 @@
+"""Tells spreads, columns, marginal notes and tables apart, by the empty channels that run down a page."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from scipy import ndimage
+
+from inkloop.engines.local import layout
+from inkloop.engines.local.detect import Fragment
+from inkloop.engines.local.layout import Row
+
+GUTTER_RANGE = (0.4, 0.6)  # of the width
+CROSSINGS = 0.2  # a channel has at most this share of the lines that stand on its emptier side
+PROSE_HEIGHTS = 8  # the lines of running text are at least so many times as wide as high
+PROSE_FILL = 0.8  # of their column
+PAGE_HEIGHTS = 6  # and the longest on a page, at least so many
+NOTE_ROWS = 0.6  # notes stand beside fewer of the text's rows than this
+NOTE_HEIGHTS = 2.5  # and are wider than the numbers in a table's first column
+TABLE_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows that are read one after another. In a table, `borders` divide the cells."""
+
+    rows: list[Row]
+    borders: list[float]
+    slope: float = 0
+    rank_from_the_right: tuple[int, ...] = ()  # sorts the blocks for a script that runs from right to left
+
+    def columns_of(self, row: Row) -> list[int]:
+        return [int(np.searchsorted(self.borders, np.mean(_span(it, self.slope)))) for it in row]
+
+
+def arrange(fragments: list[Fragment], *, is_table: bool = False) -> list[Block]:
+    if not fragments:
+        return []
+    slope = layout.slope_of(fragments)
+    found = channels(fragments, slope)
+    for x in () if is_table else found:
+        if parts := _split(fragments, x, slope):
+            return [
+                replace(block, rank_from_the_right=(rank, *block.rank_from_the_right))
+                for rank, part in parts
+                for block in arrange(part)
+            ]
+    rows = layout.chain(fragments)
+    least = max(TABLE_ROWS, len(rows) // 4)
+    return [Block(rows, [x for x in found if sum(_has_gap_at(row, x, slope) for row in rows) >= least], slope)]
+
+
+def gutter(fragments: list[Fragment], width: int, is_table: bool) -> int | None:
+    """Where a spread folds: a channel near the middle, between sides that each hold more than a table's short cells."""
+    near = [x for x in channels(fragments, 0) if GUTTER_RANGE[0] < x / width < GUTTER_RANGE[1]]
+    for x in sorted(near, key=lambda x: abs(x - width / 2)):
+        sides = [it for it in fragments if it.right < x], [it for it in fragments if it.left > x]
+        wide = all(side and np.percentile([it.width / it.height for it in side], 90) >= PAGE_HEIGHTS for side in sides)
+        if wide and (not is_table or all(len(layout.chain(side)) < 0.8 * len(side) for side in sides)):
+            return round(x)
+    return None
+
+
+def _span(fragment: Fragment, slope: float) -> tuple[float, float]:
+    """Across the straightened page, without its margin."""
+    shift, margin = slope * float(fragment.ys.mean()), min(fragment.height, fragment.width) / 4
+    return fragment.left + margin + shift, fragment.right - margin + shift
+
+
+def channels(fragments: list[Fragment], slope: float) -> list[float]:
+    if not fragments:
+        return []
+    spans = np.array([_span(it, slope) for it in fragments])
+    xs = np.linspace(spans.min(), spans.max(), 1000)
+    crossings = ((spans[:, :1] <= xs) & (xs <= spans[:, 1:])).sum(axis=0)
+    emptier_side = np.minimum(np.maximum.accumulate(crossings), np.maximum.accumulate(crossings[::-1])[::-1])
+    runs, _ = ndimage.label(
+        (emptier_side >= 2) & (crossings <= np.maximum(CROSSINGS * emptier_side, emptier_side >= 4))
+    )
+    clearest = (xs[run][crossings[run] == crossings[run].min()] for (run,) in ndimage.find_objects(runs))
+    return [float(places[len(places) // 2]) for places in clearest]
+
+
+def _split(fragments: list[Fragment], x: float, slope: float) -> list[tuple[int, list[Fragment]]]:
+    """The parts in reading order, each with its place when read from the right. None if rows run on across `x`."""
+    left = [it for it in fragments if _span(it, slope)[1] < x]
+    right = [it for it in fragments if _span(it, slope)[0] > x]
+    across = [it for it in fragments if _span(it, slope)[0] <= x <= _span(it, slope)[1]]
+    if _are_notes(left, right):
+        return [(0, right + across), (1, left)]
+    if _are_notes(right, left):
+        return [(0, left + across), (1, right)]
+    if not (_is_prose(_beside(left, x, slope)) and _is_prose(_beside(right, x, slope))):
+        return []
+
+    def level(it: Fragment) -> float:
+        return float(np.mean(it.ys - slope * it.xs))
+
+    parts = []
+    across.sort(key=level)
+    for at, (top, bottom) in enumerate(pairwise([-np.inf, *map(level, across), np.inf])):  # headings divide the columns
+        on_left, on_right = ([it for it in side if top <= level(it) < bottom] for side in (left, right))
+        parts += [(3 * at + 1, on_left), (3 * at, on_right), (3 * at + 2, across[at : at + 1])]
+    return parts
+
+
+def _beside(side: list[Fragment], x: float, slope: float) -> list[Fragment]:
+    """Of several columns, the one next to the channel."""
+    others = channels(side, slope)
+    low = max((it for it in others if it < x), default=-np.inf)
+    high = min((it for it in others if it > x), default=np.inf)
+    return [it for it in side if low < np.mean(_span(it, slope)) < high]
+
+
+def _is_prose(side: list[Fragment]) -> bool:
+    rows = layout.chain(side)
+    if len(rows) < 4:
+        return False
+    widths = [sum(it.width for it in row) for row in rows]
+    height = np.median([it.height for it in side])
+    return bool(np.median(widths) >= max(PROSE_HEIGHTS * height, PROSE_FILL * np.percentile(widths, 90)))
+
+
+def _are_notes(side: list[Fragment], body: list[Fragment]) -> bool:
+    if not side or not _is_prose(body):
+        return False
+    side_width, body_width = (max(it.right for it in part) - min(it.left for it in part) for part in (side, body))
+    few = len(layout.chain(side)) < NOTE_ROWS * len(layout.chain(body))
+    return few and side_width < body_width / 2 and bool(np.median([it.width / it.height for it in side]) > NOTE_HEIGHTS)
+
+
+def _has_gap_at(row: Row, x: float, slope: float) -> bool:
+    return any(_span(first, slope)[1] < x < _span(second, slope)[0] for first, second in pairwise(row))

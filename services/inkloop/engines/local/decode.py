@@ -1,0 +1,135 @@
+"""Turns a page's features into lines of text, with each word's confidence and alternatives."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+from scipy.special import softmax
+
+from inkloop.core.marks import DOUBTFUL_BELOW, ILLEGIBLE
+from inkloop.core.reading import Line, Transcript, Word
+from inkloop.engines.local import beam, direction, evidence, unread, vocabulary
+from inkloop.engines.local.arrays import Floats, Integers
+from inkloop.engines.local.beam import Beam
+from inkloop.engines.local.features import Features
+from inkloop.engines.local.hand import Hand, scores
+from inkloop.engines.local.language import Language
+from inkloop.engines.local.recogniser import PRINT
+from inkloop.engines.local.unread import PlacedWord
+
+# How much of what was learned a page may take, each with what it must gain for a character: half is seldom far wrong.
+STRENGTHS = {1.0: 0.15, 0.5: 0.0, 0.0: 0.3}
+SHARPENING = 1.35  # the language's weight suits the published recogniser, which is far surer of itself than others
+TRIAL_CHARACTERS = 600
+FEW_LINES = 20  # until so many are confirmed, a page may tell its language itself
+FULL_PAGE_FRAMES = 2000  # beyond it the search is narrower, so that reading a page again stays quick
+SURE = 0.999  # a word whose symbols all reach it is not looked at again
+SOFTENING = 0.65  # the networks and the language are too sure of themselves
+SURPRISING, AFTER_SURPRISE = 0.05, 0.95  # a word that the language hardly allows is wrong more often than it looks
+ALTERNATIVES, LEAST_SHARE = 3, 0.01
+
+
+def read_page(page: Features, hand: Hand) -> Transcript:
+    symbols, logits = _best_scores(page, hand)
+    language = hand.language
+    if not hand.code and len(hand.lines) < FEW_LINES:
+        language = Language(
+            hand.lines, vocabulary.language_of([best_path(row, symbols) for row in logits]), hand.own_share
+        )
+
+    sharpening = 1 if page.recogniser in (PRINT, *hand.corrections) else SHARPENING
+    how, lines = Beam(symbols, language.factor), []
+    if not language.knows_something:  # then a wide search finds nothing that the likeliest symbols do not
+        how = replace(how, width=4, depth=1e-2)
+    elif sum(map(len, logits)) > FULL_PAGE_FRAMES:
+        how = replace(how, width=8, depth=2e-3)
+    for index, (polygon, row) in enumerate(zip(page.polygons, logits, strict=True)):
+        tabs = {min(frame, len(row) - 1): count for at, frame, count in page.tabs.tolist() if at == index}
+        line = read_row(softmax(row * sharpening, axis=1), how, tabs, page.strokes[index])
+        line.polygon = [(x, y) for x, y in polygon.tolist()]
+        lines.append(line)
+    return evidence.weigh(page, lines, readable=page.recogniser in hand.corrections or language.knows_something)
+
+
+def best_path(logits: Floats, symbols: str) -> str:
+    """The likeliest symbol of each frame: rougher than a beam search, and far quicker."""
+    return "".join(symbols[column - 1] for column, _ in groupby(logits.argmax(axis=1).tolist()) if column).strip()
+
+
+def _best_scores(page: Features, hand: Hand) -> tuple[str, list[Floats]]:
+    """What one writer taught can spoil another's page, so that takes only as much as makes its text likeliest."""
+    learned = hand.corrections.get(page.recogniser)
+    if learned is None or learned.knows_the_look(page):
+        return scores(page, learned)
+    stride = 1 + sum(map(len, page.frames)) // (3 * TRIAL_CHARACTERS)
+    symbols, base, corrections = learned.parts(page)
+
+    def likelihood(strength: float) -> float:
+        rows = zip(base[::stride], corrections[::stride], strict=True)
+        texts = [best_path(logits + strength * correction, symbols) for logits, correction in rows]
+        return sum(
+            math.log(hand.language.factor(text[:at], it) + 1e-9) + 0.5 - STRENGTHS[strength]
+            for text in texts
+            for at, it in enumerate(text)
+        )
+
+    strength = max(STRENGTHS, key=likelihood)
+    return symbols, [logits + strength * correction for logits, correction in zip(base, corrections, strict=True)]
+
+
+def read_row(probabilities: Floats, how: Beam, tabs: dict[int, int], strokes: Integers) -> Line:
+    """`tabs` gives the frames at which a cell begins, and how many tabs come before it."""
+    if tabs and "\t" not in how.symbols:
+        how, probabilities = replace(how, symbols=how.symbols + "\t"), np.pad(probabilities, ((0, 0), (0, 1)))
+    for frame in filter(None, tabs):
+        probabilities[frame] = np.arange(len(how.symbols) + 1) == 1 + how.symbols.index("\t")
+
+    found = beam.search(probabilities, how)
+    text, indent = found.texts[0][0], "\t" * tabs.get(0, 0)
+    words: list[PlacedWord] = []
+    for match in re.finditer(r"(\s*)(\S+)", text):
+        frames = [frame for _, frame in found.peaks[slice(*match.span(1))]]
+        before = " " if words else ""
+        if words and "\t" in match[1]:
+            near = (count for at, count in tabs.items() if at and frames[0] - 3 <= at <= frames[-1] + 3)
+            before = "\t" * max(near, default=1)
+        peaks = [frame for _, frame in found.peaks[slice(*match.span(2))]]
+        words.append(PlacedWord(before, _word(probabilities, how, found, *match.span(2)), peaks))
+    if not (words := unread.marked(words, strokes)):
+        return Line(text="")
+    written, plain = indent + "".join(it.before + it.word.text for it in words), [it.word for it in words]
+    return _from_the_right(written, plain) if direction.is_right_to_left(text) else Line(text=written, words=plain)
+
+
+def _from_the_right(written: str, words: list[Word]) -> Line:
+    for word in words:
+        if word.text != ILLEGIBLE:
+            word.text = direction.mirrored(word.text)
+            word.alternatives = list(map(direction.mirrored, word.alternatives))
+    return Line(text=ILLEGIBLE.join(map(direction.mirrored, written.split(ILLEGIBLE)[::-1])), words=words[::-1])
+
+
+def _word(probabilities: Floats, how: Beam, line: beam.Search, start: int, end: int) -> Word:
+    """A line's beam holds variants of its last words only, so each uncertain word is searched again by itself."""
+    text = line.texts[0][0]
+    certainty = min(peak for peak, _ in line.peaks[start:end])
+    shares: dict[str, float] = defaultdict(float)
+    if certainty < SURE:
+        first = line.peaks[start - 1][1] + 1 if start else 0
+        last = line.peaks[end][1] if end < len(text) else len(probabilities)
+        variants = beam.search(probabilities[first:last], how, text[:start]).texts
+        total = sum(share**SOFTENING for _, share in variants) or 1
+        for variant, share in variants:
+            shares[" ".join(variant.split())] += share**SOFTENING / total
+        certainty = shares.pop(text[start:end], 0)
+    spaces = [line.peaks[at][0] for at in (start - 1, end) if 0 <= at < len(text)]
+    certainty *= min(spaces, default=1) ** 0.5
+    if min(how.guide(text[:at], text[at : at + 1] or " ") for at in range(start, end + 1)) < SURPRISING:
+        certainty *= AFTER_SURPRISE
+    others = [variant for variant, share in shares.items() if variant and share >= LEAST_SHARE][:ALTERNATIVES]
+    return Word(
+        text=text[start:end], confidence=round(certainty, 4), doubtful=certainty < DOUBTFUL_BELOW, alternatives=others
+    )

@@ -1,0 +1,87 @@
+"""Joins the local engine's CPU work, which runs in children, to the blobs that let any replica go on with it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from inkloop.core import marks, records
+from inkloop.core.learning import ENGINE_VERSION, REFIT_PAGES
+from inkloop.core.presets import Preset
+from inkloop.core.reading import Transcript
+from inkloop.core.steps import Status
+from inkloop.engines.engine import Job, Result
+from inkloop.runtime.children import ChildFailed, Children
+from inkloop.store import keys
+from inkloop.store.blobs import Blobs, MissingBlob
+from inkloop.store.tables import Document
+from inkloop.v1.verify_pb2 import Lesson
+
+CALL_SECONDS = 300
+CALL_MEGABYTES = 3000
+
+Lessons = Sequence[tuple[Document, Lesson]]  # the best first, each with the document that its page is in
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """A function that gives an image's features."""
+
+    function: str
+    name: str = ""  # part of their key
+    arguments: tuple[object, ...] = ()
+    blob_key: str | None = None  # of a blob to pass after those
+
+    @classmethod
+    def close(cls, recogniser_key: str | None) -> "Extractor":
+        name = keys.recogniser_name(recogniser_key) or keys.CLOSE
+        return cls(f"{__package__}.api:extract_closely", name, blob_key=recogniser_key)
+
+
+QUICK = Extractor(f"{__package__}.api:extract")
+
+
+class LocalEngine:
+    def __init__(self, blobs: Blobs, children: Children, seconds: float = CALL_SECONDS) -> None:
+        self.blobs, self.children, self.seconds = blobs, children, seconds
+
+    async def read(self, job: Job, extractor: Extractor | None = None) -> Result:
+        document, columns = job.document, job.preset.columns
+        hand_key = document.hand_key if document.engine_version == ENGINE_VERSION else None
+        hand = await self.blobs.get(hand_key) if hand_key else None
+        extractor = extractor or (Extractor.close(document.recogniser_key) if hand else QUICK)
+        transcript = await self.decode(await self.features(document, job.page.image_hash, job.preset, extractor), hand)
+        if not transcript.sees_writing and job.preset.settings.blank_threshold and not job.page.insisted:
+            return Result(Status.BLANK)
+        if columns:
+            transcript.records = records.from_rows([line.text for line in transcript.lines], columns)
+        return Result(Status.DONE, transcript)
+
+    async def learn(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor]) -> bytes:
+        pages = []
+        for document, lesson in [it for it in lessons if it[1].image_hash][:REFIT_PAGES]:
+            for extractor in extractors:
+                with suppress(ChildFailed):  # a page that was typed because it cannot be read still teaches its words
+                    features = await self.features(document, lesson.image_hash, preset, extractor)
+                    pages.append((features, marks.as_written(lesson.text)))
+        texts = [marks.as_written(lesson.text) for _, lesson in reversed(lessons)]
+        hand: bytes = await self.call(f"{__package__}.api:fit", pages[::-1], texts)
+        return hand
+
+    async def decode(self, features: bytes, hand: bytes | None) -> Transcript:
+        transcript: Transcript = await self.call(f"{__package__}.api:decode", features, hand)
+        return transcript
+
+    async def features(self, document: Document, image_hash: str, preset: Preset, extractor: Extractor) -> bytes:
+        is_table = bool(preset.columns)
+        key = keys.features(document, image_hash, is_table, extractor.name)
+        with suppress(MissingBlob):
+            return await self.blobs.get(key)
+        image = await self.blobs.get(keys.image(document, image_hash))
+        blob = [await self.blobs.get(extractor.blob_key)] if extractor.blob_key else []
+        features: bytes = await self.call(extractor.function, image, is_table, *extractor.arguments, *blob)
+        await self.blobs.put(key, features)
+        return features
+
+    async def call(self, function: str, *args: object) -> Any:
+        return await self.children.call(function, *args, seconds=self.seconds, megabytes=CALL_MEGABYTES)

@@ -1,0 +1,44 @@
+"""Which of a page's rows are writing, and whether the engine can read them."""
+
+import numpy as np
+
+from inkloop.core.marks import ILLEGIBLE
+from inkloop.core.reading import Line, Transcript
+from inkloop.engines.local import direction
+from inkloop.engines.local.features import Features
+
+SPECK_LENGTH, SPECK_CERTAINTY = 2, 0.5
+SPECK_FRAMES = 15  # a row about two and a half times as wide as high
+NO_INK, BLACK = 0.1, 0.95  # as contrasts; the second is the scanner's bed beside the leaf
+PALER = 0.5  # than the page's writing
+UNREAD = 0.6  # a mean confidence
+
+CANNOT_READ = "The local engine cannot read this page yet. Type or correct it and confirm it, and it will learn."
+
+
+def weigh(page: Features, lines: list[Line], *, readable: bool) -> Transcript:
+    """`readable` means that the engine has been taught, or knows the page's language."""
+    lengths = [len(frames) for frames in page.frames]
+    usual = np.median(np.repeat(page.contrasts, lengths)) if lengths else 0
+    rows = list(zip(lines, lengths, page.contrasts, strict=True))
+    if direction.is_right_to_left("".join(line.text.replace(ILLEGIBLE, "") for line in lines)):
+        rows = [rows[index] for index in page.right_to_left]
+    kept = [line for line, _, contrast in rows if line.words and not _is_stain(line, contrast < PALER * usual)]
+    wide_and_inked = any(length > SPECK_FRAMES and NO_INK < contrast < BLACK for _, length, contrast in rows)
+    inked = wide_and_inked or any(len(line.text) > 1 and _confidence([line]) > SPECK_CERTAINTY for line in kept)
+
+    transcript = Transcript(lines=kept, sees_writing=inked and not page.shows_through)
+    if transcript.sees_writing and not readable and _confidence(kept) < UNREAD:
+        transcript.warning = CANNOT_READ
+    return transcript
+
+
+def _is_stain(line: Line, is_pale: bool) -> bool:
+    """Ticks and punch holes are read as a doubtful symbol or two, and what shows through as pale nonsense."""
+    return (len(line.text) <= SPECK_LENGTH or is_pale) and _confidence([line]) < SPECK_CERTAINTY
+
+
+def _confidence(lines: list[Line]) -> float:
+    """For a character, on average."""
+    words = [word for line in lines for word in line.words]
+    return sum(len(it.text) * (it.confidence or 0) for it in words) / max(sum(len(it.text) for it in words), 1)

@@ -1,0 +1,88 @@
+"""What a document has taught: corrections to the recognisers' last layers, and the confirmed text."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkloop.engines.local import arrays
+from inkloop.engines.local.arrays import Floats
+from inkloop.engines.local.features import Features
+from inkloop.engines.local.language import Language
+
+SAME_LOOK = 0.09  # in standard deviations; pages by one writer differ by about half of it
+
+
+@dataclass(frozen=True)
+class Correction:
+    """The columns of `weights` and `bias` are the blank, the alphabet, and one that all other symbols share."""
+
+    alphabet: str
+    weights: Floats
+    bias: Floats
+    looks: Floats  # a row for each page that it learned from; see `Features.look`
+
+    def knows_the_look(self, page: Features) -> bool:
+        """Whether it learned from this writer or type, or from a script that the recogniser cannot read at all."""
+        if page.layer.lacks_script_of(self.alphabet) or not page.frames:
+            return True
+        mean, deviation = page.look()
+        distances = (((self.looks - mean) / deviation) ** 2).mean(axis=1)
+        chance = 2 / sum(map(len, page.frames))  # a short page differs more by its words alone
+        return bool(distances.min() - chance < SAME_LOOK**2)
+
+    def parts(self, page: Features) -> tuple[str, list[Floats], list[Floats]]:
+        """The symbols that the page may hold, the recogniser's own logits for each row, and their corrections."""
+        symbols, base = base_logits(page, self.alphabet)
+        columns = np.arange(1 + len(symbols)).clip(max=1 + len(self.alphabet))
+        return symbols, base, [(frames @ self.weights + self.bias)[:, columns] for frames in page.frames]
+
+
+@dataclass(frozen=True)
+class Hand:
+    corrections: dict[str, Correction] = field(default_factory=dict)  # by recogniser
+    lines: list[str] = field(default_factory=list)
+    code: str = ""  # of their language, if it is known
+    own_share: float = 0.2  # how far they foretell the text better than that language does
+
+    @cached_property
+    def language(self) -> Language:
+        return Language(self.lines, self.code, self.own_share)
+
+    def to_bytes(self) -> bytes:
+        corrections: dict[str, NDArray[Any]] = {}
+        for index, correction in enumerate(self.corrections.values()):
+            parts = vars(correction) | {"alphabet": arrays.from_text(correction.alphabet)}
+            corrections |= {f"{name} {index}": values for name, values in parts.items()}
+        return arrays.pack(
+            recognisers=arrays.from_text("\n".join(self.corrections)),
+            **corrections,
+            lines=arrays.from_text("\n".join(self.lines)),
+            code=arrays.from_text(self.code),
+            own_share=np.array(self.own_share),
+        )
+
+    @classmethod
+    def from_bytes(cls, blob: bytes) -> Self:
+        stored, corrections = arrays.unpack(blob), {}
+        for index, recogniser in enumerate(arrays.to_text(stored["recognisers"]).splitlines()):
+            alphabet, *values = (stored[f"{name} {index}"] for name in ("alphabet", "weights", "bias", "looks"))
+            corrections[recogniser] = Correction(arrays.to_text(alphabet), *values)
+        lines = arrays.to_text(stored["lines"]).splitlines()
+        return cls(corrections, lines, arrays.to_text(stored["code"]), float(stored["own_share"]))
+
+
+def base_logits(page: Features, alphabet: str) -> tuple[str, list[Floats]]:
+    """The alphabet and the page's other symbols, and each row's logits for the blank and them before any learning."""
+    layer = page.layer.for_symbols(alphabet + "".join(symbol for symbol in page.symbols if symbol not in alphabet))
+    return layer.symbols, [layer.logits(frames) for frames in page.frames]
+
+
+def scores(page: Features, correction: Correction | None) -> tuple[str, list[Floats]]:
+    """Likewise, with the whole of a correction."""
+    if correction is None:
+        return base_logits(page, "")
+    symbols, base, corrections = correction.parts(page)
+    return symbols, [logits + learned for logits, learned in zip(base, corrections, strict=True)]

@@ -1,0 +1,81 @@
+"""Arranges a page's fragments into rows, in reading order."""
+
+import numpy as np
+
+from inkloop.engines.local.arrays import Floats, Integers
+from inkloop.engines.local.detect import Fragment
+
+Row = list[Fragment]  # from left to right
+
+MAX_STEP = 0.45  # between neighbours in a row, in heights
+MAX_OVERLAP = 1.5  # likewise
+EDGE = 0.02  # of the width
+SLIVER = 0.15  # likewise
+
+
+def chain(fragments: list[Fragment]) -> list[Row]:
+    """Joins the fragments that continue one another, the closest first, and sorts the rows from the top down."""
+    if not fragments:
+        return []
+    slope = slope_of(fragments)
+    following: dict[int, int] = {}
+    followers: set[int] = set()
+    for first, second in _links(fragments, slope):
+        if first not in following and second not in followers:
+            following[first] = second
+            followers.add(second)
+
+    rows = []
+    for start in sorted(set(range(len(fragments))) - followers):
+        indices = [start]
+        while indices[-1] in following:
+            indices.append(following[indices[-1]])
+        rows.append([fragments[index] for index in indices])
+    return sorted(rows, key=lambda row: float(np.mean([np.mean(it.ys - slope * it.xs) for it in _longest(row)])))
+
+
+def slope_of(fragments: list[Fragment]) -> float:
+    return float(np.median([(it.ys[-1] - it.ys[0]) / it.width for it in _longest(fragments)]))
+
+
+def outline(row: Row) -> Floats:
+    """The row's polygon: along its top, and back along its bottom."""
+    xs = np.maximum.accumulate(np.concatenate([it.xs for it in row]))
+    top = np.concatenate([it.ys - it.height / 2 for it in row])
+    bottom = np.concatenate([it.ys + it.height / 2 for it in row])
+    return np.vstack([np.column_stack([xs, top]), np.column_stack([xs, bottom])[::-1]])
+
+
+def _links(fragments: list[Fragment], slope: float) -> Integers:
+    """The pairs of indices in which the second fragment could follow the first, best pair first."""
+    left, right, start, end, heights = np.array(
+        [(it.left, it.right, it.ys[0], it.ys[-1], it.height) for it in fragments]
+    ).T
+    height = (heights[:, None] + heights) / 2
+    gap = (left - right[:, None]) / height
+    step = np.abs((start - end[:, None]) / height - slope * gap)
+    onward = (left > left[:, None]) & (right > right[:, None])
+    possible = onward & (gap > -MAX_OVERLAP) & (step < MAX_STEP)
+    return np.argwhere(possible)[np.argsort((gap + 4 * step)[possible], kind="stable")]
+
+
+def _longest(fragments: list[Fragment]) -> list[Fragment]:
+    widest = max(it.width for it in fragments)
+    return [it for it in fragments if it.width >= widest / 2]
+
+
+def without_slivers(fragments: list[Fragment], width: int) -> list[Fragment]:
+    """Leaves out the ends of the facing page's lines, which run off the image beside the body of the text."""
+    if not fragments:
+        return []
+    body = _longest(fragments)
+    body_left, body_right = np.median([it.left for it in body]), np.median([it.right for it in body])
+
+    def is_sliver(it: Fragment) -> bool:
+        on_left = it.left < min(EDGE * width, it.height / 2) and it.right - it.height < min(body_left, SLIVER * width)
+        on_right = width - it.right < min(EDGE * width, it.height / 2) and it.left + it.height > max(
+            body_right, (1 - SLIVER) * width
+        )
+        return bool((on_left or on_right) and it.width < SLIVER * width)
+
+    return [it for it in fragments if not is_sliver(it)]

@@ -1,0 +1,102 @@
+"""Turns confirmed pages into a hand. It starts afresh each time, so a page that is taken back leaves no trace."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from inkloop.core.normal_forms import normalised
+from inkloop.engines.local import align, ctc, direction, language, vocabulary
+from inkloop.engines.local.align import Matches
+from inkloop.engines.local.decode import best_path
+from inkloop.engines.local.features import Features
+from inkloop.engines.local.hand import Correction, Hand, base_logits, scores
+from inkloop.engines.local.train import ADJUSTING, ADJUSTING_BOTH, FROM_NOTHING, Example, train
+
+MAX_ALPHABET = 200  # training costs grow with it; rarer symbols are read as the recogniser reads them
+MAX_FRAMES = 80_000  # of 2 to 4 KB each; about as many as sixteen pages of a book have
+WIDE_FRAME = 1000  # values, as when two recognisers saw it
+MAX_TEXT = 200_000  # characters for the character model, which every process builds anew
+WELL_MATCHED = 0.7  # with less of the text matched, the pages are matched again with what has been learned
+
+Pages = Sequence[tuple[bytes, list[str]]]
+
+
+def learn(confirmed: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> Hand:
+    """The features stay packed except while their page is looked at: all at once they could fill the memory."""
+    lines = _sample([direction.as_seen(line) for text in texts for line in lines_of(text)])
+    code = vocabulary.language_of(lines)
+    by_recogniser = defaultdict(list)
+    for blob, text in confirmed:
+        by_recogniser[Features.recogniser_of(blob)].append((blob, lines_of(text)))
+    corrections = {name: correction for name, pages in by_recogniser.items() if (correction := _correction(pages))}
+    return Hand(corrections, lines, code, language.own_share(lines, code))
+
+
+def lines_of(text: str) -> list[str]:
+    """A tab stays, so that the borders of cells are learned too."""
+    lines = normalised("NFC", text).splitlines()
+    lines = [re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] else " ", line.strip()) for line in lines]
+    return [line for line in lines if line]
+
+
+def match(page: Features, lines: list[str], correction: Correction | None) -> Matches:
+    is_right_to_left = direction.is_right_to_left("".join(lines))
+    order = page.right_to_left.tolist() if is_right_to_left else range(len(page.frames))
+    if correction is None and page.layer.lacks_script_of("".join(lines)):
+        found = align.by_width([len(page.frames[row]) for row in order], lines)
+    else:
+        symbols, logits = scores(page, correction)
+        found = align.by_text([best_path(logits[row], symbols) for row in order], lines)
+    return [(order[place], line) for place, line in found]
+
+
+def _correction(pages: Pages) -> Correction | None:
+    text = "\n".join(line for _, lines in pages for line in lines)
+    new_script = Features.from_bytes(pages[0][0]).layer.lacks_script_of(text)
+    matches = [match(Features.from_bytes(blob), lines, None) for blob, lines in pages]
+    correction = _trained(pages, matches, new_script)
+    if correction and (new_script or sum(map(align.characters, matches)) < WELL_MATCHED * len(text)):
+        again = [match(Features.from_bytes(blob), lines, correction) for blob, lines in pages]
+        if again != matches:
+            return _trained(pages, again, new_script) or correction
+    return correction
+
+
+def _sample(lines: list[str]) -> list[str]:
+    stride = 1 + sum(map(len, lines)) // MAX_TEXT
+    return [line[:MAX_TEXT] for line in lines[::stride]]
+
+
+def _trained(pages: Pages, matches: list[Matches], new_script: bool) -> Correction | None:
+    counts = Counter(symbol for found in matches for _, line in found for symbol in line)
+    alphabet = "".join(sorted(symbol for symbol, _ in counts.most_common(MAX_ALPHABET)))
+    examples, looks = [], []
+    for (blob, _), found in zip(pages, matches, strict=True):
+        if found:
+            page = Features.from_bytes(blob)
+            examples += _thin_out(_examples(page, found, alphabet), MAX_FRAMES // len(pages))
+            looks.append(page.look()[0])
+    if not examples:
+        return None
+    adjusting = ADJUSTING_BOTH if examples[0].frames.shape[1] > WIDE_FRAME else ADJUSTING
+    return Correction(alphabet, *train(examples, FROM_NOTHING if new_script else adjusting), np.array(looks))
+
+
+def _examples(page: Features, matches: Matches, alphabet: str) -> list[Example]:
+    other = 1 + len(alphabet)
+    classes = {symbol: index for index, symbol in enumerate(alphabet, start=1)}
+    _, logits = base_logits(page, alphabet)
+    examples = []
+    for row, line in matches:
+        labels = np.array([classes.get(symbol, other) for symbol in line])
+        if ctc.frames_needed(labels) <= len(logits[row]):
+            best_other = logits[row][:, other:].max(axis=1, initial=-100)
+            frames = page.frames[row].copy()  # a view would keep the whole page in memory
+            examples.append(Example(frames, np.column_stack([logits[row][:, :other], best_other]), labels))
+    return examples
+
+
+def _thin_out(examples: list[Example], max_frames: int) -> list[Example]:
+    return examples[:: 1 + sum(len(it.frames) for it in examples) // max_frames]

@@ -1,0 +1,88 @@
+"""Finds a page's rows, whichever way it lies."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from inkloop.engines.local import columns, gutters, layout, notes, sheet
+from inkloop.engines.local.arrays import Integers, Pixels
+from inkloop.engines.local.detect import Fragment, detect
+from inkloop.engines.local.glance import Glance
+from inkloop.engines.local.layout import Row
+from inkloop.engines.local.orientation import is_upside_down
+from inkloop.engines.local.strips import cut_strip
+from inkloop.engines.local.view import View
+
+
+@dataclass(frozen=True)
+class PlacedRow:
+    view: View  # in which it runs level
+    row: Row
+    columns: list[int]  # of its fragments, if it is in a table
+
+    @property
+    def grey(self) -> Pixels:
+        return self.view.grey
+
+    def strip(self, height: int, stretch: float, band: float = 1) -> tuple[Pixels, list[int]]:
+        """`band` is the share of the detector's band that it shows. That leaves its width as it is."""
+        row = [replace(fragment, height=fragment.height * band) for fragment in self.row]
+        return cut_strip(self.grey, row, height, stretch * band)
+
+    @property
+    def polygon(self) -> Integers:
+        return self.view.in_master(layout.outline(self.row))
+
+
+@dataclass(frozen=True)
+class Upright:
+    rows: list[PlacedRow]  # in reading order
+    right_to_left: Integers  # their order, if the script runs that way
+    glance: Glance
+    shows_through: bool
+
+
+def decoded(image: bytes) -> Pixels:
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
+    pixels = cv2.imdecode(np.frombuffer(image, np.uint8), flags) if image else None
+    if pixels is None:
+        raise ValueError("The page's image is not a readable JPEG or PNG.")
+    return pixels
+
+
+def find_rows(image: Pixels, *, is_table: bool) -> Upright:
+    view, found = View.of(image), detect(image)
+    if was_sideways := found.is_sideways:
+        view = view.turned(1)
+        found = detect(view.image)
+    fragments = sheet.on_the_sheet(found)
+    glance = Glance.at(view.grey, fragments)
+    shows_through = glance.shows_through()
+    if not shows_through and is_upside_down(view.grey, fragments, glance, was_sideways=was_sideways):
+        view = view.turned(2)
+        found = detect(view.image)
+        fragments = sheet.on_the_sheet(found)
+        glance = Glance.at(view.grey, fragments)
+
+    slanting = notes.slanting(view, found)
+    level = gutters.divided(view.grey, [it for it in fragments if not any(note.covers(it) for note in slanting)])
+    rows: list[PlacedRow] = []
+    ranks: list[tuple[int, ...]] = []
+    for side, on_side in enumerate(_sides(level, found.size, is_table)):
+        for block in columns.arrange(on_side, is_table=is_table):
+            rows += [PlacedRow(view, row, block.columns_of(row)) for row in block.rows]
+            ranks += [(-side, *block.rank_from_the_right)] * len(block.rows)
+    for note in slanting:
+        rows += [PlacedRow(note.view, row, []) for row in note.rows]
+        ranks += [(1,)] * len(note.rows)
+    return Upright(rows, np.array(sorted(range(len(rows)), key=ranks.__getitem__), np.int32), glance, shows_through)
+
+
+def _sides(fragments: list[Fragment], size: tuple[int, int], is_table: bool) -> list[list[Fragment]]:
+    width, height = size
+    gutter = columns.gutter(fragments, width, is_table) if width > height else None
+    if gutter is None:
+        return [layout.without_slivers(fragments, width)]
+    on_left = [fragment for fragment in fragments if fragment.left + fragment.right < 2 * gutter]
+    return [on_left, [fragment for fragment in fragments if fragment.left + fragment.right >= 2 * gutter]]

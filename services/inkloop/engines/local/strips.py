@@ -1,0 +1,76 @@
+"""Cuts a row out of the page as one straight strip, as high as the recogniser wants it."""
+
+from itertools import accumulate, pairwise
+
+import cv2
+import numpy as np
+
+from inkloop.engines.local.arrays import Integers, Pixels
+from inkloop.engines.local.detect import Fragment
+from inkloop.engines.local.layout import Row
+
+PAPER, INK = 220, 50
+FAINTEST = 0.15  # as a contrast; with more gain, bare paper would look written on
+NEGATIVE = 3  # times as much contrast on the light side
+SYMBOL_WIDTH, STRETCHES = 16, (0.75, 1.8)
+STROKE = 0.25  # of a strip's height
+MIN_WIDTH = 16
+MAX_WIDTH = 4800  # the recogniser's attention grows with the square of the width
+
+
+def cut_strip(image: Pixels, row: Row, height: int, stretch: float = 1) -> tuple[Pixels, list[int]]:
+    """The strip, and where each fragment starts in it."""
+    # Neighbours that overlap meet halfway, so that no letter is seen twice. Gaps between them are left out.
+    seams = [-np.inf, *((first.right + second.left) / 2 for first, second in pairwise(row)), np.inf]
+    pieces = [
+        _straighten(image, fragment, max(fragment.left, start), min(fragment.right, stop), height, stretch)
+        for fragment, (start, stop) in zip(row, pairwise(seams), strict=True)
+    ]
+    strip = np.hstack(pieces)
+    width = min(max(strip.shape[1], MIN_WIDTH), MAX_WIDTH)
+    starts = accumulate((piece.shape[1] for piece in pieces[:-1]), initial=0)
+    return cv2.resize(strip, (width, height)), [start * width // strip.shape[1] for start in starts]
+
+
+def _straighten(image: Pixels, fragment: Fragment, left: float, right: float, height: int, stretch: float) -> Pixels:
+    # Sampling at the page's own resolution and shrinking afterwards keeps thin strokes.
+    xs = np.linspace(left, right, max(1, round(right - left)))
+    offsets = np.linspace(-fragment.height / 2, fragment.height / 2, max(1, round(fragment.height)))
+    ys = np.interp(xs, fragment.xs, fragment.ys) + offsets[:, None]
+    map_x, map_y = np.broadcast_to(xs, ys.shape).astype(np.float32, order="C"), ys.astype(np.float32)
+    band = cv2.remap(image, map_x, map_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    width = max(1, round(len(xs) * height * stretch / fragment.height))
+    return cv2.resize(band, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def levelled(strip: Pixels) -> Pixels:
+    """A grey strip with its paper and its ink at fixed tones, so that pale writing looks like any other."""
+    ink, paper = _tones(strip)
+    light_ink, dark_paper = _tones(255 - strip)
+    if dark_paper - light_ink > max(NEGATIVE * (paper - ink), PAPER / 4):  # as on microfilm
+        strip, ink, paper = 255 - strip, light_ink, dark_paper
+    gain = (PAPER - INK) / max(paper - ink, FAINTEST * paper, 1)
+    return cv2.LUT(strip, ((np.arange(256) - paper) * gain + PAPER).clip(0, 255).astype(np.uint8))
+
+
+def stretch_for(width: float, symbols: int) -> float:
+    """By how much strips of handwriting are widened, so that a symbol gets about two frames in any hand."""
+    return float(np.clip(SYMBOL_WIDTH * symbols / width, *STRETCHES))
+
+
+def contrast(strip: Pixels) -> float:
+    ink, paper = _tones(strip)
+    return 1 - ink / max(paper, 1)
+
+
+def strokes(strip: Pixels) -> Integers:
+    """Where each upright stroke of ink begins. Dots, dashes and ruled lines have none."""
+    inked = (levelled(strip) < (PAPER + INK) / 2).mean(axis=0)
+    return np.flatnonzero(np.diff((inked > STROKE).astype(np.int8)) > 0)
+
+
+def _tones(strip: Pixels) -> tuple[float, float]:
+    """Of the ink and the paper."""
+    darker = np.bincount(strip[::2, ::2].ravel()).cumsum()
+    ink, paper = np.searchsorted(darker, darker[-1] * np.array([0.02, 0.6])).tolist()
+    return ink, paper

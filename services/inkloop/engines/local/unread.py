@@ -1,0 +1,42 @@
+"""Marks ink that gave no symbols, such as words in a script that the recogniser lacks."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from inkloop.core.marks import ILLEGIBLE
+from inkloop.core.reading import Word
+from inkloop.engines.local.arrays import Integers
+
+SKIPPED = 8  # strokes, or about four letters, with no symbol among them put the words beside them in doubt
+LEFT_OUT, OF_THE_ROW = 20, 0.35  # so many of them, or such a share, are shown as a gap
+BESIDE_UNREAD = 0.5  # the highest confidence of those words
+
+
+@dataclass(frozen=True)
+class PlacedWord:
+    before: str  # the space or tabs
+    word: Word
+    frames: list[int]  # of its symbols
+
+
+def marked(words: list[PlacedWord], strokes: Integers) -> list[PlacedWord]:
+    """`strokes` are the frames in which the row's strokes of ink begin."""
+    owners = [index for index, placed in enumerate(words) for _ in placed.frames]
+    counts = np.bincount(np.searchsorted([frame for placed in words for frame in placed.frames], strokes))
+    words = list(words)
+    gaps = set()
+    for symbol in np.flatnonzero(counts >= SKIPPED).tolist():  # the one that follows the stretch
+        for index in owners[max(symbol - 1, 0) : symbol + 1]:
+            words[index] = replace(words[index], word=_doubted(words[index].word))
+        if counts[symbol] >= min(LEFT_OUT, OF_THE_ROW * len(strokes)):
+            gaps.add(owners[symbol - 1] + 1 if symbol else 0)
+    for index in sorted(gaps, reverse=True):
+        if index == 0 and words:
+            words[0] = replace(words[0], before=" ")
+        words.insert(index, PlacedWord(" " if index else "", Word(text=ILLEGIBLE, confidence=0, doubtful=True), []))
+    return words
+
+
+def _doubted(word: Word) -> Word:
+    return word.model_copy(update={"confidence": min(word.confidence or 0, BESIDE_UNREAD), "doubtful": True})

@@ -1,0 +1,173 @@
+"""One paid call: look in the cache, reserve, ask, then settle and cache in one transaction.
+
+From its reservation on, a call runs as an asyncio task of its own. If its page's claim is lost, it still ends, is
+charged and is cached, so whoever has the page next gets it for nothing.
+"""
+
+import asyncio
+import hashlib
+import json
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any, Generic, NoReturn, TypeVar
+
+from sqlalchemy import select
+
+from inkloop.config import Config
+from inkloop.core.errors import BadInput, InkloopError, NotFound, Unavailable
+from inkloop.core.states import Stop
+from inkloop.documents import charges
+from inkloop.engines import catalogue
+from inkloop.engines.engine import Job
+from inkloop.engines.failures import CallFailed, Trouble
+from inkloop.engines.prices import Usage
+from inkloop.store.store import Store
+from inkloop.store.tables import CachedReply, Charge, Document, Page, new_id
+from inkloop.tasks import engine_holds
+from inkloop.tasks.worker import Postponed
+
+WAIT_FOR_RESERVATIONS_SECONDS = 0.3
+SETTLE_SECONDS = 30  # how long a reply is held on to while the database is away
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Paid(Generic[T]):
+    value: T
+    outcome: str
+    micros: int | None  # None when the cost is unknown
+    reply: CachedReply | None = None
+    usage: Usage = field(default_factory=Usage)
+
+
+class PaidCalls:
+    def __init__(self, store: Store, config: Config, name: str) -> None:
+        self.store, self.config, self.name = store, config, name
+        self.client: Any = None
+        self.connecting = asyncio.Lock()
+        self.under_way: set[asyncio.Task[Any]] = set()
+
+    @asynccontextmanager
+    async def connected(self, job: Job) -> AsyncIterator[Any]:
+        """Yields the provider's client. A call that fails inside has the consequences of its kind."""
+        try:
+            async with self.connecting:
+                self.client = self.client or await asyncio.to_thread(catalogue.connect, self.config, self.name)
+            yield self.client
+        except CallFailed as failure:
+            await self._act_on(job, failure)
+
+    def key_of(self, *request: object) -> str:
+        identity = self.client.settings.model_dump(include={"provider", "model", "url", "parameters", "image_pixels"})
+        return hashlib.sha256(json.dumps([request, identity], sort_keys=True).encode()).hexdigest()
+
+    def reply(self, job: Job, key: str, **content: str) -> CachedReply:
+        return CachedReply(id=new_id(), document_id=job.document.id, key=key, preset_hash=job.due.scope.hash, **content)
+
+    async def cached(self, job: Job, key: str) -> CachedReply | None:
+        """A benchmark pays for its own replies, unless it replays another's."""
+        document, query = job.document, select(CachedReply).join(Document).where(CachedReply.key == key)
+        if job.fresh_since:
+            query = query.where(Document.id == document.id, CachedReply.created_at >= job.fresh_since)
+        elif document.benchmark_id:
+            query = query.where((Document.id == document.id) | Document.benchmark_id.in_(document.replays))
+            query = query.order_by(Document.title != document.title)
+        else:
+            query = query.where(Document.workspace == document.workspace, Document.benchmark_id.is_(None))
+            query = query.where(CachedReply.preset_hash == job.due.scope.hash)
+        async with self.store.database.read() as session:
+            return await session.scalar(query.order_by(CachedReply.created_at.desc()).limit(1))
+
+    async def pay(self, job: Job, worst_case: int, ask: Callable[[], Awaitable[Paid[T]]]) -> T:
+        call = asyncio.create_task(self._reserve_and_ask(job, worst_case, ask))
+        self.under_way.add(call)
+        call.add_done_callback(self._forget)
+        return await asyncio.shield(call)
+
+    async def aclose(self) -> None:
+        """A call that is cut off here stays charged at its worst case."""
+        for call in self.under_way:
+            call.cancel()
+        await asyncio.gather(*self.under_way, return_exceptions=True)
+        if self.client:
+            await self.client.aclose()
+
+    def _forget(self, call: asyncio.Task[Any]) -> None:
+        self.under_way.discard(call)
+        if not call.cancelled():
+            call.exception()  # nobody may be waiting for it any longer
+
+    async def _reserve_and_ask(self, job: Job, worst_case: int, ask: Callable[[], Awaitable[Paid[T]]]) -> T:
+        charge_id = await self._reserve(job, worst_case, self.client.settings.timeout_seconds)
+        try:
+            paid = await ask()
+        except CallFailed as failure:
+            if failure.trouble in (Trouble.RATE_LIMITED, Trouble.DOWN, Trouble.SERVER_ERROR):
+                # Before anything else, so that no other call starts.
+                failure.retry_after = await engine_holds.hold(
+                    self.store.database, self.name, failure.reason, failure.retry_after
+                )
+            await self._settle(job, charge_id, Paid(None, failure.trouble, None if failure.maybe_billed else 0))
+            raise
+        await self._settle(job, charge_id, paid)
+        return paid.value
+
+    async def _reserve(self, job: Job, worst_case: int, seconds: float) -> str:
+        async with self.store.change(job.document.id, job.document.workspace) as change:
+            # If verified text has been taken back since the claim, the prompt may hold it.
+            stale = change.document.retractions != job.document.retractions
+            if change.document.stop or stale or self.name in await engine_holds.held(change.session):
+                raise Postponed(0)
+            charge_id = await charges.reserve(change, job.page.id, self.name, worst_case, seconds + SETTLE_SECONDS)
+        if charge_id is None:
+            raise Postponed(WAIT_FOR_RESERVATIONS_SECONDS)
+        return charge_id
+
+    async def _settle(self, job: Job, charge_id: str, paid: Paid[Any]) -> None:
+        deadline, usage = time.monotonic() + SETTLE_SECONDS, paid.usage
+        while True:
+            try:
+                with suppress(NotFound):  # the document was deleted, and its charges with it
+                    async with self.store.change(job.document.id, job.document.workspace) as change:
+                        charge = await charges.settle(change, charge_id, paid.outcome, paid.micros)
+                        charge.input_tokens, charge.output_tokens = usage.input_tokens, usage.output_tokens
+                        charge.cached_tokens = usage.cache_read_tokens
+                        if paid.reply:
+                            await change.session.merge(paid.reply)
+                return
+            except Unavailable:
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(1)
+
+    async def _act_on(self, job: Job, failure: CallFailed) -> NoReturn:
+        match failure.trouble:
+            case Trouble.UNUSABLE:
+                async with self.store.change(job.document.id, job.document.workspace) as change:
+                    change.document.stop, change.document.reason = Stop.PAUSED, failure.reason
+                raise Postponed(0)
+            case Trouble.REJECTED:
+                raise BadInput(failure.reason)
+            case Trouble.TIMED_OUT:
+                raise InkloopError(failure.reason)
+            case Trouble.SERVER_ERROR:
+                if await self._fails_only_for(job.page):
+                    raise InkloopError(failure.reason)
+                raise Postponed((failure.retry_after or 0) + 2)  # so that another page tries first
+        raise Postponed(0)
+
+    async def _fails_only_for(self, page: Page) -> bool:
+        """It has failed for this page before, and has answered for another since then."""
+        of_engine = select(Charge).where(Charge.document_id == page.document_id, Charge.engine == self.name)
+        errors = of_engine.where(Charge.page_id == page.id, Charge.outcome == Trouble.SERVER_ERROR)
+        async with self.store.database.read() as session:
+            first = await session.scalar(
+                errors.where(Charge.created_at >= page.queued_at).order_by(Charge.created_at).limit(1)
+            )
+            if first is None:
+                return False
+            answered = of_engine.where(Charge.created_at > first.created_at, Charge.outcome.not_in(charges.UNANSWERED))
+            return await session.scalar(answered.limit(1)) is not None

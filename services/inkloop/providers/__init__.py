@@ -1,1 +1,0 @@
-"""Paid engines' settings, prices and clients. Transcribe calls them, and ingest checks them."""

@@ -1,1 +1,0 @@
-"""OCR services. Nothing here retries: every submission must have its own charge."""
