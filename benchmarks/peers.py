@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from inkloop.engines.local import api, detect, vocabulary
+from inkloop.engines.local import api
 from inkloop.engines.local.features import HIGH_STRIP
-from inkloop.engines.local.graph import HEIGHT
-from inkloop.engines.local.recogniser import HANDWRITING, PRINT, built_in
+from inkloop.engines.local.language import vocabulary
+from inkloop.engines.local.layout import detect
+from inkloop.engines.local.recognition.graph import HEIGHT
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT, built_in
 
 NAMES = ["Tesseract", "RapidOCR"]
 # By the beginning of a document's name.

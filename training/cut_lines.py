@@ -20,8 +20,8 @@ from lxml import etree
 from inkloop.engines.local import arrays
 from inkloop.engines.local.arrays import Floats, Pixels
 from inkloop.engines.local.deep.distort import SPARE
-from inkloop.engines.local.detect import Fragment, detect, detect_at
-from inkloop.engines.local.strips import cut_strip
+from inkloop.engines.local.layout.detect import Fragment, detect, detect_at
+from inkloop.engines.local.layout.strips import cut_strip
 from training.sources import SOURCES, Source
 
 HEIGHT = 48

@@ -8,8 +8,8 @@ import numpy as np
 from inkloop.engines.local import arrays
 from inkloop.engines.local.deep.batches import TrainingLine
 from inkloop.engines.local.deep.distort import SPARE
-from inkloop.engines.local.graph import HEIGHT
-from inkloop.engines.local.strips import stretch_for
+from inkloop.engines.local.layout.strips import stretch_for
+from inkloop.engines.local.recognition.graph import HEIGHT
 from training.sources import Source
 
 ALIKE = str.maketrans("’¬ſẜβ–—", "'-ssß--")

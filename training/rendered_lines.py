@@ -13,8 +13,8 @@ from PIL import Image, ImageDraw, ImageFont
 from inkloop.engines.local.arrays import Pixels
 from inkloop.engines.local.deep.batches import TrainingLine
 from inkloop.engines.local.deep.distort import SPARE
-from inkloop.engines.local.graph import HEIGHT
-from inkloop.engines.local.strips import stretch_for
+from inkloop.engines.local.layout.strips import stretch_for
+from inkloop.engines.local.recognition.graph import HEIGHT
 from training import prose
 from training.cut_lines import HEIGHT as CUT_HEIGHT
 

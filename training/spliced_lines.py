@@ -12,13 +12,13 @@ from numpy.random import Generator
 from scipy.ndimage import minimum_filter1d
 from scipy.special import softmax
 
-from inkloop.engines.local import ctc
 from inkloop.engines.local.arrays import Floats, Integers, Pixels
 from inkloop.engines.local.deep.batches import TrainingLine
 from inkloop.engines.local.deep.distort import SPARE
-from inkloop.engines.local.graph import HEIGHT
-from inkloop.engines.local.recogniser import Recogniser
-from inkloop.engines.local.strips import PAPER, levelled
+from inkloop.engines.local.layout.strips import PAPER, levelled
+from inkloop.engines.local.learning import ctc
+from inkloop.engines.local.recognition.graph import HEIGHT
+from inkloop.engines.local.recognition.recogniser import Recogniser
 from training import prose
 
 LEAST_TEXT = 300  # characters on a page

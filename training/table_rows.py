@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from inkloop.engines.local.arrays import Pixels
 from inkloop.engines.local.deep.batches import TrainingLine
-from inkloop.engines.local.strips import PAPER, levelled
+from inkloop.engines.local.layout.strips import PAPER, levelled
 
 LONGEST = 60  # characters
 

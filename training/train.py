@@ -17,7 +17,7 @@ from numpy.random import Generator
 
 from inkloop.engines.local.deep.batches import TrainingLine, batches, endless
 from inkloop.engines.local.deep.descent import Descent
-from inkloop.engines.local.recogniser import HANDWRITING, PRINT, Recogniser, built_in
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT, Recogniser, built_in
 from training import real_lines
 from training.rendered_lines import Typesetter
 from training.sources import SOURCES

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from inkloop.engines.local import ctc
+from inkloop.engines.local.learning import ctc
 
 
 def loss_over_all_paths(logits, labels):

@@ -7,14 +7,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inkloop.engines.local import ctc, graph
-from inkloop.engines.local.decode import best_path
+from inkloop.engines.local.decoding.decode import best_path
 from inkloop.engines.local.deep import network
 from inkloop.engines.local.deep.batches import TrainingLine, batches, endless
 from inkloop.engines.local.deep.descent import Descent
+from inkloop.engines.local.layout.strips import levelled
+from inkloop.engines.local.learning import ctc
 from inkloop.engines.local.models import Session
-from inkloop.engines.local.recogniser import HANDWRITING, PRINT, Recogniser, built_in
-from inkloop.engines.local.strips import levelled
+from inkloop.engines.local.recognition import graph
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT, Recogniser, built_in
 from tests.local_engine.typeset import draw, error_rate, prose
 
 

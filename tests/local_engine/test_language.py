@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from inkloop.engines.local.beam import Beam
-from inkloop.engines.local.decode import read_row
-from inkloop.engines.local.language import Language
-from inkloop.engines.local.ngrams import CharacterModel
-from inkloop.engines.local.vocabulary import language_of
+from inkloop.engines.local.decoding.beam import Beam
+from inkloop.engines.local.decoding.decode import read_row
+from inkloop.engines.local.language.language_model import Language
+from inkloop.engines.local.language.ngrams import CharacterModel
+from inkloop.engines.local.language.vocabulary import language_of
 
 NO_STROKES = np.empty(0, int)
 LINES = ["the cat sat on the mat", "that is the cat's hat"]

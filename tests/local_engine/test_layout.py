@@ -5,8 +5,9 @@ import pytest
 from PIL import Image, ImageDraw
 
 from inkloop.core.marks import ILLEGIBLE
-from inkloop.engines.local import api, scripts
-from inkloop.engines.local.recogniser import PRINT, built_in
+from inkloop.engines.local import api
+from inkloop.engines.local.recognition import scripts
+from inkloop.engines.local.recognition.recogniser import PRINT, built_in
 from tests.local_engine.typeset import FONT, column, draw, error_rate, jpeg, prose
 
 LINES = prose("en", 8, seed=1)

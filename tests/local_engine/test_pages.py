@@ -3,7 +3,8 @@ import pytest
 from PIL import Image, ImageFilter, ImageOps
 
 from inkloop.core.reading import Line, Word
-from inkloop.engines.local import api, evidence
+from inkloop.engines.local import api
+from inkloop.engines.local.decoding import evidence
 from inkloop.engines.local.features import Features
 from tests.local_engine.typeset import column, draw, error_rate, jpeg, prose
 

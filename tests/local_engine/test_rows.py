@@ -1,8 +1,8 @@
 import numpy as np
 
-from inkloop.engines.local.align import by_text
-from inkloop.engines.local.detect import Fragment
-from inkloop.engines.local.layout import chain
+from inkloop.engines.local.layout.detect import Fragment
+from inkloop.engines.local.layout.reading_order import chain
+from inkloop.engines.local.learning.align import by_text
 
 
 def test_fragments_of_a_skewed_page_join_their_own_rows():

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkloop.engines.local import api, direction
+from inkloop.engines.local import api
+from inkloop.engines.local.language import direction
 from tests.local_engine.typeset import column, draw, error_rate, jpeg, prose
 
 

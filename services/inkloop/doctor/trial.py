@@ -5,7 +5,7 @@ import io
 from PIL import Image, ImageDraw
 
 from inkloop.engines.local import api
-from inkloop.engines.local.recogniser import HANDWRITING, built_in
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, built_in
 
 
 def read(text: str) -> str:

@@ -7,9 +7,10 @@ import numpy as np
 
 from inkloop.engines.kraken import lines
 from inkloop.engines.kraken.model import Model
-from inkloop.engines.local import page, strips
+from inkloop.engines.local import page
 from inkloop.engines.local.features import Features, SeenRow
-from inkloop.engines.local.graph import HEIGHT
+from inkloop.engines.local.layout import strips
+from inkloop.engines.local.recognition.graph import HEIGHT
 
 cv2.setNumThreads(1)
 

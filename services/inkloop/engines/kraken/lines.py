@@ -12,10 +12,10 @@ from PIL import Image
 from scipy import ndimage
 
 from inkloop.engines.kraken.model import Model
-from inkloop.engines.local import layout, strips
 from inkloop.engines.local.arrays import Floats, Pixels
-from inkloop.engines.local.detect import Fragment
-from inkloop.engines.local.layout import Row
+from inkloop.engines.local.layout import reading_order, strips
+from inkloop.engines.local.layout.detect import Fragment
+from inkloop.engines.local.layout.reading_order import Row
 from inkloop.engines.local.page import PlacedRow
 
 POLYGON_HEIGHT = 1800  # of the page as kraken's segmenter sees it, and draws its polygons on
@@ -52,7 +52,7 @@ def _by_baselines(image: Image.Image, grey: Pixels, rows: list[Row], model: Mode
     scale = (POLYGON_HEIGHT, 0) if image.height > POLYGON_HEIGHT else None
     polygons = calculate_polygonal_environment(image, baselines, scale=scale)
     for row, baseline, polygon in zip(rows, baselines, polygons, strict=True):
-        boundary = _inside(layout.outline(row) if polygon is None else np.array(polygon), image)
+        boundary = _inside(reading_order.outline(row) if polygon is None else np.array(polygon), image)
         line = BaselineLine(id="line", baseline=baseline, boundary=boundary)
         page = Segmentation("baselines", "page", "horizontal-lr", script_detection=False, lines=[line])
         try:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from inkloop.core.errors import BadInput
 from inkloop.engines.local.arrays import Floats
-from inkloop.engines.local.last_layer import LastLayer
+from inkloop.engines.local.recognition.last_layer import LastLayer
 
 PADDING = 16  # pixels at each end of a line, as kraken trains and reads by default
 

@@ -7,11 +7,11 @@ import cv2
 
 from inkloop.core.reading import Transcript
 from inkloop.engines.local import page
-from inkloop.engines.local.decode import read_page
+from inkloop.engines.local.decoding.decode import read_page
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.hand import Hand
-from inkloop.engines.local.learn import learn
-from inkloop.engines.local.recogniser import Recogniser
+from inkloop.engines.local.learning.learn import learn
+from inkloop.engines.local.recognition.recogniser import Recogniser
 
 cv2.setNumThreads(1)
 

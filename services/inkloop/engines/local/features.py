@@ -7,12 +7,14 @@ from typing import Self
 import cv2
 import numpy as np
 
-from inkloop.engines.local import arrays, scripts, strips
+from inkloop.engines.local import arrays
 from inkloop.engines.local.arrays import Floats, Integers, Pixels
-from inkloop.engines.local.graph import FRAME_WIDTH, HEIGHT
-from inkloop.engines.local.last_layer import LastLayer
+from inkloop.engines.local.layout import strips
 from inkloop.engines.local.page import PlacedRow, Upright
-from inkloop.engines.local.recogniser import HANDWRITING, PRINT, Recogniser, built_in
+from inkloop.engines.local.recognition import scripts
+from inkloop.engines.local.recognition.graph import FRAME_WIDTH, HEIGHT
+from inkloop.engines.local.recognition.last_layer import LastLayer
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT, Recogniser, built_in
 
 HIGH_STRIP = 48  # for poor print. It takes over twice the time.
 BANDS = {PRINT: 1.0, HANDWRITING: 0.9}  # a hand's long loops make the detector's band tall, and its letters small

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from inkloop.engines.local import arrays
 from inkloop.engines.local.arrays import Floats
 from inkloop.engines.local.features import Features
-from inkloop.engines.local.language import Language
+from inkloop.engines.local.language.language_model import Language
 
 SAME_LOOK = 0.09  # in standard deviations; pages by one writer differ by about half of it
 

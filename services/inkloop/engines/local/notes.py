@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkloop.engines.local import layout
 from inkloop.engines.local.arrays import Floats
-from inkloop.engines.local.detect import Detection, Fragment, Stick, detect_at
-from inkloop.engines.local.glance import Glance
-from inkloop.engines.local.layout import Row
-from inkloop.engines.local.view import View, mapped
+from inkloop.engines.local.layout import reading_order
+from inkloop.engines.local.layout.detect import Detection, Fragment, Stick, detect_at
+from inkloop.engines.local.layout.reading_order import Row
+from inkloop.engines.local.layout.view import View, mapped
+from inkloop.engines.local.recognition.glance import Glance
 
 SLANTING = np.radians(20)  # from the page's own lines
 PARALLEL = np.radians(15)
@@ -66,9 +66,11 @@ def _looked_at(page: View, sticks: list[Stick], scale: float) -> Note | None:
     found = detect_at(view.image, view.grey.size * scale**2).fragments
     # The page's own lines slant in this view.
     level = [it for it in found if abs(it.ys[-1] - it.ys[0]) < np.tan(PARALLEL) * it.width and it.width > it.height]
-    if not (rows := layout.chain(level)):
+    if not (rows := reading_order.chain(level)):
         return None
-    outlines = mapped(np.vstack([layout.outline(row) for row in rows]), np.linalg.inv(page.to_master) @ view.to_master)
+    outlines = mapped(
+        np.vstack([reading_order.outline(row) for row in rows]), np.linalg.inv(page.to_master) @ view.to_master
+    )
     return Note(view, rows, np.asarray(cv2.convexHull(outlines.astype(np.float32)), np.float32))
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from inkloop.engines.local import columns, gutters, layout, notes, sheet
+from inkloop.engines.local import notes
 from inkloop.engines.local.arrays import Integers, Pixels
-from inkloop.engines.local.detect import Fragment, detect
-from inkloop.engines.local.glance import Glance
-from inkloop.engines.local.layout import Row
-from inkloop.engines.local.orientation import is_upside_down
-from inkloop.engines.local.strips import cut_strip
-from inkloop.engines.local.view import View
+from inkloop.engines.local.layout import columns, gutters, reading_order, sheet
+from inkloop.engines.local.layout.detect import Fragment, detect
+from inkloop.engines.local.layout.reading_order import Row
+from inkloop.engines.local.layout.strips import cut_strip
+from inkloop.engines.local.layout.view import View
+from inkloop.engines.local.recognition.glance import Glance
+from inkloop.engines.local.recognition.orientation import is_upside_down
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class PlacedRow:
 
     @property
     def polygon(self) -> Integers:
-        return self.view.in_master(layout.outline(self.row))
+        return self.view.in_master(reading_order.outline(self.row))
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,6 @@ def _sides(fragments: list[Fragment], size: tuple[int, int], is_table: bool) -> 
     width, height = size
     gutter = columns.gutter(fragments, width, is_table) if width > height else None
     if gutter is None:
-        return [layout.without_slivers(fragments, width)]
+        return [reading_order.without_slivers(fragments, width)]
     on_left = [fragment for fragment in fragments if fragment.left + fragment.right < 2 * gutter]
     return [on_left, [fragment for fragment in fragments if fragment.left + fragment.right >= 2 * gutter]]

@@ -11,12 +11,13 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from inkloop.engines.local import api, learn, page
+from inkloop.engines.local import api, page
 from inkloop.engines.local.deep.batches import BATCH_WIDTH, TrainingLine, batches, endless
 from inkloop.engines.local.deep.distort import SPARE
 from inkloop.engines.local.features import BANDS, CLOSER, Features
-from inkloop.engines.local.graph import HEIGHT
-from inkloop.engines.local.recogniser import HANDWRITING, Recogniser, built_in
+from inkloop.engines.local.learning import learn
+from inkloop.engines.local.recognition.graph import HEIGHT
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, Recogniser, built_in
 
 RATE = 2e-3  # times a tensor's deviation; it falls evenly to zero
 WIDTHS = (256, 512, 768, 1024, 1536, 2048)

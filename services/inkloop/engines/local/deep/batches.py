@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from inkloop.engines.local import ctc
 from inkloop.engines.local.arrays import Integers, Pixels
 from inkloop.engines.local.deep.distort import distorted
-from inkloop.engines.local.graph import FRAME_WIDTH, HEIGHT
-from inkloop.engines.local.strips import PAPER
+from inkloop.engines.local.layout.strips import PAPER
+from inkloop.engines.local.learning import ctc
+from inkloop.engines.local.recognition.graph import FRAME_WIDTH, HEIGHT
 
 BATCH_WIDTH = 3072  # of all its strips together
 SQUEEZE, STRETCH = 0.88, 1.2  # how far a line is changed to fill its strip

@@ -6,12 +6,12 @@ import numpy as np
 import optax
 from jax import Array
 
-from inkloop.engines.local import graph
 from inkloop.engines.local.deep import network
 from inkloop.engines.local.deep.batches import Batch
-from inkloop.engines.local.last_layer import LastLayer
 from inkloop.engines.local.models import Session
-from inkloop.engines.local.recogniser import HANDWRITING, Recogniser
+from inkloop.engines.local.recognition import graph
+from inkloop.engines.local.recognition.last_layer import LastLayer
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, Recogniser
 
 WARM_UP = 40  # steps; Adam's moments are not stored, so training warms up again whenever it is resumed
 DEVIATIONS = (0.02, 0.5)  # a tensor's rate goes with its deviation, within these bounds

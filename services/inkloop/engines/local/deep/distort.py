@@ -5,8 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from inkloop.engines.local.arrays import Floats, Pixels
-from inkloop.engines.local.graph import HEIGHT
-from inkloop.engines.local.strips import PAPER, levelled
+from inkloop.engines.local.layout.strips import PAPER, levelled
+from inkloop.engines.local.recognition.graph import HEIGHT
 
 SPARE = 1.25  # training strips are cut this much taller than their bands, so that they can be shifted and shrunk
 

@@ -7,12 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from inkloop.engines.local import arrays, graph
+from inkloop.engines.local import arrays
 from inkloop.engines.local.arrays import Floats, Pixels
-from inkloop.engines.local.last_layer import LastLayer
+from inkloop.engines.local.layout.strips import levelled
 from inkloop.engines.local.models import Session
 from inkloop.engines.local.quantise import quantise
-from inkloop.engines.local.strips import levelled
+from inkloop.engines.local.recognition import graph
+from inkloop.engines.local.recognition.last_layer import LastLayer
 
 PRINT, HANDWRITING = "print", "handwriting"
 SHIPPED = "handwriting.npz.zst"  # training/ makes it

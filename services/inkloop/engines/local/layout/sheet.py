@@ -5,7 +5,7 @@ import numpy as np
 from scipy import ndimage
 
 from inkloop.engines.local.arrays import Integers, Pixels
-from inkloop.engines.local.detect import Detection, Fragment
+from inkloop.engines.local.layout.detect import Detection, Fragment
 
 SIDE = 320  # of the picture that is looked at
 INK = np.ones((5, 5), np.uint8)  # wider than a stroke or a ruled line in it

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from inkloop.engines.local import ctc
 from inkloop.engines.local.arrays import Floats, Integers
+from inkloop.engines.local.learning import ctc
 
 BATCH_LINES = 8
 MOMENTUM, SMOOTHING = 0.9, 0.99

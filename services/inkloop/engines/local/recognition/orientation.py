@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from inkloop.engines.local import scripts
 from inkloop.engines.local.arrays import Pixels
-from inkloop.engines.local.detect import Fragment
-from inkloop.engines.local.glance import CLEARLY, LINES, Glance
-from inkloop.engines.local.recogniser import HANDWRITING, PRINT
+from inkloop.engines.local.layout.detect import Fragment
+from inkloop.engines.local.recognition import scripts
+from inkloop.engines.local.recognition.glance import CLEARLY, LINES, Glance
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT
 
 CERTAIN = 0.95
 UPRIGHT = 0.8  # nothing that is upside down is read this surely

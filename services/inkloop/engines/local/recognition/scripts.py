@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from inkloop.engines.local.arrays import Floats
-from inkloop.engines.local.last_layer import LastLayer
+from inkloop.engines.local.recognition.last_layer import LastLayer
 
 FIRST_IDEOGRAPH, PRIVATE_USE = "\u2460", "\ue000"  # with kana, and the circled and boxed signs of East Asian print
 GREEK = "\u0370", "\u03ff"

@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 import regex
 import wordfreq
 
-from inkloop.engines.local.ngrams import CharacterModel
+from inkloop.engines.local.language.ngrams import CharacterModel
 
 LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs hu ro ca sl sh tr id ru uk bg el".split()  # noqa: SIM905
 COMMON_WORDS = 400

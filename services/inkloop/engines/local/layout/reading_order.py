@@ -3,7 +3,7 @@
 import numpy as np
 
 from inkloop.engines.local.arrays import Floats, Integers
-from inkloop.engines.local.detect import Fragment
+from inkloop.engines.local.layout.detect import Fragment
 
 Row = list[Fragment]  # from left to right
 

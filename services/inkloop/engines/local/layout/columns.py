@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 from scipy import ndimage
 
-from inkloop.engines.local import layout
-from inkloop.engines.local.detect import Fragment
-from inkloop.engines.local.layout import Row
+from inkloop.engines.local.layout import reading_order
+from inkloop.engines.local.layout.detect import Fragment
+from inkloop.engines.local.layout.reading_order import Row
 
 GUTTER_RANGE = (0.4, 0.6)  # of the width
 CROSSINGS = 0.2  # a channel has at most this share of the lines that stand on its emptier side
@@ -36,7 +36,7 @@ class Block:
 def arrange(fragments: list[Fragment], *, is_table: bool = False) -> list[Block]:
     if not fragments:
         return []
-    slope = layout.slope_of(fragments)
+    slope = reading_order.slope_of(fragments)
     found = channels(fragments, slope)
     for x in () if is_table else found:
         if parts := _split(fragments, x, slope):
@@ -45,7 +45,7 @@ def arrange(fragments: list[Fragment], *, is_table: bool = False) -> list[Block]
                 for rank, part in parts
                 for block in arrange(part)
             ]
-    rows = layout.chain(fragments)
+    rows = reading_order.chain(fragments)
     least = max(TABLE_ROWS, len(rows) // 4)
     return [Block(rows, [x for x in found if sum(_has_gap_at(row, x, slope) for row in rows) >= least], slope)]
 
@@ -56,7 +56,7 @@ def gutter(fragments: list[Fragment], width: int, is_table: bool) -> int | None:
     for x in sorted(near, key=lambda x: abs(x - width / 2)):
         sides = [it for it in fragments if it.right < x], [it for it in fragments if it.left > x]
         wide = all(side and np.percentile([it.width / it.height for it in side], 90) >= PAGE_HEIGHTS for side in sides)
-        if wide and (not is_table or all(len(layout.chain(side)) < 0.8 * len(side) for side in sides)):
+        if wide and (not is_table or all(len(reading_order.chain(side)) < 0.8 * len(side) for side in sides)):
             return round(x)
     return None
 
@@ -113,7 +113,7 @@ def _beside(side: list[Fragment], x: float, slope: float) -> list[Fragment]:
 
 
 def _is_prose(side: list[Fragment]) -> bool:
-    rows = layout.chain(side)
+    rows = reading_order.chain(side)
     if len(rows) < 4:
         return False
     widths = [sum(it.width for it in row) for row in rows]
@@ -125,7 +125,7 @@ def _are_notes(side: list[Fragment], body: list[Fragment]) -> bool:
     if not side or not _is_prose(body):
         return False
     side_width, body_width = (max(it.right for it in part) - min(it.left for it in part) for part in (side, body))
-    few = len(layout.chain(side)) < NOTE_ROWS * len(layout.chain(body))
+    few = len(reading_order.chain(side)) < NOTE_ROWS * len(reading_order.chain(body))
     return few and side_width < body_width / 2 and bool(np.median([it.width / it.height for it in side]) > NOTE_HEIGHTS)
 
 

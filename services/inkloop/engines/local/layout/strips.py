@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from inkloop.engines.local.arrays import Integers, Pixels
-from inkloop.engines.local.detect import Fragment
-from inkloop.engines.local.layout import Row
+from inkloop.engines.local.layout.detect import Fragment
+from inkloop.engines.local.layout.reading_order import Row
 
 PAPER, INK = 220, 50
 FAINTEST = 0.15  # as a contrast; with more gain, bare paper would look written on

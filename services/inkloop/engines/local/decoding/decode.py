@@ -11,14 +11,15 @@ from scipy.special import softmax
 
 from inkloop.core.marks import DOUBTFUL_BELOW, ILLEGIBLE
 from inkloop.core.reading import Line, Transcript, Word
-from inkloop.engines.local import beam, direction, evidence, unread, vocabulary
 from inkloop.engines.local.arrays import Floats, Integers
-from inkloop.engines.local.beam import Beam
+from inkloop.engines.local.decoding import beam, evidence, unread
+from inkloop.engines.local.decoding.beam import Beam
+from inkloop.engines.local.decoding.unread import PlacedWord
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.hand import Hand, scores
-from inkloop.engines.local.language import Language
-from inkloop.engines.local.recogniser import PRINT
-from inkloop.engines.local.unread import PlacedWord
+from inkloop.engines.local.language import direction, vocabulary
+from inkloop.engines.local.language.language_model import Language
+from inkloop.engines.local.recognition.recogniser import PRINT
 
 # How much of what was learned a page may take, each with what it must gain for a character: half is seldom far wrong.
 STRENGTHS = {1.0: 0.15, 0.5: 0.0, 0.0: 0.3}

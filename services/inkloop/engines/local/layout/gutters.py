@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from inkloop.engines.local import columns, layout
 from inkloop.engines.local.arrays import Pixels
-from inkloop.engines.local.detect import Fragment
-from inkloop.engines.local.strips import INK, PAPER, cut_strip, levelled
+from inkloop.engines.local.layout import columns, reading_order
+from inkloop.engines.local.layout.detect import Fragment
+from inkloop.engines.local.layout.strips import INK, PAPER, cut_strip, levelled
 
 HEIGHT = 24  # at which a fragment's ink is looked at
 RULE = 0.9  # of that height is inked by a line that is ruled through it
@@ -28,7 +28,7 @@ def divided(grey: Pixels, fragments: list[Fragment]) -> list[Fragment]:
         return fragments
     least = THAN_A_SPACE * np.median(widths)
     gaps = [[gap for gap in found if gap[1] - gap[0] > least] for found in gaps]
-    slope = layout.slope_of(fragments)
+    slope = reading_order.slope_of(fragments)
     pieces = [piece for fragment, found in zip(fragments, gaps, strict=True) for piece in _cut(fragment, found)]
     channels = columns.channels(pieces, slope)
 

@@ -4,8 +4,8 @@ import numpy as np
 
 from inkloop.core.marks import ILLEGIBLE
 from inkloop.core.reading import Line, Transcript
-from inkloop.engines.local import direction
 from inkloop.engines.local.features import Features
+from inkloop.engines.local.language import direction
 
 SPECK_LENGTH, SPECK_CERTAINTY = 2, 0.5
 SPECK_FRAMES = 15  # a row about two and a half times as wide as high

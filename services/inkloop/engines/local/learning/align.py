@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 from scipy.optimize import linear_sum_assignment
 
-from inkloop.engines.local import direction
+from inkloop.engines.local.language import direction
 
 Matches = list[tuple[int, str]]  # a row's index, and its text as it is seen
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from inkloop.engines.local import vocabulary
-from inkloop.engines.local.ngrams import CharacterModel
+from inkloop.engines.local.language import vocabulary
+from inkloop.engines.local.language.ngrams import CharacterModel
 
 COMMON_WEIGHT, OWN_WEIGHT = 0.8, 0.5  # a few pages' statistics deserve less trust than a whole language's
 SYMBOL_BONUS = 2.4  # offsets what the model charges for each symbol, which would favour short lines

@@ -7,12 +7,13 @@ from itertools import groupby
 import numpy as np
 from scipy.special import softmax
 
-from inkloop.engines.local import scripts, vocabulary
 from inkloop.engines.local.arrays import Pixels
-from inkloop.engines.local.detect import Fragment
-from inkloop.engines.local.graph import FRAME_WIDTH, HEIGHT
-from inkloop.engines.local.recogniser import HANDWRITING, PRINT, Recogniser, built_in
-from inkloop.engines.local.strips import contrast, cut_strip, stretch_for
+from inkloop.engines.local.language import vocabulary
+from inkloop.engines.local.layout.detect import Fragment
+from inkloop.engines.local.layout.strips import contrast, cut_strip, stretch_for
+from inkloop.engines.local.recognition import scripts
+from inkloop.engines.local.recognition.graph import FRAME_WIDTH, HEIGHT
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT, Recogniser, built_in
 
 LINES, WIDTH = 3, 11  # the second in heights
 STRETCH = {PRINT: 1.1, HANDWRITING: 1.35}  # narrow letters still need a frame each

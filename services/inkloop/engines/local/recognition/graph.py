@@ -8,7 +8,7 @@ from onnx import numpy_helper
 
 from inkloop.engines.local import models
 from inkloop.engines.local.arrays import Floats
-from inkloop.engines.local.last_layer import LastLayer
+from inkloop.engines.local.recognition.last_layer import LastLayer
 
 STAGE_1 = "Add.43"  # all below it always keeps its published weights
 STAGE_3_ENTRY = "conv2d_112.w_0"

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkloop.core.normal_forms import normalised
-from inkloop.engines.local import align, ctc, direction, language, vocabulary
-from inkloop.engines.local.align import Matches
-from inkloop.engines.local.decode import best_path
+from inkloop.engines.local.decoding.decode import best_path
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.hand import Correction, Hand, base_logits, scores
-from inkloop.engines.local.train import ADJUSTING, ADJUSTING_BOTH, FROM_NOTHING, Example, train
+from inkloop.engines.local.language import direction, language_model, vocabulary
+from inkloop.engines.local.learning import align, ctc
+from inkloop.engines.local.learning.align import Matches
+from inkloop.engines.local.learning.train import ADJUSTING, ADJUSTING_BOTH, FROM_NOTHING, Example, train
 
 MAX_ALPHABET = 200  # training costs grow with it; rarer symbols are read as the recogniser reads them
 MAX_FRAMES = 80_000  # of 2 to 4 KB each; about as many as sixteen pages of a book have
@@ -31,7 +32,7 @@ def learn(confirmed: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> Hand:
     for blob, text in confirmed:
         by_recogniser[Features.recogniser_of(blob)].append((blob, lines_of(text)))
     corrections = {name: correction for name, pages in by_recogniser.items() if (correction := _correction(pages))}
-    return Hand(corrections, lines, code, language.own_share(lines, code))
+    return Hand(corrections, lines, code, language_model.own_share(lines, code))
 
 
 def lines_of(text: str) -> list[str]:

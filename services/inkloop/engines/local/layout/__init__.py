@@ -1,0 +1,1 @@
+"""Where a page's writing is, and in what order it is read."""

@@ -1,0 +1,1 @@
+"""The instant refit: from confirmed pages to a hand."""

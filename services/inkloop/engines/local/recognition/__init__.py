@@ -1,0 +1,1 @@
+"""The networks that turn a strip of writing into frames."""
