@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inkloop.cli.bench import material
-from inkloop.core.scoring import errors
+from inkloop.core.text.scoring import errors
 
 
 @dataclass(frozen=True)

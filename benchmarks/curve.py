@@ -18,7 +18,7 @@ from benchmarks.command import inkloop, server
 from inkloop.cli.bench import material
 from inkloop.cli.inputs import Upload
 from inkloop.cli.transfer import add_pages
-from inkloop.core.scoring import errors
+from inkloop.core.text.scoring import errors
 from inkloop.rpc.api_client import Client
 
 STOPS = (0, 1, 3, 10, 30, 100)

@@ -23,7 +23,7 @@ from benchmarks import corpus, peers
 from benchmarks.command import inkloop, server
 from benchmarks.corpus import Page
 from inkloop.cli.bench import material, running
-from inkloop.core.scoring import errors, normalise
+from inkloop.core.text.scoring import errors, normalise
 from inkloop.rpc.api_client import Client
 from inkloop.rpc.messages import to_json
 from inkloop.runtime.children import ONE_THREAD, REUSE_MEMORY

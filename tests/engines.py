@@ -5,8 +5,8 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Line, Transcript, Word
-from inkloop.core.steps import Status
 from inkloop.engines.engine import Result
 
 

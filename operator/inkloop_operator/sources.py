@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge
-from inkloop.core.text import short_name
+from inkloop.core.text.typed import short_name
 from inkloop_operator.buckets import CREDENTIALS, OpenBucket
 from inkloop_operator.cluster import Cluster
 from inkloop_operator.job import Job, Source, SourceBucket

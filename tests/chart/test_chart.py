@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from inkloop import config
-from inkloop.core import preset_file
+from inkloop.core.presets import preset_file
 from inkloop.rpc.address import DEFAULT_PORTS
 from inkloop.rpc.methods import SERVED_BY
 from tests.servers import program

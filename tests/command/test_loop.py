@@ -7,7 +7,7 @@ import psutil
 import tomli_w
 from PIL import Image
 
-from inkloop.core.scoring import errors
+from inkloop.core.text.scoring import errors
 from inkloop.rpc.address import Server
 from inkloop.sample import PAGES
 from tests import deployments

@@ -12,12 +12,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files as resources
 
-from inkloop.core import conditions, extraction, files, iiif, marks, preset_file, replies
-from inkloop.core.context import Context, VerifiedPage
+from inkloop.core import files, iiif
 from inkloop.core.errors import InkloopError
 from inkloop.core.finishing import clean_up, doubt, fields, spelling
-from inkloop.core.preset_steps import CleanUp, Normalise
+from inkloop.core.presets import conditions, preset_file
+from inkloop.core.presets.preset_steps import CleanUp, Normalise
+from inkloop.core.prompts import extraction, replies
+from inkloop.core.prompts.context import Context, VerifiedPage
 from inkloop.core.reading import Line, Transcript
+from inkloop.core.text import marks
 from inkloop.engines.ocr.mistral import written_lines
 from inkloop.ingest import transcriptions
 

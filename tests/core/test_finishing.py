@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkloop.core import marks, scoring
 from inkloop.core.finishing import clean_up, doubt, fields, spelling
-from inkloop.core.preset_steps import CleanUp, Normalise
+from inkloop.core.presets.preset_steps import CleanUp, Normalise
 from inkloop.core.reading import Line, Transcript, Word
+from inkloop.core.text import marks, scoring
 from inkloop.engines.ocr.mistral import written_lines
 
 TEXTS = st.text("ab A-¬.\n\t", max_size=40)

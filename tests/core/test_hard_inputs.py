@@ -2,10 +2,13 @@
 
 import pytest
 
-from inkloop.core import files, lexicon, preset_file, replies, scoring, search
+from inkloop.core import files
 from inkloop.core.errors import BadInput
 from inkloop.core.finishing import clean_up
-from inkloop.core.preset_steps import CleanUp
+from inkloop.core.presets import preset_file
+from inkloop.core.presets.preset_steps import CleanUp
+from inkloop.core.prompts import replies
+from inkloop.core.text import lexicon, scoring, search
 from inkloop.engines.ocr.mistral import written_lines
 from inkloop.ingest import render, transcriptions
 from inkloop.ingest.render.pdf.watched_file import WatchedFile

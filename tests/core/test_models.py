@@ -2,11 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkloop.core import alignment, lexicon, marks, preset_file, replies
-from inkloop.core.context import Context, VerifiedPage, fit
 from inkloop.core.errors import BadInput
+from inkloop.core.presets import preset_file
+from inkloop.core.prompts import replies
+from inkloop.core.prompts.context import Context, VerifiedPage, fit
+from inkloop.core.prompts.replies import Reply
 from inkloop.core.reading import Line, Transcript, Word
-from inkloop.core.replies import Reply
+from inkloop.core.text import alignment, lexicon, marks
 
 texts = st.text(min_size=1, max_size=30)
 

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkloop.core import files, money, preset_file
+from inkloop.core import files, money
 from inkloop.core.errors import BadInput
-from inkloop.core.text import page_text
+from inkloop.core.presets import preset_file
+from inkloop.core.text.typed import page_text
 
 
 def test_natural_order():

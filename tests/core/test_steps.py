@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkloop.core import preset_file, steps, workflow
-from inkloop.core.conditions import Outputs, PageFacts
 from inkloop.core.errors import BadInput
-from inkloop.core.presets import Preset
-from inkloop.core.steps import Status
+from inkloop.core.presets import preset_file, steps, workflow
+from inkloop.core.presets.conditions import Outputs, PageFacts
+from inkloop.core.presets.preset import Preset
+from inkloop.core.presets.steps import Status
 
 RESULTS = (Status.DONE, Status.BLANK, Status.FAILED)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from inkloop.core.lexicon import words
+from inkloop.core.text.lexicon import words
 
 DECISIONS = {"ConfirmPage": ("confirmed", "corrected"), "SkipPage": ("skipped",), "UndoPage": ("undone",)}
 VERIFIED = DECISIONS["ConfirmPage"]

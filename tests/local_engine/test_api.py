@@ -7,7 +7,7 @@ import sys
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from inkloop.core.scoring import errors
+from inkloop.core.text.scoring import errors
 from inkloop.engines.local import api, models
 
 WORDS = (

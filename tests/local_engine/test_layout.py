@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from inkloop.core.marks import ILLEGIBLE
+from inkloop.core.text.marks import ILLEGIBLE
 from inkloop.engines.local import api
 from inkloop.engines.local.recognition import scripts
 from inkloop.engines.local.recognition.recogniser import PRINT, built_in

@@ -1,4 +1,4 @@
-from inkloop.core.scoring import errors
+from inkloop.core.text.scoring import errors
 
 
 def test_spacing_apostrophes_and_composition_are_not_errors():

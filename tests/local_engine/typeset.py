@@ -8,7 +8,7 @@ from itertools import islice
 import wordfreq
 from PIL import Image, ImageDraw, ImageFont
 
-from inkloop.core.scoring import errors
+from inkloop.core.text.scoring import errors
 
 FONT_FILE = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
 FONT = ImageFont.truetype(str(FONT_FILE), 24, layout_engine=ImageFont.Layout.BASIC)

@@ -5,8 +5,8 @@ import json
 import pytest
 from sqlalchemy import update
 
-from inkloop.core import preset_file
 from inkloop.core.errors import BadInput
+from inkloop.core.presets import preset_file
 from inkloop.core.reading import Line, Word
 from inkloop.rpc.messages import to_records
 from inkloop.store.tables import PresetVersion

@@ -13,7 +13,7 @@ from sqlalchemy import delete
 from sqlalchemy.exc import IntegrityError
 
 from inkloop.core.errors import BadInput, TooMany
-from inkloop.core.text import short
+from inkloop.core.text.typed import short
 from inkloop.store.database import Database
 from inkloop.store.tables import Account, SignInTries
 

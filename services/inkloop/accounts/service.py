@@ -10,7 +10,7 @@ from inkloop.accounts import passwords, sessions
 from inkloop.accounts.identity import Accounts, digest, ensure_workspace
 from inkloop.core.errors import BadInput, NotAllowed, NotFound, WrongState
 from inkloop.core.roles import MEMBER_ROLES, RESERVED_NAMES, Role
-from inkloop.core.text import short, short_name
+from inkloop.core.text.typed import short, short_name
 from inkloop.documents.views import moment
 from inkloop.rpc.access import OWNERS, Context, caller
 from inkloop.store.store import lock_workspace

@@ -12,7 +12,7 @@ from inkloop.accounts.identity import Accounts, digest
 from inkloop.core import limits
 from inkloop.core.errors import BadInput, NotAllowed, NotFound, NotSignedIn
 from inkloop.core.roles import MEMBER_ROLES, RESERVED_NAMES, Caller, Role
-from inkloop.core.text import short_name
+from inkloop.core.text.typed import short_name
 from inkloop.store.database import Database
 from inkloop.store.store import lock_workspace
 from inkloop.store.tables import Account, Invitation, Member, Token, Workspace

@@ -5,7 +5,7 @@ from html import escape
 
 from rapidfuzz.distance import Levenshtein
 
-from inkloop.core import scoring
+from inkloop.core.text import scoring
 from inkloop.v1.benchmark_pb2 import Benchmark, BenchmarkPage, BenchmarkRun, Score
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

@@ -4,7 +4,7 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.errors import NotFound, WrongState
-from inkloop.core.text import short, short_name
+from inkloop.core.text.typed import short, short_name
 from inkloop.documents import deletion
 from inkloop.documents.views import moment
 from inkloop.rpc.access import Context, caller

@@ -2,7 +2,7 @@
 
 from sqlalchemy import delete, insert, text
 
-from inkloop.core import lexicon
+from inkloop.core.text import lexicon
 from inkloop.store.database import in_parts
 from inkloop.store.store import Change
 from inkloop.store.tables import Correction, LexiconWord, Occurrence, Page, Reading, Revision

@@ -6,11 +6,11 @@ from functools import lru_cache
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core import presets
-from inkloop.core import workflow as workflows
 from inkloop.core.errors import BadInput
-from inkloop.core.presets import Preset
-from inkloop.core.workflow import ONLY_LOCAL, Workflow
+from inkloop.core.presets import preset
+from inkloop.core.presets import workflow as workflows
+from inkloop.core.presets.preset import Preset
+from inkloop.core.presets.workflow import ONLY_LOCAL, Workflow
 from inkloop.store.tables import Document, PresetVersion
 
 MISMATCH = "The stored preset does not match its hash. Restore the database from a backup."
@@ -60,7 +60,7 @@ def _planned(
 
 @lru_cache(maxsize=128)
 def checked(canonical: str, expected_hash: str) -> Preset:
-    if presets.hash_of(canonical) != expected_hash:
+    if preset.hash_of(canonical) != expected_hash:
         raise BadInput(MISMATCH)
     return Preset.model_validate_json(canonical)
 

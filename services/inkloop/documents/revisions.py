@@ -7,7 +7,7 @@ from sqlalchemy import exists, select
 
 from inkloop.core.errors import Conflict
 from inkloop.core.states import VERIFIED, Action
-from inkloop.core.text import short
+from inkloop.core.text.typed import short
 from inkloop.documents import lexicon_index, runs, schedule, search_index, texts
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision, new_id

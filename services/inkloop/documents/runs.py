@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core import steps
-from inkloop.core.conditions import Outputs, PageFacts
 from inkloop.core.finishing.doubt import outputs_of
-from inkloop.core.steps import Key, Progress, Status
-from inkloop.core.workflow import Workflow
+from inkloop.core.presets import steps
+from inkloop.core.presets.conditions import Outputs, PageFacts
+from inkloop.core.presets.steps import Key, Progress, Status
+from inkloop.core.presets.workflow import Workflow
 from inkloop.documents import preset_versions, texts
 from inkloop.store.store import Change
 from inkloop.store.tables import Document, FollowUp, Page, StepResult, Task

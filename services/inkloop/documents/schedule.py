@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, select, update
 
 from inkloop.core import window
 from inkloop.core.learning import ENGINE_VERSION
-from inkloop.core.presets import LOCAL
+from inkloop.core.presets.preset import LOCAL
 from inkloop.core.states import UNDER_WAY, Ingest, Progress
 from inkloop.documents import preset_versions
 from inkloop.documents.runs import Run

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import bindparam, delete, insert, select
 
-from inkloop.core import search
+from inkloop.core.text import search
 from inkloop.store.store import Change
 from inkloop.store.tables import Document, Page, SearchTerm
 

@@ -6,9 +6,10 @@ from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core import alignment, geometry
+from inkloop.core import geometry
 from inkloop.core.reading import Line, Transcript
 from inkloop.core.records import Record
+from inkloop.core.text import alignment
 from inkloop.store.blobs import Blobs, MissingBlob, get_model
 from inkloop.store.tables import FollowUp, Page, Reading, Revision
 

@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.core import learning
 from inkloop.core.errors import WrongState
 from inkloop.core.learning import UNFINISHED, TrainingState
-from inkloop.core.presets import LOCAL
+from inkloop.core.presets.preset import LOCAL
 from inkloop.documents import preset_versions
 from inkloop.store.store import Change
 from inkloop.store.tables import PAGE_IS_VERIFIED, Document, Page, Revision, Task, Training, new_id

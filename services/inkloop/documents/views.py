@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import money, states
-from inkloop.core.preset_steps import Step
+from inkloop.core.presets.preset_steps import Step
 from inkloop.documents import schedule
 from inkloop.store.tables import Document, Page, PresetVersion, Task
 from inkloop.tasks import engine_holds, tasks

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from inkloop.config import OCR_MODELS, Config, EngineSettings
 from inkloop.core.errors import BadInput, InkloopError, NotFound
-from inkloop.core.preset_steps import Step
-from inkloop.core.presets import LOCAL
+from inkloop.core.presets.preset import LOCAL
+from inkloop.core.presets.preset_steps import Step
 from inkloop.engines import prices
 from inkloop.engines.failures import CallFailed, Trouble
 

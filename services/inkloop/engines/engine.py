@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from inkloop.core.conditions import Outputs
-from inkloop.core.presets import Preset
+from inkloop.core.presets.conditions import Outputs
+from inkloop.core.presets.preset import Preset
+from inkloop.core.presets.steps import Due, Status
 from inkloop.core.reading import Transcript
-from inkloop.core.steps import Due, Status
 from inkloop.store.tables import Document, Page
 
 

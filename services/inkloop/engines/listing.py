@@ -6,7 +6,7 @@ from contextlib import aclosing
 from inkloop.config import Config
 from inkloop.core import money
 from inkloop.core.errors import InkloopError
-from inkloop.core.presets import LOCAL
+from inkloop.core.presets.preset import LOCAL
 from inkloop.engines import catalogue, prices
 from inkloop.engines.failures import CallFailed
 from inkloop.engines.kraken import model_file

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from inkloop.config import Config
-from inkloop.core.presets import LOCAL
+from inkloop.core.presets.preset import LOCAL
 from inkloop.engines import catalogue
 from inkloop.engines.engine import Engine
 from inkloop.engines.kraken.engine import KrakenEngine

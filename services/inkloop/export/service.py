@@ -6,7 +6,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.core import formats
 from inkloop.core.errors import NotAllowed, NotFound, WrongState
 from inkloop.core.states import VERIFIED, Ingest
-from inkloop.core.text import short
+from inkloop.core.text.typed import short
 from inkloop.rpc.access import MANAGERS, Context, caller
 from inkloop.runtime import safe_http
 from inkloop.store.store import Store, get_document

@@ -7,7 +7,7 @@ from sqlalchemy import select, update
 from inkloop.core import files, geometry
 from inkloop.core.imported import ImportedPage
 from inkloop.core.states import Action, Ingest, Progress, Transcriptions
-from inkloop.core.text import page_text
+from inkloop.core.text.typed import page_text
 from inkloop.documents import revisions, schedule
 from inkloop.documents.revisions import Decision
 from inkloop.ingest.unpacking import Closed, Outcome, Split

@@ -11,9 +11,9 @@ from inkloop.config import Config
 from inkloop.core import limits, money, window
 from inkloop.core.errors import BadInput
 from inkloop.core.paging import read_token
-from inkloop.core.presets import DEFAULT_PRESET, LOCAL, Preset
+from inkloop.core.presets.preset import DEFAULT_PRESET, LOCAL, Preset
 from inkloop.core.states import Ingest, Stop
-from inkloop.core.text import short, short_name
+from inkloop.core.text.typed import short, short_name
 from inkloop.documents import deletion, preset_versions, schedule, usage
 from inkloop.documents.views import document_message
 from inkloop.engines import catalogue, listing

@@ -10,7 +10,7 @@ from inkloop.core.errors import BadInput, TooLarge
 from inkloop.core.imported import ImportedPage
 from inkloop.core.page_image import PageImage
 from inkloop.core.states import Transcriptions
-from inkloop.core.text import page_text
+from inkloop.core.text.typed import page_text
 from inkloop.ingest import containers
 from inkloop.ingest.encryption import Seal
 from inkloop.ingest.sources import UNREADABLE, Shelf, Taken, in_child

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, delete, exists, func, select
 from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge, WrongState
 from inkloop.core.states import Ingest, Transcriptions
-from inkloop.core.text import short, short_name
+from inkloop.core.text.typed import short, short_name
 from inkloop.ingest.encryption import Seal
 from inkloop.runtime import safe_http
 from inkloop.store import keys

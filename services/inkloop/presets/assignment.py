@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from inkloop.config import Config
 from inkloop.core.errors import BadInput
-from inkloop.core.workflow import Workflow
+from inkloop.core.presets.workflow import Workflow
 from inkloop.engines import catalogue
 from inkloop.store.tables import Document
 

@@ -3,10 +3,10 @@
 from graphlib import CycleError, TopologicalSorter
 
 from inkloop.config import Config
-from inkloop.core import preset_file
 from inkloop.core.errors import BadInput
-from inkloop.core.preset_steps import Child
-from inkloop.core.presets import Preset
+from inkloop.core.presets import preset_file
+from inkloop.core.presets.preset import Preset
+from inkloop.core.presets.preset_steps import Child
 
 
 def load(config: Config) -> dict[str, Preset]:

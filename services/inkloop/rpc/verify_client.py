@@ -5,7 +5,7 @@ from typing import Any
 
 import grpc
 
-from inkloop.core.presets import Settings
+from inkloop.core.presets.preset import Settings
 from inkloop.rpc.client import CALL_SECONDS, STREAM_SECONDS, credentials, plain_errors
 from inkloop.runtime import tracing
 from inkloop.store.tables import Document, Page

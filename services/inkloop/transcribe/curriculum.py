@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from inkloop.core.presets import Preset
+from inkloop.core.presets.preset import Preset
 from inkloop.documents import preset_versions
 from inkloop.engines.local.engine import Lessons
 from inkloop.rpc.verify_client import VerifyClient

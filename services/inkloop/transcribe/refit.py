@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from inkloop.core.learning import ENGINE_VERSION
-from inkloop.core.presets import LOCAL
+from inkloop.core.presets.preset import LOCAL
 from inkloop.documents import schedule, trainings
 from inkloop.engines.registry import Engines
 from inkloop.store import keys

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 
 from inkloop.config import Config
-from inkloop.core.presets import LOCAL
+from inkloop.core.presets.preset import LOCAL
 from inkloop.engines import catalogue
 from inkloop.engines.local.engine import LocalEngine
 from inkloop.engines.registry import Engines

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from sqlalchemy import delete, select
 
 from inkloop.core import window
+from inkloop.core.presets.steps import Key, Status
+from inkloop.core.presets.steps import Progress as StepsProgress
 from inkloop.core.reading import Transcript
 from inkloop.core.states import Progress
-from inkloop.core.steps import Key, Status
-from inkloop.core.steps import Progress as StepsProgress
-from inkloop.core.text import page_text
+from inkloop.core.text.typed import page_text
 from inkloop.documents import runs, schedule, search_index, texts
 from inkloop.documents.runs import CLOSING, FOLLOW_UP, Results, Run
 from inkloop.store.store import Change

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from inkloop.core import preset_steps as options
 from inkloop.core.errors import BadInput
 from inkloop.core.finishing import clean_up, doubt, fields
-from inkloop.core.presets import Settings
+from inkloop.core.presets import preset_steps as options
+from inkloop.core.presets.preset import Settings
+from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
-from inkloop.core.steps import Status
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.registry import Engines
 from inkloop.rpc.verify_client import VerifyClient

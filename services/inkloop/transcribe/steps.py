@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from inkloop.core.errors import BadInput, InkloopError
 from inkloop.core.finishing.doubt import outputs_of
+from inkloop.core.presets.steps import Due, Key, Status
 from inkloop.core.reading import Transcript
-from inkloop.core.steps import Due, Key, Status
 from inkloop.documents import runs, texts
 from inkloop.documents.runs import CLOSING, Results, Run
 from inkloop.engines.engine import Job, Result

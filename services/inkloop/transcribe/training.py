@@ -9,10 +9,11 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from inkloop.core import learning, marks
+from inkloop.core import learning
 from inkloop.core.errors import BadInput
 from inkloop.core.learning import ENGINE_VERSION, TrainingState
-from inkloop.core.scoring import errors
+from inkloop.core.text import marks
+from inkloop.core.text.scoring import errors
 from inkloop.documents import schedule, trainings
 from inkloop.engines.local.engine import QUICK, Extractor, Lessons, LocalEngine
 from inkloop.rpc.verify_client import VerifyClient

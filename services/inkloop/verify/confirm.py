@@ -10,7 +10,7 @@ from inkloop.core import records as record_rules
 from inkloop.core.errors import BadInput, NotFound, WrongState
 from inkloop.core.records import Record
 from inkloop.core.states import VERIFIED, Action, Progress
-from inkloop.core.text import page_text
+from inkloop.core.text.typed import page_text
 from inkloop.core.window import with_measurement
 from inkloop.documents import preset_versions, revisions, schedule
 from inkloop.documents.revisions import Decision

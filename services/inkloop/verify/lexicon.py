@@ -5,9 +5,9 @@ from collections import Counter
 from sqlalchemy import Select, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core import lexicon
 from inkloop.core.errors import NotFound
 from inkloop.core.states import VERIFIED
+from inkloop.core.text import lexicon
 from inkloop.store.database import in_parts
 from inkloop.store.store import Change
 from inkloop.store.tables import Correction, Document, LexiconWord, Page, Reading

@@ -2,8 +2,8 @@
 
 from sqlalchemy import select
 
-from inkloop.core import lexicon as rules
 from inkloop.core.paging import page_size, read_token
+from inkloop.core.text import lexicon as rules
 from inkloop.rpc.access import Context, caller
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import LexiconWord, Occurrence, Page

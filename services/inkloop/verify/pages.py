@@ -10,9 +10,9 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import states
 from inkloop.core.errors import BadInput
-from inkloop.core.lexicon import Suggestion, words
 from inkloop.core.reading import Line
 from inkloop.core.states import PAGE_STATES, UNDER_WAY, VERIFIED, Action
+from inkloop.core.text.lexicon import Suggestion, words
 from inkloop.documents import schedule, texts
 from inkloop.documents.texts import PageText
 from inkloop.documents.views import moment

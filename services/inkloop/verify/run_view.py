@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core import conditions
+from inkloop.core.presets import conditions
+from inkloop.core.presets.steps import Ended
 from inkloop.core.reading import Transcript
-from inkloop.core.steps import Ended
 from inkloop.documents import preset_versions, runs
 from inkloop.documents.runs import Results
 from inkloop.documents.views import step_message

@@ -8,9 +8,9 @@ from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import aliased
 
-from inkloop.core import search
 from inkloop.core.errors import BadInput
-from inkloop.core.text import short
+from inkloop.core.text import search
+from inkloop.core.text.typed import short
 from inkloop.documents.search_index import PAGES_PER_DOCUMENT, first_rank
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs

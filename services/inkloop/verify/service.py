@@ -14,7 +14,7 @@ from inkloop.core.errors import NotFound, TooLarge, WrongState
 from inkloop.core.paging import page_size, read_token
 from inkloop.core.reading import Transcript
 from inkloop.core.states import UNDER_WAY
-from inkloop.core.text import short
+from inkloop.core.text.typed import short
 from inkloop.documents import schedule, trainings
 from inkloop.documents.pages import NotSplitYet, find_page
 from inkloop.documents.revisions import Decision

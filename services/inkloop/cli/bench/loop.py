@@ -9,8 +9,8 @@ from typing import Any
 
 from inkloop.cli.bench.material import Material, Truth
 from inkloop.cli.transfer import add_pages
-from inkloop.core import scoring
 from inkloop.core.errors import BadInput
+from inkloop.core.text import scoring
 from inkloop.rpc.api_client import Client
 from inkloop.rpc.messages import to_records
 from inkloop.v1 import benchmark_pb2 as pb

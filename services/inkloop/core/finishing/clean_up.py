@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import regex
 
-from inkloop.core.preset_steps import CleanUp
+from inkloop.core.presets.preset_steps import CleanUp
 
 SHORT_LINE = 0.7  # of the page's full lines
 _BROKEN = regex.compile(r"(?<![\p{L}\p{M}])([\p{L}\p{M}]++)[-¬⸗=‐\xad] *\n *¬?(\p{L}[\p{L}\p{M}]*)(\S*)( *\n| +)?")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
-from inkloop.core import scoring
-from inkloop.core.conditions import Outputs
-from inkloop.core.preset_steps import CheckConfidence
+from inkloop.core.presets.conditions import Outputs
+from inkloop.core.presets.preset_steps import CheckConfidence
 from inkloop.core.reading import Transcript, Word
+from inkloop.core.text import scoring
 
 USUAL = CheckConfidence()
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from inkloop.core.preset_steps import Normalise, TypedFields
+from inkloop.core.presets.preset_steps import Normalise, TypedFields
 from inkloop.core.records import Record, Schema
 
 _DIGITS = str.maketrans("OoIl|SBZ", "00111582")

@@ -8,10 +8,10 @@ import wordfreq
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from inkloop.core import search
 from inkloop.core.errors import BadInput
 from inkloop.core.finishing.doubt import mark
 from inkloop.core.reading import Transcript
+from inkloop.core.text import search
 
 SUGGESTED_FROM = 30_000  # the commonest words
 MOST_SUGGESTIONS = 3

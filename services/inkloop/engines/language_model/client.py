@@ -10,8 +10,8 @@ from pydantic_ai.direct import model_request
 from pydantic_ai.settings import ModelSettings
 
 from inkloop.config import EngineSettings
-from inkloop.core.prompt import Image, Prompt
-from inkloop.core.replies import Reply
+from inkloop.core.prompts.prompt import Image, Prompt
+from inkloop.core.prompts.replies import Reply
 from inkloop.engines import http, prices
 from inkloop.engines.failures import CallFailed, Trouble
 from inkloop.engines.images import Picture

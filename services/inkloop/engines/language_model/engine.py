@@ -6,15 +6,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from inkloop.core import alignment, extraction, replies
-from inkloop.core import context as contexts
-from inkloop.core import prompt as prompts
-from inkloop.core.context import Context, VerifiedPage
-from inkloop.core.preset_steps import Enrich
-from inkloop.core.prompt import Prompt
+from inkloop.core.presets.preset_steps import Enrich
+from inkloop.core.presets.steps import Status
+from inkloop.core.prompts import context as contexts
+from inkloop.core.prompts import extraction, replies
+from inkloop.core.prompts import prompt as prompts
+from inkloop.core.prompts.context import Context, VerifiedPage
+from inkloop.core.prompts.prompt import Prompt
+from inkloop.core.prompts.replies import Fault, Judgement, Reply
 from inkloop.core.reading import Shown, Transcript
-from inkloop.core.replies import Fault, Judgement, Reply
-from inkloop.core.steps import Status
+from inkloop.core.text import alignment
 from inkloop.engines import images, prices
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.paid import Paid, PaidCalls

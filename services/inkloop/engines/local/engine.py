@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from inkloop.core import marks, records
+from inkloop.core import records
 from inkloop.core.learning import ENGINE_VERSION, REFIT_PAGES
-from inkloop.core.presets import Preset
+from inkloop.core.presets.preset import Preset
+from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
-from inkloop.core.steps import Status
+from inkloop.core.text import marks
 from inkloop.engines.engine import Job, Result
 from inkloop.runtime.children import ChildFailed, Children
 from inkloop.store import keys

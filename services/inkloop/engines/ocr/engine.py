@@ -9,10 +9,11 @@ import time
 
 from sqlalchemy import delete
 
-from inkloop.core import alignment, geometry
+from inkloop.core import geometry
 from inkloop.core.errors import InkloopError
+from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
-from inkloop.core.steps import Status
+from inkloop.core.text import alignment
 from inkloop.engines import images, prices
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.failures import CallFailed, Trouble

@@ -9,8 +9,9 @@ import httpx2
 from rapidfuzz.distance import Levenshtein
 
 from inkloop.config import EngineSettings
-from inkloop.core import limits, marks
+from inkloop.core import limits
 from inkloop.core.reading import Line
+from inkloop.core.text import marks
 from inkloop.engines import http
 from inkloop.engines.failures import CallFailed, Trouble
 

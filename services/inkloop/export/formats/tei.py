@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from inkloop.core.marks import ILLEGIBLE, LOST
+from inkloop.core.text.marks import ILLEGIBLE, LOST
 from inkloop.export.edition import Edition, lines_of, page_facts
 from inkloop.export.markup import DECLARATION, element, escaped, quoted
 from inkloop.v1.transcribe_pb2 import Line

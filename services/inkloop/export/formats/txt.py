@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from inkloop.core import page_headings
+from inkloop.core.text import page_headings
 from inkloop.export.edition import Edition, standing
 
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from inkloop.core import geometry
 from inkloop.core.page_image import PageImage
+from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Line, Transcript
 from inkloop.core.states import Action, Progress
-from inkloop.core.steps import Status
 from inkloop.documents import revisions
 from inkloop.documents.revisions import Decision
 from inkloop.documents.texts import PageText

@@ -8,7 +8,7 @@ from lxml.etree import _Element
 
 from inkloop.core.imported import ImportedPage
 from inkloop.core.reading import Line
-from inkloop.core.text import storable
+from inkloop.core.text.typed import storable
 from inkloop.ingest.transcriptions import shapes
 
 

@@ -5,9 +5,9 @@ import re
 from inkloop.core import files
 from inkloop.core.errors import BadInput
 from inkloop.core.imported import ImportedPage
-from inkloop.core.page_headings import HEADING, unescaped
 from inkloop.core.reading import Line
-from inkloop.core.text import page_text
+from inkloop.core.text.page_headings import HEADING, unescaped
+from inkloop.core.text.typed import page_text
 
 
 def pages(content: bytes) -> list[ImportedPage]:

@@ -6,7 +6,7 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from inkloop.core.learning import ENGINE_VERSION
-from inkloop.core.presets import LOCAL
+from inkloop.core.presets.preset import LOCAL
 from inkloop.core.states import Ingest, Stop, Transcriptions
 from inkloop.core.window import DEFAULT_MAX_CONCURRENCY
 from inkloop.store.tables.base import Big, Count, Flag, Id, Note, Now, OfDocument, OfWorkspace, Record

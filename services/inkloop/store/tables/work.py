@@ -5,9 +5,9 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from inkloop.core.conditions import Outputs
 from inkloop.core.learning import TrainingState
-from inkloop.core.steps import Status
+from inkloop.core.presets.conditions import Outputs
+from inkloop.core.presets.steps import Status
 from inkloop.store.tables.base import Big, Count, Flag, Id, Note, Now, OfDocument, OfPage, Record
 
 

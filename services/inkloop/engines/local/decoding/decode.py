@@ -9,8 +9,8 @@ from itertools import groupby
 import numpy as np
 from scipy.special import softmax
 
-from inkloop.core.marks import DOUBTFUL_BELOW, ILLEGIBLE
 from inkloop.core.reading import Line, Transcript, Word
+from inkloop.core.text.marks import DOUBTFUL_BELOW, ILLEGIBLE
 from inkloop.engines.local.arrays import Floats, Integers
 from inkloop.engines.local.decoding import beam, evidence, unread
 from inkloop.engines.local.decoding.beam import Beam

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from inkloop.core.marks import ILLEGIBLE
 from inkloop.core.reading import Line, Transcript
+from inkloop.core.text.marks import ILLEGIBLE
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.language import direction
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inkloop.core.marks import ILLEGIBLE
 from inkloop.core.reading import Word
+from inkloop.core.text.marks import ILLEGIBLE
 from inkloop.engines.local.arrays import Integers
 
 SKIPPED = 8  # strokes, or about four letters, with no symbol among them put the words beside them in doubt

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkloop.core.normal_forms import normalised
+from inkloop.core.text.normal_forms import normalised
 from inkloop.engines.local.decoding.decode import best_path
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.hand import Correction, Hand, base_logits, scores

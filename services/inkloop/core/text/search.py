@@ -6,7 +6,7 @@ from functools import lru_cache
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from inkloop.core.normal_forms import normalised
+from inkloop.core.text.normal_forms import normalised
 
 LONGEST = 40
 END = 3  # a misread word is found while it has this many letters right at either end

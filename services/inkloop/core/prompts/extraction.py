@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping, Sequence
 
 from inkloop.core import records as record_rules
-from inkloop.core import replies
-from inkloop.core.presets import Preset
-from inkloop.core.prompt import Prompt, fenced, glossary_of
+from inkloop.core.presets.preset import Preset
+from inkloop.core.prompts import replies
+from inkloop.core.prompts.prompt import Prompt, fenced, glossary_of
+from inkloop.core.prompts.replies import Fault, Judgement, Reply
 from inkloop.core.reading import Transcript
 from inkloop.core.records import Record, Schema
-from inkloop.core.replies import Fault, Judgement, Reply
 
 RULES = """\
 You work on the transcription of one page of a historical document. The message holds it, and other material, in tags. \

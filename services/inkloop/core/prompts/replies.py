@@ -10,11 +10,12 @@ from typing import Any
 
 from rapidfuzz.distance import Indel
 
-from inkloop.core import limits, marks, records
-from inkloop.core.context import Context
-from inkloop.core.prompt import BLANK, Prompt
+from inkloop.core import limits, records
+from inkloop.core.prompts.context import Context
+from inkloop.core.prompts.prompt import BLANK, Prompt
 from inkloop.core.reading import Transcript
-from inkloop.core.text import storable
+from inkloop.core.text import marks
+from inkloop.core.text.typed import storable
 
 LOOP = re.compile(r"(.{4,200}?)\1{9,}", re.DOTALL)
 LOOP_CHARACTERS = 150

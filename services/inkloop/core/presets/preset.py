@@ -6,10 +6,11 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from inkloop.core import records, step_graph
+from inkloop.core import records
 from inkloop.core.finishing import fields
-from inkloop.core.preset_steps import OPTIONS, Step, TypedFields
-from inkloop.core.strict import Misplaced, Name, Strict
+from inkloop.core.presets import step_graph
+from inkloop.core.presets.preset_steps import OPTIONS, Step, TypedFields
+from inkloop.core.presets.strict import Misplaced, Name, Strict
 
 DEFAULT_PRESET = "plain-text"
 LOCAL = "local"

@@ -15,10 +15,10 @@ from ruamel.yaml.scalarstring import walk_tree
 
 from inkloop.core import limits
 from inkloop.core.errors import BadInput, TooLarge
-from inkloop.core.normal_forms import normalised
-from inkloop.core.preset_steps import OPTIONS
-from inkloop.core.presets import Preset
-from inkloop.core.strict import Misplaced
+from inkloop.core.presets.preset import Preset
+from inkloop.core.presets.preset_steps import OPTIONS
+from inkloop.core.presets.strict import Misplaced
+from inkloop.core.text.normal_forms import normalised
 
 LOOK_ALIKES = {"\t": "a tab", "\xa0": "a no-break space"}
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from inkloop.core import conditions
-from inkloop.core.conditions import Outputs, PageFacts
-from inkloop.core.preset_steps import MOST_ITEMS, Step
-from inkloop.core.workflow import Workflow
+from inkloop.core.presets import conditions
+from inkloop.core.presets.conditions import Outputs, PageFacts
+from inkloop.core.presets.preset_steps import MOST_ITEMS, Step
+from inkloop.core.presets.workflow import Workflow
 
 Key = tuple[str, int]  # a step's path, and an item from 1 if it fans out
 

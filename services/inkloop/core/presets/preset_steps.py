@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, field_validator, model_validator
 
-from inkloop.core.strict import Misplaced, Name, Strict
+from inkloop.core.presets.strict import Misplaced, Name, Strict
 
 ITEM = re.compile(r"\$\{\{\s*item\s*\}\}")
 MOST_ITEMS = 1000

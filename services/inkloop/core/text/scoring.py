@@ -7,7 +7,7 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from inkloop.core.normal_forms import normalised
+from inkloop.core.text.normal_forms import normalised
 
 
 def normalise(text: str) -> str:

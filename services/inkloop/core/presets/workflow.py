@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from inkloop.core import step_graph
 from inkloop.core.finishing import fields
-from inkloop.core.preset_steps import OPTIONS, WITH_ENGINE, Enrich, Step, TypedFields
-from inkloop.core.presets import LOCAL, Preset
+from inkloop.core.presets import step_graph
+from inkloop.core.presets.preset import LOCAL, Preset
+from inkloop.core.presets.preset_steps import OPTIONS, WITH_ENGINE, Enrich, Step, TypedFields
 
 ONLY_LOCAL = frozenset([LOCAL])
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from inkloop.core.context import Context
-from inkloop.core.presets import Preset
+from inkloop.core.presets.preset import Preset
+from inkloop.core.prompts.context import Context
 
 BLANK = "<blank/>"
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import regex
 from rapidfuzz.distance import Indel, Levenshtein
 
-from inkloop.core import marks, records
-from inkloop.core.normal_forms import normalised
+from inkloop.core import records
 from inkloop.core.records import Record
+from inkloop.core.text import marks
+from inkloop.core.text.normal_forms import normalised
 
 LONGEST = 60  # characters
 NAME_WORDS = 3  # a record's value this short is a name or a term, and is also kept whole

@@ -1,0 +1,1 @@
+"""Presets, and the runner that turns their steps into work."""
