@@ -45,7 +45,7 @@ lint: tools lint-web check-stubs $(WHEELS)
 	.tools/bin/buf lint
 
 lint-web: $(NODE_MODULES)
-	$(WITH_NODE) node_modules/.bin/eslint --max-warnings 0 services/inkloop/gateway/static
+	$(WITH_NODE) node_modules/.bin/eslint --max-warnings 0 services/inkloop/web
 	$(WITH_NODE) node_modules/.bin/tsc
 
 check-stubs: $(DEV)

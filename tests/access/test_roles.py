@@ -122,4 +122,4 @@ def test_the_public_routes_hold_only_the_app(api, ways):
         assert ways.get(path.replace("{rest:path}", document.id)).content == (web.STATIC / "index.html").read_bytes()
     for path, file in PUBLIC.items():
         assert ways.get(path + file).status_code == 200
-    assert ways.get("/static/%2e%2e/web.py").status_code == 404
+    assert ways.get("/static/%2e%2e/config.py").status_code == 404

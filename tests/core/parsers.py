@@ -121,7 +121,7 @@ def typed_fields(text):
     storable(fields.normalised(fields.repaired(records, types), types, Normalise(languages=("en",))))
 
 
-BUILT_IN = sorted(it.read_text("utf-8") for it in (resources("inkloop.core") / "built_in").iterdir())
+BUILT_IN = sorted(it.read_text("utf-8") for it in (resources("inkloop.core.presets") / "built_in").iterdir())
 PARSERS = {
     "PAGE": Parser(transcription, [PAGE], [*XML, PAGE_LINE, "<Page/>", "<TextRegion/>", "\\ud800", "\\u0000"]),
     "ALTO": Parser(transcription, [ALTO], [*XML, ALTO_LINE, "<Page/>", '<String CONTENT="a"/>']),

@@ -14,7 +14,7 @@ from inkloop.gateway.upstream import Upstream
 from inkloop.rpc.client import Metadata
 from inkloop.v1 import accounts_pb2, benchmark_pb2, export_pb2, verify_pb2
 
-STATIC = Path(__file__).parent / "static"
+STATIC = Path(__file__).parents[1] / "web"
 SCREENS = (
     "/",
     "/join",

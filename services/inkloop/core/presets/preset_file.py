@@ -25,7 +25,7 @@ LOOK_ALIKES = {"\t": "a tab", "\xa0": "a no-break space"}
 
 @cache
 def built_in() -> dict[str, Preset]:
-    folder = files("inkloop.core") / "built_in"
+    folder = files(__package__) / "built_in"
     return {(preset := parse(file.read_text("utf-8"))).name: preset for file in folder.iterdir()}
 
 

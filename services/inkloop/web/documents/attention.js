@@ -1,0 +1,54 @@
+// The pages that wait for a person: flagged, awaiting approval, or failed.
+
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { note, panel } from "../screens/parts.js";
+import { pageName } from "../screens/wording.js";
+
+/** @import { Page } from "../types.js" */
+/** @typedef {{ heading: string, more: boolean, pages: { href: string, name: string, why: string }[] }} Group */
+
+const PAGES_SHOWN = 20;
+
+/** @type {[state: string, heading: string, why: (page: Page) => string][]} */
+const KINDS = [
+  ["flagged", "Flagged", (page) => `${page.flagged_by}: ${page.flag}`],
+  ["awaiting_approval", "Awaiting approval", (page) => `Proposed by ${page.proposed_by}`],
+  ["failed", "Failed", (page) => page.failure],
+];
+
+/**
+ * @param {string} path of the document
+ * @returns {Promise<Group[]>}
+ */
+export async function pagesNeedingAttention(path) {
+  const groups = KINDS.map(async ([state, heading, why]) => {
+    /** @type {{ pages: Page[], next_page_token: string }} */
+    const listed = await get(`${path}/pages`, { state, brief: true, page_size: PAGES_SHOWN });
+    const pages = listed.pages.map((page) => ({
+      href: `${path}/pages/${page.id}`,
+      name: pageName(page),
+      why: why(page),
+    }));
+    return { heading, pages, more: Boolean(listed.next_page_token) };
+  });
+  return (await Promise.all(groups)).filter((group) => group.pages.length);
+}
+
+/** @param {Group[]} groups */
+export function attentionPanel(groups) {
+  const sections = groups.map(({ heading, pages, more }) =>
+    h(
+      "div",
+      { class: "attention" },
+      h("h3", null, heading),
+      h(
+        "ul",
+        null,
+        pages.map(({ href, name, why }) => h("li", null, h("a", { href }, name), h("bdi", null, why))),
+      ),
+      more && note(`These are the first ${PAGES_SHOWN}. More follow as they are dealt with.`),
+    ),
+  );
+  return groups.length > 0 && panel("Needs attention", sections);
+}

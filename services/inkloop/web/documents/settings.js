@@ -1,0 +1,151 @@
+// A document's catalogue fields, its link to cite, and what only owners change.
+
+import { post, remove } from "../api.js";
+import { h } from "../dom.js";
+import { field } from "../forms.js";
+import { navigate } from "../router.js";
+import { action, ask, copyable, note, notify, notifyFailure, panel, row } from "../screens/parts.js";
+import { isOwner } from "../screens/roles.js";
+import { dollars } from "../screens/wording.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Caller, Catalogue, Document } from "../types.js" */
+/** @typedef {() => Promise<unknown>} Refresh */
+
+/** @type {[keyof Catalogue, string][]} */
+const CATALOGUE = [
+  ["repository", "Repository"],
+  ["shelfmark", "Shelfmark"],
+  ["dates", "Dates"],
+  ["rights", "Rights"],
+];
+
+/**
+ * @param {Document} doc
+ * @param {Caller} me
+ * @param {Refresh} refresh
+ */
+export function cataloguePanel(doc, me, refresh) {
+  const given = CATALOGUE.filter(([key]) => doc.catalogue?.[key]);
+  const link = `${location.origin}/documents/${doc.id}/overview`;
+  return panel(
+    "Catalogue",
+    given.length
+      ? facts(given.map(([key, name]) => [name, doc.catalogue[key]]))
+      : note("No repository, shelfmark, dates or rights are recorded."),
+    isOwner(me) && row(action("Edit title and catalogue", () => editCatalogue(doc, refresh))),
+    copyable("Link to cite", link, "It never changes, and opens for the workspace’s members."),
+  );
+}
+
+/**
+ * @param {Document} doc
+ * @param {Refresh} refresh
+ */
+function editCatalogue(doc, refresh) {
+  const body = [
+    field("Title", { name: "title", value: doc.title, required: true, dir: "auto" }),
+    ...CATALOGUE.map(([name, label]) => field(label, { name, value: doc.catalogue?.[name], dir: "auto" })),
+  ];
+  ask({ title: "Title and catalogue", body, verb: "Save" }, ({ title, ...catalogue }) =>
+    post(`/documents/${doc.id}`, { title, catalogue }).then(refresh),
+  );
+}
+
+/**
+ * @param {Document} doc
+ * @param {number} newest version of its preset
+ * @param {Refresh} refresh
+ */
+export function settingsPanel(doc, newest, refresh) {
+  const approval = h("input", { type: "checkbox", checked: doc.require_approval });
+  approval.addEventListener("change", async () => {
+    const required = approval.checked;
+    try {
+      await post(`/documents/${doc.id}`, { require_approval: required });
+      notify(required ? "Pages now need a second person’s approval." : "One person’s word now verifies a page.");
+      await refresh();
+    } catch (error) {
+      approval.checked = !required;
+      notifyFailure(error);
+    }
+  });
+  const meaning = h(
+    "small",
+    null,
+    "Text teaches, and counts as verified, only once someone else confirms it unchanged.",
+  );
+  const href = `/presets/${doc.preset}?version=${doc.preset_version}`;
+  return panel(
+    "Settings",
+    facts([
+      ["Preset", h("a", { href }, `${doc.preset}, version ${doc.preset_version}`)],
+      ["Engine", doc.engine],
+      ["Budget", dollars(doc.budget_usd)],
+    ]),
+    newest > doc.preset_version &&
+      h(
+        "div",
+        { class: "reason row" },
+        "Its preset has a newer version.",
+        action(`Move to version ${newest}`, () => askToMove(doc, newest, refresh)),
+      ),
+    h("label", { class: "tick" }, approval, h("span", null, "Require a second person’s approval", meaning)),
+    row(
+      action("Change the budget", () => askBudget(doc, refresh)),
+      action("Delete", () => askToDelete(doc, "/"), { class: "danger" }),
+    ),
+  );
+}
+
+/**
+ * @param {Document} doc
+ * @param {number} version
+ * @param {Refresh} refresh
+ */
+function askToMove(doc, version, refresh) {
+  const body = "Pages are read with it from now on. Runs under way end as they began, and no verified text changes.";
+  ask({ title: `Move to version ${version} of ${doc.preset}?`, body, verb: "Move" }, async () => {
+    await post(`/documents/${doc.id}/preset`, { version });
+    await refresh();
+    notify(`The document now follows version ${version}.`);
+  });
+}
+
+/** @param {number} usd */
+export function budgetField(usd) {
+  const props = { name: "budget", type: "number", min: 0, step: "any", required: true, value: usd };
+  return field("Budget in US dollars", props, "Reading stops before a paid engine would spend more.");
+}
+
+/**
+ * @param {Document} doc
+ * @param {Refresh} refresh
+ */
+export function askBudget(doc, refresh) {
+  ask({ title: "Budget", body: budgetField(doc.budget_usd), verb: "Save" }, ({ budget }) =>
+    post(`/documents/${doc.id}/budget`, { budget_usd: Number(budget) }).then(refresh),
+  );
+}
+
+/**
+ * @param {Document} doc
+ * @param {string} next where to go afterwards
+ */
+export function askToDelete(doc, next) {
+  const body = "Its scans, its verified text and all that it taught are removed. This cannot be undone.";
+  ask({ title: `Delete “${doc.title}”?`, body, verb: "Delete for good", danger: true }, async () => {
+    await remove(`/documents/${doc.id}`);
+    navigate(next, { replace: true });
+    notify(`“${doc.title}” is deleted.`);
+  });
+}
+
+/** @param {[name: string, value: Child][]} pairs */
+function facts(pairs) {
+  return h(
+    "dl",
+    { class: "facts" },
+    pairs.map(([name, value]) => [h("dt", null, name), h("dd", null, value)]),
+  );
+}
