@@ -22,8 +22,8 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.command import inkloop, server
 from benchmarks.words import page_text
-from inkloop.gateway.rest import ROUTES
 from inkloop.rpc.api_client import Client
+from inkloop.rpc.calls import ROUTES
 from tests import scans
 
 # Each screen's address, and what shows once it has its content.

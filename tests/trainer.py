@@ -24,7 +24,7 @@ def scripted(script):
             self.done = 0
 
         async def call(self, function, *arguments):
-            match function.partition(":")[2]:
+            match function.__name__:
                 case "add_page":
                     self.texts.append(arguments[2])
                 case "begin":

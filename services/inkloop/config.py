@@ -11,9 +11,9 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from inkloop.core.errors import BadInput
 from inkloop.core.learning import TRAIN_AFTER_PAGES
+from inkloop.core.ports import DEFAULT_PORTS
 from inkloop.core.presets.preset import LOCAL
 from inkloop.core.presets.preset_file import explain
-from inkloop.rpc.address import DEFAULT_PORTS
 
 OCR_MODELS = {"azure": "prebuilt-read", "mistral": "mistral-ocr-4-0"}  # the defaults
 BOUNDS_THE_COST = {

@@ -47,7 +47,7 @@ class Engine:
             case "invalid.jpg":
                 Line(text="", polygon=TEXT)
             case "child.jpg":
-                await self.children.call("builtins:float", TEXT, seconds=60, megabytes=1000)
+                await self.children.call(float, TEXT, seconds=60, megabytes=1000)
         return Result(Status.DONE, Transcript(lines=[Line(text=TEXT)]))
 
     async def learn(self, preset, lessons, extractors):

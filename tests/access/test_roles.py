@@ -6,8 +6,8 @@ import pytest
 from fastapi.routing import iter_route_contexts
 
 from inkloop.gateway import app, blobs, web
-from inkloop.gateway.rest import ROUTES
 from inkloop.gateway.upstream import Upstream
+from inkloop.rpc.calls import ROUTES
 from inkloop.rpc.methods import METHODS
 from tests.access.ways import LINKS, Ways
 

@@ -3,7 +3,7 @@
 import httpx2
 
 from inkloop.core.errors import InkloopError
-from inkloop.gateway.rest import ROUTES
+from inkloop.rpc.calls import ROUTES
 from inkloop.rpc.client import credentials, plain_errors
 from inkloop.rpc.methods import METHODS, path_of, reply_type, request_type
 

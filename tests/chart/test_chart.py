@@ -9,8 +9,8 @@ import pytest
 import yaml
 
 from inkloop import config
+from inkloop.core.ports import DEFAULT_PORTS
 from inkloop.core.presets import preset_file
-from inkloop.rpc.address import DEFAULT_PORTS
 from inkloop.rpc.methods import SERVED_BY
 from tests.servers import program
 

@@ -7,7 +7,7 @@ from kraken.models import load_models
 
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, InkloopError, WrongState
-from inkloop.engines.kraken import api, lines
+from inkloop.engines.kraken import lines
 from inkloop.engines.kraken.model import Model
 from inkloop.engines.kraken.model_file import model_file
 from inkloop.engines.local import api as local_api
@@ -40,8 +40,8 @@ def test_frames_and_last_layer_give_the_logits_that_kraken_does(name, request):
 
 @pytest.mark.parametrize("name", ["boxes", "ppocr"])
 def test_a_model_that_can_read_nothing_still_leaves_every_line_with_its_outline(name, request):
-    features = api.extract(scan(SECOND), False, str(request.getfixturevalue(name)), name)
-    transcript = local_api.decode(features, None)
+    seen = features.extract(scan(SECOND), False, str(request.getfixturevalue(name)), name)
+    transcript = local_api.decode(seen, None)
     assert [bool(line.polygon) for line in transcript.lines] == [True] * 5
     assert "cannot read" in transcript.warning
 

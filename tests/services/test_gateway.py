@@ -3,8 +3,8 @@ import pytest
 
 from inkloop.config import Config
 from inkloop.core import limits
-from inkloop.gateway.rest import ROUTES
 from inkloop.launch.background import in_background
+from inkloop.rpc.calls import ROUTES
 from inkloop.rpc.methods import METHODS
 from tests import deployments, scans
 from tests.api import Api, eventually

@@ -12,7 +12,8 @@ from inkloop.core.errors import BadInput, NotAllowed, NotFound, WrongState
 from inkloop.core.roles import MEMBER_ROLES, RESERVED_NAMES, Role
 from inkloop.core.text.typed import short, short_name
 from inkloop.documents.views import moment
-from inkloop.rpc.access import OWNERS, Context, caller
+from inkloop.rpc.access import Context, caller
+from inkloop.rpc.calls.call import OWNERS
 from inkloop.store.store import lock_workspace
 from inkloop.store.tables import Account, Invitation, Member, Token
 from inkloop.v1 import accounts_pb2 as pb

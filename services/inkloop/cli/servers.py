@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from inkloop.cli import arguments
-from inkloop.rpc.address import DEFAULT_PORTS, data_folder
+from inkloop.core.ports import DEFAULT_PORTS
+from inkloop.rpc.address import data_folder
 from inkloop.rpc.api_client import Client
 
 PORT = click.IntRange(0, 65535)

@@ -63,3 +63,11 @@ def no_room(error: BaseException) -> Unavailable | None:
 def for_grpc_code(code: str) -> type[InkloopError]:
     kinds = (kind for kind in InkloopError.__subclasses__() if vars(kind).get("grpc_code") == code)
     return next(kinds, InkloopError)
+
+
+class Misplaced(ValueError):
+    """A fault that knows the keys that lead to it, so that its line can be named."""
+
+    def __init__(self, message: str, *keys: str) -> None:
+        super().__init__(message)
+        self.keys = keys

@@ -8,7 +8,7 @@ from jsonschema.exceptions import best_match
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from inkloop.core.presets.strict import Misplaced
+from inkloop.core.errors import Misplaced
 
 Record = dict[str, Any]
 Schema = Mapping[str, Any]

@@ -5,6 +5,7 @@ from contextlib import aclosing, suppress
 
 from inkloop.config import Config
 from inkloop.core.errors import NotAllowed
+from inkloop.doctor import trial
 from inkloop.doctor.findings import Fault
 from inkloop.engines.listing import describe
 from inkloop.engines.local.engine import CALL_MEGABYTES, CALL_SECONDS
@@ -17,9 +18,7 @@ TRIAL = "Lit the lamp"
 async def local() -> str:
     async with aclosing(Children(1)) as children:
         try:
-            text = await children.call(
-                f"{__package__}.trial:read", TRIAL, seconds=CALL_SECONDS, megabytes=CALL_MEGABYTES
-            )
+            text = await children.call(trial.read, TRIAL, seconds=CALL_SECONDS, megabytes=CALL_MEGABYTES)
         except ChildFailed as error:
             raise Fault(f"{error} Reinstall inkloop, and check that 1.5 GB of memory are free.") from None
     if text.lower() != TRIAL.lower():

@@ -1,22 +1,13 @@
 """The engines that a server offers, by name."""
 
 import os
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING
 
 from inkloop.config import OCR_MODELS, Config, EngineSettings
-from inkloop.core.errors import BadInput, InkloopError, NotFound
+from inkloop.core.errors import BadInput, NotFound
 from inkloop.core.presets.preset import LOCAL
 from inkloop.core.presets.preset_steps import Step
 from inkloop.engines import prices
-from inkloop.engines.failures import CallFailed, Trouble
 
-if TYPE_CHECKING:
-    from inkloop.engines.language_model.client import LanguageModel
-    from inkloop.engines.ocr.service import OcrService
-
-LANGUAGE_MODEL = "inkloop.engines.language_model.client:LanguageModel"
-CLIENTS = {"azure": "inkloop.engines.ocr.azure:Azure", "mistral": "inkloop.engines.ocr.mistral:Mistral"}
 KEY_VARIABLES = {
     "anthropic": ("ANTHROPIC_API_KEY",),
     "openai": ("OPENAI_API_KEY",),
@@ -86,14 +77,3 @@ def key_of(settings: EngineSettings) -> str:
     if settings.api_key:
         return settings.api_key.get_secret_value()
     return next(filter(None, (os.environ.get(name, "").strip() for name in key_variables(settings))), "")
-
-
-def connect(config: Config, name: str) -> "LanguageModel | OcrService":
-    """Slow, because it imports the provider's library."""
-    try:
-        is_free(config, name)
-    except InkloopError as error:  # the configuration can change after a document is added
-        raise CallFailed(Trouble.UNUSABLE, str(error)) from None
-    settings = settings_of(config, name)
-    client: LanguageModel | OcrService = resolve_name(CLIENTS.get(settings.provider, LANGUAGE_MODEL))(name, settings)
-    return client

@@ -7,7 +7,7 @@ from inkloop.config import Config
 from inkloop.core import money
 from inkloop.core.errors import InkloopError
 from inkloop.core.presets.preset import LOCAL
-from inkloop.engines import catalogue, prices
+from inkloop.engines import catalogue, clients, prices
 from inkloop.engines.failures import CallFailed
 from inkloop.engines.kraken import model_file
 from inkloop.v1.ingest_pb2 import Engine
@@ -36,7 +36,7 @@ async def describe(config: Config, name: str, *, check: bool) -> Engine:
             engine.input_usd = prices.cost(settings, prices.Usage(input_tokens=SAMPLE_TOKENS)) / SAMPLE_TOKENS
             engine.output_usd = prices.cost(settings, prices.Usage(output_tokens=SAMPLE_TOKENS)) / SAMPLE_TOKENS
         if check:
-            async with aclosing(await asyncio.to_thread(catalogue.connect, config, name)) as model:
+            async with aclosing(await asyncio.to_thread(clients.connect, config, name)) as model:
                 await asyncio.wait_for(model.check(), CHECK_SECONDS)
     except InkloopError as error:
         engine.problem = str(error)

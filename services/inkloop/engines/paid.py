@@ -19,7 +19,6 @@ from inkloop.config import Config
 from inkloop.core.errors import BadInput, InkloopError, NotFound, Unavailable
 from inkloop.core.states import Stop
 from inkloop.documents import charges
-from inkloop.engines import catalogue
 from inkloop.engines.engine import Job
 from inkloop.engines.failures import CallFailed, Trouble
 from inkloop.engines.prices import Usage
@@ -44,8 +43,8 @@ class Paid(Generic[T]):
 
 
 class PaidCalls:
-    def __init__(self, store: Store, config: Config, name: str) -> None:
-        self.store, self.config, self.name = store, config, name
+    def __init__(self, store: Store, config: Config, name: str, connect: Callable[[], Any]) -> None:
+        self.store, self.config, self.name, self.connect = store, config, name, connect
         self.client: Any = None
         self.connecting = asyncio.Lock()
         self.under_way: set[asyncio.Task[Any]] = set()
@@ -55,7 +54,7 @@ class PaidCalls:
         """Yields the provider's client. A call that fails inside has the consequences of its kind."""
         try:
             async with self.connecting:
-                self.client = self.client or await asyncio.to_thread(catalogue.connect, self.config, self.name)
+                self.client = self.client or await asyncio.to_thread(self.connect)
             yield self.client
         except CallFailed as failure:
             await self._act_on(job, failure)

@@ -2,12 +2,12 @@
 
 import asyncio
 from contextlib import AsyncExitStack
-from importlib import import_module
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from inkloop.config import Config
 from inkloop.core.presets.preset import LOCAL
-from inkloop.engines import catalogue
+from inkloop.engines import catalogue, clients
 from inkloop.engines.engine import Engine
 from inkloop.engines.kraken.engine import KrakenEngine
 from inkloop.engines.local.engine import Extractor, LocalEngine
@@ -30,17 +30,21 @@ class Engines(AsyncExitStack):
             model = self.config.engines[name].model
             self.made[name] = await asyncio.to_thread(KrakenEngine.with_model, self.local, model)
         if name not in self.made:
-            kind = "ocr" if catalogue.is_ocr(self.config, name) else "language_model"
-            # The providers' libraries take seconds to import, and the local engine needs none of them.
-            module = await asyncio.to_thread(import_module, f"inkloop.engines.{kind}.engine")
-            if name not in self.made:
-                calls = PaidCalls(self.store, self.config, name)
-                self.push_async_callback(calls.aclose)
-                self.made[name] = (
-                    module.OcrEngine(calls) if kind == "ocr" else module.LanguageModelEngine(calls, self.verify)
-                )
+            calls = PaidCalls(self.store, self.config, name, partial(clients.connect, self.config, name))
+            self.push_async_callback(calls.aclose)
+            self.made.setdefault(name, await asyncio.to_thread(self._paid_engine, name, calls))
         engine: Engine = self.made[name]
         return engine
+
+    def _paid_engine(self, name: str, calls: PaidCalls) -> Engine:
+        """Slow: the providers' libraries take seconds to import, and the local engine needs none of them."""
+        if catalogue.is_ocr(self.config, name):
+            from inkloop.engines.ocr.engine import OcrEngine
+
+            return OcrEngine(calls)
+        from inkloop.engines.language_model.engine import LanguageModelEngine
+
+        return LanguageModelEngine(calls, self.verify)
 
     async def extractors(self, learning: list[str], recogniser_key: str | None) -> list[Extractor]:
         """Of the engines that learn, as far as this server still has them."""

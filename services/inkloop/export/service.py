@@ -7,7 +7,8 @@ from inkloop.core import formats
 from inkloop.core.errors import NotAllowed, NotFound, WrongState
 from inkloop.core.states import VERIFIED, Ingest
 from inkloop.core.text.typed import short
-from inkloop.rpc.access import MANAGERS, Context, caller
+from inkloop.rpc.access import Context, caller
+from inkloop.rpc.calls.call import MANAGERS
 from inkloop.runtime import safe_http
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Document, Export, Page

@@ -13,87 +13,11 @@ from inkloop.core.errors import BadInput
 from inkloop.gateway import sign_in
 from inkloop.gateway.schemas import model
 from inkloop.gateway.upstream import Upstream
-from inkloop.rpc.access import WITHOUT_TOKEN
+from inkloop.rpc.calls import ROUTES, WITHOUT_TOKEN
 from inkloop.rpc.client import Metadata
 from inkloop.rpc.messages import to_json
 from inkloop.rpc.methods import METHODS, request_type
 from inkloop.runtime import tracing
-
-DOCUMENT = "/documents/{document_id}"
-PAGE = DOCUMENT + "/pages/{page}"
-
-ROUTES = {
-    "GetCaller": ("GET", "/me"),
-    "GetDemand": ("GET", "/demand"),
-    "CreateWorkspace": ("POST", "/workspaces"),
-    "SignIn": ("POST", "/session"),
-    "SignOut": ("DELETE", "/session"),
-    "SwitchWorkspace": ("POST", "/session/workspace"),
-    "ChangePassword": ("POST", "/me/password"),
-    "CreateInvitation": ("POST", "/invitations"),
-    "AcceptInvitation": ("POST", "/invitations/accept"),
-    "ListMembers": ("GET", "/members"),
-    "SetRole": ("POST", "/members/role"),
-    "RemoveMember": ("POST", "/members/remove"),
-    "GetProgress": ("GET", "/progress"),
-    "Search": ("GET", "/search"),
-    "ListTokens": ("GET", "/tokens"),
-    "CreateToken": ("POST", "/tokens"),
-    "RevokeTokens": ("POST", "/tokens/revoke"),
-    "ListPresets": ("GET", "/presets"),
-    "ApplyPreset": ("POST", "/presets"),
-    "GetPreset": ("GET", "/presets/{name}"),
-    "CheckPresets": ("GET", "/preset-check"),
-    "SetPreset": ("POST", DOCUMENT + "/preset"),
-    "GetRun": ("GET", PAGE + "/run"),
-    "ListBenchmarks": ("GET", "/benchmarks"),
-    "CreateBenchmark": ("POST", "/benchmarks"),
-    "GetBenchmark": ("GET", "/benchmarks/{benchmark_id}"),
-    "FinishBenchmark": ("POST", "/benchmarks/{benchmark_id}"),
-    "DeleteBenchmark": ("DELETE", "/benchmarks/{benchmark_id}"),
-    "ListDocuments": ("GET", "/documents"),
-    "CreateDocument": ("POST", "/documents"),
-    "GetDocument": ("GET", DOCUMENT),
-    "DeleteDocument": ("DELETE", DOCUMENT),
-    "AddFiles": ("POST", DOCUMENT + "/files"),
-    "StartIngest": ("POST", DOCUMENT + "/ingest"),
-    "ListLeftOut": ("GET", DOCUMENT + "/left-out"),
-    "RotatePage": ("POST", PAGE + "/rotate"),
-    "SplitPage": ("POST", PAGE + "/split"),
-    "MovePages": ("POST", PAGE + "/move"),
-    "PauseDocument": ("POST", DOCUMENT + "/pause"),
-    "ResumeDocument": ("POST", DOCUMENT + "/resume"),
-    "SetBudget": ("POST", DOCUMENT + "/budget"),
-    "SetPace": ("POST", DOCUMENT + "/pace"),
-    "TranscribeRest": ("POST", DOCUMENT + "/rest"),
-    "TrainHand": ("POST", DOCUMENT + "/training"),
-    "GetTraining": ("GET", DOCUMENT + "/training"),
-    "OpenPage": ("POST", DOCUMENT + "/open"),
-    "ListPages": ("GET", DOCUMENT + "/pages"),
-    "GetPage": ("GET", PAGE),
-    "ConfirmPage": ("POST", PAGE + "/confirm"),
-    "SkipPage": ("POST", PAGE + "/skip"),
-    "UndoPage": ("POST", PAGE + "/undo"),
-    "RereadPage": ("POST", PAGE + "/reread"),
-    "ListRevisions": ("GET", PAGE + "/revisions"),
-    "RereadPages": ("POST", DOCUMENT + "/reread"),
-    "GetPrompt": ("GET", PAGE + "/prompt"),
-    "GetUsage": ("GET", DOCUMENT + "/usage"),
-    "ListCharges": ("GET", DOCUMENT + "/charges"),
-    "ListEngines": ("GET", "/engines"),
-    "ListWords": ("GET", DOCUMENT + "/lexicon"),
-    "ListWordPages": ("GET", DOCUMENT + "/lexicon/pages"),
-    "StrikeWord": ("POST", DOCUMENT + "/lexicon/strike"),
-    "DismissSuggestion": ("POST", DOCUMENT + "/lexicon/dismiss"),
-    "UpdateDocument": ("POST", DOCUMENT),
-    "UpdatePage": ("POST", PAGE),
-    "ConfirmLines": ("POST", PAGE + "/lines"),
-    "GetGuide": ("GET", DOCUMENT + "/guide"),
-    "GetLearningCurve": ("GET", DOCUMENT + "/learning"),
-    "ReopenPages": ("POST", DOCUMENT + "/reopen"),
-    "CreateExport": ("POST", DOCUMENT + "/exports"),
-    "GetExport": ("GET", DOCUMENT + "/exports/{export_id}"),
-}
 
 
 class Error(BaseModel):

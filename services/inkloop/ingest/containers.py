@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from inkloop.core import files, iiif, limits
 from inkloop.core.errors import BadInput, TooLarge
-from inkloop.ingest import uploads
+from inkloop.ingest import archive, uploads
 from inkloop.ingest.sources import Shelf, Taken, in_child
 from inkloop.runtime import safe_http
 from inkloop.store.store import Store
@@ -27,13 +27,13 @@ async def contents(
 
     manifest = None
     if taken.kind == "zip":
-        entries = await in_child(shelf.child, "archive:entries", str(taken.path), password)
+        entries = await in_child(shelf.child, archive.entries, str(taken.path), password)
         found = [
             Source(name=f"{container.name}/{it.name}", entry=it.index, size=it.size, left_out=it.left_out)
             for it in entries
         ]
     else:
-        manifest = await in_child(shelf.child, "containers:read_manifest", str(taken.path))
+        manifest = await in_child(shelf.child, read_manifest, str(taken.path))
         found = [_of_canvas(container, number, canvas) for number, canvas in enumerate(manifest.canvases, 1)]
     if not found:
         raise BadInput("the ZIP holds no files.")

@@ -4,36 +4,26 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
 
-from inkloop.accounts.identity import Accounts
-from inkloop.accounts.service import AccountService
-from inkloop.benchmarks.service import BenchmarkService
 from inkloop.config import Config
+from inkloop.core.presets.preset import Preset
 from inkloop.documents.deletion import Purge
-from inkloop.documents.sweep import sweeping
 from inkloop.ingest.arranging.pages import Arranging
 from inkloop.ingest.encryption import Seal
 from inkloop.ingest.service import IngestService
 from inkloop.ingest.split import SplitFiles
-from inkloop.presets import declared
-from inkloop.presets.service import PresetService
 from inkloop.rpc.server import Services
 from inkloop.runtime.children import Children
 from inkloop.store.store import Store
 from inkloop.tasks.worker import Capacity, working
-from inkloop.v1.accounts_pb2_grpc import add_AccountServiceServicer_to_server
-from inkloop.v1.benchmark_pb2_grpc import add_BenchmarkServiceServicer_to_server
 from inkloop.v1.ingest_pb2_grpc import add_IngestServiceServicer_to_server
-from inkloop.v1.presets_pb2_grpc import add_PresetServiceServicer_to_server
 
 SLOTS = 4  # so that a few long volumes do not keep a short document waiting
 
 
 @asynccontextmanager
-async def running(store: Store, config: Config) -> AsyncIterator[Services]:
+async def running(store: Store, config: Config, presets: dict[str, Preset]) -> AsyncIterator[Services]:
     seal = Seal(config.secret("service_token"))
-    presets = declared.load(config)
     async with (
-        sweeping(store),
         aclosing(Children(2)) as editors,
         aclosing(SplitFiles(store, SLOTS, config.allowed_hosts, seal)) as split,
         working(store, "ingest", {"split": split, "purge": Purge(store)}, Capacity(SLOTS), config.lease_seconds),
@@ -42,12 +32,5 @@ async def running(store: Store, config: Config) -> AsyncIterator[Services]:
             "inkloop.v1.IngestService": partial(
                 add_IngestServiceServicer_to_server,
                 IngestService(store, config, presets, seal, Arranging(store, editors)),
-            ),
-            "inkloop.v1.PresetService": partial(
-                add_PresetServiceServicer_to_server, PresetService(store, config, presets)
-            ),
-            "inkloop.v1.BenchmarkService": partial(add_BenchmarkServiceServicer_to_server, BenchmarkService(store)),
-            "inkloop.v1.AccountService": partial(
-                add_AccountServiceServicer_to_server, AccountService(Accounts(store.database, config))
             ),
         }

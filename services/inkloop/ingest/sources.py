@@ -1,16 +1,16 @@
 """Gets hold of a document's files, whether uploaded, to be fetched or inside a ZIP, and has a child open them."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import Any
 
 from inkloop.core import files
 from inkloop.core.errors import BadInput, TooLarge
+from inkloop.ingest import archive
 from inkloop.runtime import safe_http
-from inkloop.runtime.children import ChildFailed, Children
+from inkloop.runtime.children import Arguments, ChildFailed, Children, Returned
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs
 from inkloop.store.tables import Document, Source
@@ -21,8 +21,8 @@ PAGE_MEGABYTES = 3000
 UNREADABLE = (BadInput, TooLarge, ChildFailed)
 
 
-async def in_child(children: Children, function: str, *args: object) -> Any:
-    return await children.call(f"inkloop.ingest.{function}", *args, seconds=PAGE_SECONDS, megabytes=PAGE_MEGABYTES)
+async def in_child(children: Children, function: Callable[[*Arguments], Returned], *args: *Arguments) -> Returned:
+    return await children.call(function, *args, seconds=PAGE_SECONDS, megabytes=PAGE_MEGABYTES)
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Shelf:
         path = self.scratch / source.id
         if self.archive:
             files.check_size("this entry", source.size)
-            await in_child(self.child, "archive:extract", str(self.archive), source.entry, password, str(path))
+            await in_child(self.child, archive.extract, str(self.archive), source.entry, password, str(path))
         else:
             path = await self._kept_copy(source, path)
         with path.open("rb") as file:

@@ -11,7 +11,7 @@ from inkloop.core.imported import ImportedPage
 from inkloop.core.page_image import PageImage
 from inkloop.core.states import Transcriptions
 from inkloop.core.text.typed import page_text
-from inkloop.ingest import containers
+from inkloop.ingest import archive, containers, render, transcriptions
 from inkloop.ingest.encryption import Seal
 from inkloop.ingest.sources import UNREADABLE, Shelf, Taken, in_child
 from inkloop.store.store import Store
@@ -83,14 +83,14 @@ class Unpacking:
         inside = await containers.contents(self.store, self.claim, shelf, container, taken, password)
         async for outcome in self.outcomes(replace(shelf, archive=taken.path if taken.kind == "zip" else None), inside):
             yield outcome
-        await in_child(shelf.child, "archive:release")
+        await in_child(shelf.child, archive.release)
         yield Closed(container)
 
     async def _pages(
         self, shelf: Shelf, source: Source, taken: Taken, password: str, beside: Sequence[Source]
     ) -> AsyncIterator[Outcome]:
-        path, kind, single = str(taken.path), taken.kind, taken.kind in SINGLE_PAGE_KINDS
-        pages = 1 if single else await in_child(shelf.child, "render:count_pages", path, kind, password)
+        path, kind, single = str(taken.path), taken.kind or "", taken.kind in SINGLE_PAGE_KINDS
+        pages = 1 if single else await in_child(shelf.child, render.count_pages, path, kind, password)
         texts: list[ImportedPage] = []
         for transcription in beside:
             try:
@@ -103,7 +103,7 @@ class Unpacking:
             page = Split(source, pages, text=texts[index] if texts else None)
             try:
                 image = await in_child(
-                    shelf.child, "render:render_page", path, kind, index, self.blank_threshold, password
+                    shelf.child, render.render_page, path, kind, index, self.blank_threshold, password
                 )
             except UNREADABLE as error:
                 place = f"{source.name}, page {index + 1}" if pages > 1 else source.name
@@ -111,7 +111,7 @@ class Unpacking:
             else:
                 yield replace(page, image=image)
         if not single:
-            await in_child(shelf.child, "render:release")
+            await in_child(shelf.child, render.release)
 
     async def _transcription(self, shelf: Shelf, source: Source, pages: int, *, already: bool) -> list[ImportedPage]:
         taken = await shelf.take(source, self.seal.open(source.password))
@@ -127,7 +127,7 @@ class Unpacking:
             raise TooLarge(f"a transcription has at most {limits.TRANSCRIPTION_BYTES // 10**6} MB.")
         content = await asyncio.to_thread(taken.path.read_bytes)
         found: list[ImportedPage] = await in_child(
-            shelf.child, "transcriptions:parse", content, files.ending(source.name) == ".xml"
+            shelf.child, transcriptions.parse, content, files.ending(source.name) == ".xml"
         )
         if len(found) != pages:
             raise BadInput(f"it has {len(found)} pages and its scan has {pages}. Divide the pages with form feeds.")

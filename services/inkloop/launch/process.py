@@ -4,14 +4,13 @@ import asyncio
 import gc
 import signal
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from importlib import import_module
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from inkloop.accounts.identity import Accounts, ensure_workspace
 from inkloop.config import Config
 from inkloop.core.roles import DEFAULT_WORKSPACE
 from inkloop.rpc.access import AccessInterceptor
-from inkloop.rpc.server import serving
+from inkloop.rpc.server import Services, serving
 from inkloop.runtime import logs, tracing
 from inkloop.store.database import Database
 from inkloop.store.store import Store
@@ -24,13 +23,26 @@ async def prepare(database: Database) -> None:
 
 @asynccontextmanager
 async def service(name: str, store: Store, config: Config, host: str, port: int) -> AsyncIterator[str]:
-    """Yields its address. A process imports only the services that it runs."""
+    """Yields its address."""
     access = AccessInterceptor(Accounts(store.database, config).identify)
     async with (
-        import_module(f"inkloop.{name}.run").running(store, config) as services,
+        _running(name, store, config) as services,
         serving(host, port, services, access) as address,
     ):
         yield address
+
+
+def _running(name: str, store: Store, config: Config) -> AbstractAsyncContextManager[Services]:
+    """A process imports only the services that it runs."""
+    if name == "ingest":
+        from inkloop.launch.ingest_process import running
+    elif name == "transcribe":
+        from inkloop.transcribe.run import running
+    elif name == "verify":
+        from inkloop.verify.run import running
+    else:
+        from inkloop.export.run import running
+    return running(store, config)
 
 
 def stop_signal() -> asyncio.Event:

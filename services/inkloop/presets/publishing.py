@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core.errors import BadInput, NotFound
+from inkloop.core.errors import BadInput, Misplaced, NotFound
 from inkloop.core.presets import preset as rules
 from inkloop.core.presets import preset_file, step_graph
 from inkloop.core.presets.preset import LOCAL, Preset
 from inkloop.core.presets.preset_steps import BEFORE_VERIFYING, Child
-from inkloop.core.presets.strict import Misplaced
 from inkloop.documents import preset_versions
 from inkloop.store.store import lock_workspace
 from inkloop.store.tables import PresetVersion

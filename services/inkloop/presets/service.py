@@ -7,10 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.config import Config
-from inkloop.core.errors import BadInput, NotFound, WrongState
+from inkloop.core.errors import BadInput, Misplaced, NotFound, WrongState
 from inkloop.core.presets import preset_file
 from inkloop.core.presets.preset import Preset
-from inkloop.core.presets.strict import Misplaced
 from inkloop.documents import preset_versions
 from inkloop.documents.views import step_message
 from inkloop.engines import catalogue

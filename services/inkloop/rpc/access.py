@@ -12,7 +12,8 @@ import grpc
 from google.protobuf.message import Message
 
 from inkloop.core.errors import BadInput, InkloopError, NotAllowed, TimedOut
-from inkloop.core.roles import Caller, Role
+from inkloop.core.roles import Caller
+from inkloop.rpc.calls import ALLOWED, WITHOUT_TOKEN
 from inkloop.runtime import logs
 
 log = logging.getLogger(__name__)
@@ -20,91 +21,6 @@ log = logging.getLogger(__name__)
 Context = grpc.aio.ServicerContext[Any, Any]
 Identify = Callable[[str, str], Awaitable[Caller]]
 
-ADMIN = {Role.ADMIN}
-OWNERS = ADMIN | {Role.OWNER}
-VERIFIERS = OWNERS | {Role.VERIFIER}
-VIEWERS = VERIFIERS | {Role.VIEWER}
-SERVICES = {Role.SERVICE}
-OPERATOR = {Role.OPERATOR}
-MANAGERS = OWNERS | OPERATOR
-
-# A call that is not listed is refused to everyone.
-ALLOWED: dict[str, set[Role]] = {
-    "ServerReflectionInfo": set(Role),
-    "GetCaller": set(Role),
-    "CreateWorkspace": ADMIN | OPERATOR,
-    "GetMetrics": ADMIN | {Role.MONITOR},
-    "GetDemand": ADMIN | OPERATOR,
-    "SignOut": VIEWERS,
-    "SwitchWorkspace": VIEWERS,
-    "ChangePassword": VIEWERS,
-    "CreateInvitation": OWNERS,
-    "ListMembers": OWNERS,
-    "SetRole": OWNERS,
-    "RemoveMember": OWNERS,
-    "CreateToken": VIEWERS,
-    "ListTokens": VIEWERS,
-    "RevokeTokens": VIEWERS,
-    "UpdateDocument": OWNERS,
-    "ConfirmLines": VERIFIERS,
-    "UpdatePage": VERIFIERS,
-    "Search": VIEWERS,
-    "GetGuide": VIEWERS,
-    "GetLearningCurve": VIEWERS,
-    "GetProgress": OWNERS,
-    "ReopenPages": OWNERS,
-    "CreateDocument": MANAGERS,
-    "AddFiles": MANAGERS,
-    "StartIngest": MANAGERS,
-    "ListLeftOut": VIEWERS | OPERATOR,
-    "RotatePage": VERIFIERS,
-    "SplitPage": OWNERS,
-    "MovePages": OWNERS,
-    "GetDocument": VIEWERS | OPERATOR,
-    "ListDocuments": VIEWERS,
-    "PauseDocument": MANAGERS,
-    "ResumeDocument": MANAGERS,
-    "SetBudget": MANAGERS,
-    "SetPace": MANAGERS,
-    "DeleteDocument": MANAGERS,
-    "ApplyPreset": OWNERS,
-    "ListPresets": VIEWERS,
-    "GetPreset": VIEWERS,
-    "CheckPresets": OWNERS,
-    "SetPreset": OWNERS,
-    "GetRun": VIEWERS,
-    "CreateBenchmark": OWNERS,
-    "FinishBenchmark": OWNERS,
-    "DeleteBenchmark": OWNERS,
-    "GetBenchmark": VIEWERS,
-    "ListBenchmarks": VIEWERS,
-    "GetPage": VIEWERS,
-    "ListPages": VIEWERS | OPERATOR,
-    "StreamPages": VIEWERS | SERVICES,
-    "ListRevisions": VIEWERS,
-    "OpenPage": VERIFIERS,
-    "ConfirmPage": VERIFIERS,
-    "SkipPage": VERIFIERS,
-    "UndoPage": VERIFIERS,
-    "RereadPage": VERIFIERS,
-    "TranscribeRest": MANAGERS,
-    "TrainHand": OWNERS,
-    "GetTraining": VIEWERS,
-    "RereadPages": OWNERS,
-    "GetPrompt": VIEWERS,
-    "GetUsage": VIEWERS,
-    "ListCharges": VIEWERS,
-    "ListEngines": OWNERS,
-    "ListWords": VIEWERS,
-    "ListWordPages": VIEWERS,
-    "StrikeWord": VERIFIERS,
-    "DismissSuggestion": VERIFIERS,
-    "GetContext": SERVICES,
-    "StreamLessons": SERVICES,
-    "CreateExport": VIEWERS | OPERATOR,
-    "GetExport": VIEWERS | OPERATOR,
-}
-WITHOUT_TOKEN = {"SignIn", "AcceptInvitation"}  # each checks a secret in its request
 CALL_SECONDS = 120  # for callers who set no deadline
 
 _caller: ContextVar[Caller] = ContextVar("caller")

@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 
 from inkloop.core.errors import BadInput, NotSignedIn, Unavailable
 
-DEFAULT_PORTS = {"gateway": 8750, "ingest": 8751, "transcribe": 8752, "verify": 8753, "export": 8754}
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "::1")
 ANNOUNCEMENT = "server.json"
 

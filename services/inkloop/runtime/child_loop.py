@@ -7,7 +7,6 @@ even in the middle of a call. A message is its length and then its bytes; the ch
 import ctypes
 import os
 import pickle
-import pkgutil
 import signal
 import struct
 import sys
@@ -83,7 +82,7 @@ def _answer(request: bytes) -> bytes:
     """The pickled pair of a result and an error. Other libraries' errors go as text, so the parent imports none."""
     try:
         function, args = pickle.loads(request)
-        return pickle.dumps((pkgutil.resolve_name(function)(*args), None))
+        return pickle.dumps((function(*args), None))
     except InkloopError as error:
         return pickle.dumps((None, error))
     except Exception as error:

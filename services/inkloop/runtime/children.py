@@ -3,6 +3,8 @@
 A child is a fresh interpreter (a fork is unsafe once gRPC is loaded) that runs `child_loop` and serves one call at a
 time over its pipes. All waiting happens on the event loop. A call that ends without a reply kills its child, so an
 idle child is always in a known state.
+
+The parent imports every function that it has a child run, so those functions import heavy libraries in their bodies.
 """
 
 import asyncio
@@ -10,13 +12,17 @@ import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self, TypeVar, TypeVarTuple, cast
 
 import psutil
 
 from inkloop.core.errors import InkloopError, Unavailable
 from inkloop.runtime import child_loop
+
+Arguments = TypeVarTuple("Arguments")
+Returned = TypeVar("Returned")
 
 MEMORY_CHECK_SECONDS = 0.05
 BYTES_PER_CHILD = 1_500_000_000
@@ -49,8 +55,10 @@ class Children:
         self._busy: set[_Child] = set()
         self._closed = False
 
-    async def call(self, function: str, *args: object, seconds: float, megabytes: int) -> Any:
-        """Runs `function`, given as "package.module:name". Waiting for a free child does not count in `seconds`."""
+    async def call(
+        self, function: Callable[[*Arguments], Returned], *args: *Arguments, seconds: float, megabytes: int
+    ) -> Returned:
+        """Runs a module-level function. Waiting for a free child does not count in `seconds`."""
         request = pickle.dumps((function, args))
         async with self._slots:
             child = await self._take()
@@ -69,7 +77,7 @@ class Children:
         result, error = pickle.loads(reply)
         if error is not None:
             raise error if isinstance(error, InkloopError) else ChildFailed(error)
-        return result
+        return cast(Returned, result)
 
     async def aclose(self) -> None:
         """Kills every child. Calls that are running or waiting raise Unavailable."""

@@ -1,9 +1,10 @@
 """What each kind of step does."""
 
-from typing import Any
+from collections.abc import Callable
 
 from inkloop.core.errors import BadInput
-from inkloop.core.finishing import clean_up, doubt, fields
+from inkloop.core.finishing import clean_up, doubt, fields, spelling
+from inkloop.core.presets import field_types
 from inkloop.core.presets import preset_steps as options
 from inkloop.core.presets.preset import Settings
 from inkloop.core.presets.steps import Status
@@ -11,7 +12,7 @@ from inkloop.core.reading import Transcript
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.registry import Engines
 from inkloop.rpc.verify_client import VerifyClient
-from inkloop.runtime.children import Children
+from inkloop.runtime.children import Arguments, Children, Returned
 
 WHOLE_LEXICON = Settings(lexicon_words=2000, neighbours=0)
 
@@ -49,25 +50,25 @@ class Kinds:
                 lexicon = (await self.verify.context(job.document, job.page, WHOLE_LEXICON)).lexicon
                 own = [word for entry in (*job.preset.glossary, *lexicon) for word in entry.split()]
                 text, changes = await self._in_child(
-                    "spelling:checked", text, step.options(options.SpellCheck).languages, own
+                    spelling.checked, text, step.options(options.SpellCheck).languages, own
                 )
             case "repair-numbers":
                 before, types = (
                     text.latest_records,
-                    fields.typed(job.preset.record_shape, step.options(options.TypedFields)),
+                    field_types.typed(job.preset.record_shape, step.options(options.TypedFields)),
                 )
                 text.derived_records = fields.repaired(before, types)
                 changes = fields.changes(before, text.derived_records)
             case "normalise":
                 before, given = text.latest_records, step.options(options.Normalise)
-                types = fields.typed(job.preset.record_shape, given)
-                text.derived_records = await self._in_child("fields:normalised", before, types, given)
+                types = field_types.typed(job.preset.record_shape, given)
+                text.derived_records = await self._in_child(fields.normalised, before, types, given)
                 changes = fields.changes(before, text.latest_records)
         return Result(Status.DONE, text, outputs=doubt.outputs_of(text, changes, at_least))
 
-    async def _in_child(self, function: str, *args: object) -> Any:
+    async def _in_child(self, function: Callable[[*Arguments], Returned], *args: *Arguments) -> Returned:
         """For the steps that load word lists and calendars."""
-        return await self.children.call(f"inkloop.core.finishing.{function}", *args, seconds=120, megabytes=1000)
+        return await self.children.call(function, *args, seconds=120, megabytes=1000)
 
 
 def _join(job: Job) -> Result:

@@ -15,6 +15,7 @@ from inkloop.core.learning import ENGINE_VERSION, TrainingState
 from inkloop.core.text import marks
 from inkloop.core.text.scoring import errors
 from inkloop.documents import schedule, trainings
+from inkloop.engines.local.deep import api as deep
 from inkloop.engines.local.engine import QUICK, Extractor, Lessons, LocalEngine
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.runtime.children import Children
@@ -27,7 +28,6 @@ from inkloop.tasks.tasks import Claim
 from inkloop.tasks.worker import Postponed
 from inkloop.transcribe.curriculum import Curriculum
 
-DEEP = "inkloop.engines.local.deep.api"
 SLICE_STEPS = 50
 CALL_SECONDS = 24 * 3600  # on a busy machine the child hardly runs at all
 MATCHING_PAGES = 6  # teach enough to find each row's text
@@ -102,7 +102,7 @@ class Attempt:
         """Each stage has a fresh child, so that their memory does not add up."""
         async with aclosing(Children(1)) as children:
             engine = LocalEngine(self.store.blobs, children, CALL_SECONDS)
-            await engine.call(f"{DEEP}:give_way")
+            await engine.call(deep.give_way)
             yield engine
 
     async def _error_rate(self, recogniser_key: str | None, taught: Lessons, held_out: Lessons) -> float:
@@ -121,17 +121,17 @@ class Attempt:
         for teacher, lesson in taught:
             with suppress(MissingBlob):  # it has been turned or split since
                 image = await self.store.blobs.get(keys.image(teacher, lesson.image_hash))
-                await engine.call(f"{DEEP}:add_page", image, bool(preset.columns), marks.as_written(lesson.text), hand)
+                await engine.call(deep.add_page, image, bool(preset.columns), marks.as_written(lesson.text), hand)
 
     async def _train(self, engine: LocalEngine, training: Training, taught: Lessons) -> str:
         """Gives the last checkpoint's key."""
         done, key = training.steps_done, training.blob_key
         checkpoint = await self.store.blobs.get(key) if key else None
-        steps = await engine.call(f"{DEEP}:begin", learning.most_steps(len(taught)), done, checkpoint, SLICE_STEPS)
+        steps = await engine.call(deep.begin, learning.most_steps(len(taught)), done, checkpoint, SLICE_STEPS)
         while done < steps:
             done = min(done + SLICE_STEPS, steps)
             key = keys.checkpoint(self.claim.document, self.claim.task.claim, done)
-            await self.store.blobs.put(key, await engine.call(f"{DEEP}:train_slice"))
+            await self.store.blobs.put(key, await engine.call(deep.train_slice))
             await self._commit(key, done, steps, taught)
         if not key:
             raise BadInput("Hardly any verified line could be found on its page.")

@@ -4,26 +4,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from inkloop.core.presets.preset_steps import Normalise, TypedFields
-from inkloop.core.records import Record, Schema
+from inkloop.core.presets.preset_steps import Normalise
+from inkloop.core.records import Record
 
 _DIGITS = str.maketrans("OoIl|SBZ", "00111582")
 # A letter at the end is left alone unless it is O or I: 10l and 5s are livres and shillings.
 _CONFUSED = re.compile(r"(?<![^\W_])[\dOoIl|SBZ][\dOoIl|SBZ.,]*[\dOI](?![^\W_])")
 _GROUPS = r"(?:\d+|[1-9]\d{{0,2}}(?:[{} '’\xa0\u202f]\d{{3}})+)"
 LONGEST = 60
-
-
-def typed(schema: Schema | None, options: TypedFields) -> dict[str, str]:
-    """Each field that holds a `number` or a `date`."""
-    found = {}
-    for name, field in ((schema or {}).get("properties") or {}).items():
-        described = field if isinstance(field, dict) else {}
-        if described.get("format") == "date":
-            found[name] = "date"
-        elif described.get("format") == "number" or described.get("type") in ("number", "integer"):
-            found[name] = "number"
-    return found | options.fields
 
 
 def repaired(records: Sequence[Record], types: Mapping[str, str]) -> list[Record]:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 import regex
-import wordfreq
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
@@ -38,6 +37,8 @@ def checked(transcript: Transcript, languages: Sequence[str], own_words: Collect
 
 @lru_cache(maxsize=1)
 def _lists(languages: tuple[str, ...]) -> tuple[set[str], list[str]]:
+    import wordfreq  # only the child that checks spelling loads the lists
+
     if unknown := set(languages) - wordfreq.available_languages("small").keys():
         raise BadInput(f"There is no word list for {min(unknown)!r}. Take it out of the step's `languages`.")
     lists = [list(wordfreq.iter_wordlist(code, "small")) for code in languages]

@@ -7,10 +7,10 @@ from typing import Any, Self
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from inkloop.core import records
-from inkloop.core.finishing import fields
-from inkloop.core.presets import step_graph
+from inkloop.core.errors import Misplaced
+from inkloop.core.presets import field_types, step_graph
 from inkloop.core.presets.preset_steps import OPTIONS, Step, TypedFields
-from inkloop.core.presets.strict import Misplaced, Name, Strict
+from inkloop.core.presets.strict import Name, Strict
 
 DEFAULT_PRESET = "plain-text"
 LOCAL = "local"
@@ -65,7 +65,7 @@ class Preset(Strict):
             options = step.options(OPTIONS[step.uses])
             if step.uses == "extract" and self.record_shape is None:
                 raise Misplaced("an extract step needs the preset's `record_schema`", "steps", name)
-            if isinstance(options, TypedFields) and not fields.typed(self.record_shape, options):
+            if isinstance(options, TypedFields) and not field_types.typed(self.record_shape, options):
                 raise Misplaced("no field is a number or a date. Name some in `with: {fields: ...}`", "steps", name)
         return self
 

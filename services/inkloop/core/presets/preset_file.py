@@ -14,10 +14,9 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from ruamel.yaml.scalarstring import walk_tree
 
 from inkloop.core import limits
-from inkloop.core.errors import BadInput, TooLarge
+from inkloop.core.errors import BadInput, Misplaced, TooLarge
 from inkloop.core.presets.preset import Preset
 from inkloop.core.presets.preset_steps import OPTIONS
-from inkloop.core.presets.strict import Misplaced
 from inkloop.core.text.normal_forms import normalised
 
 LOOK_ALIKES = {"\t": "a tab", "\xa0": "a no-break space"}

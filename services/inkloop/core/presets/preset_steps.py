@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, field_validator, model_validator
 
-from inkloop.core.presets.strict import Misplaced, Name, Strict
+from inkloop.core.errors import Misplaced
+from inkloop.core.presets.strict import Name, Strict
 
 ITEM = re.compile(r"\$\{\{\s*item\s*\}\}")
 MOST_ITEMS = 1000

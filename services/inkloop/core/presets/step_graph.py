@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from graphlib import CycleError, TopologicalSorter
 
+from inkloop.core.errors import Misplaced
 from inkloop.core.presets import conditions
 from inkloop.core.presets.preset_steps import BEFORE_VERIFYING, Step
-from inkloop.core.presets.strict import Misplaced
 
 Steps = Mapping[str, Step]
 

@@ -16,11 +16,3 @@ class Strict(BaseModel):
     @classmethod
     def _empty_means_default(cls, given: Any) -> Any:
         return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
-
-
-class Misplaced(ValueError):
-    """A fault that knows the keys that lead to it, so that its line can be named."""
-
-    def __init__(self, message: str, *keys: str) -> None:
-        super().__init__(message)
-        self.keys = keys

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from inkloop.core.finishing import fields
-from inkloop.core.presets import step_graph
+from inkloop.core.presets import field_types, step_graph
 from inkloop.core.presets.preset import LOCAL, Preset
 from inkloop.core.presets.preset_steps import OPTIONS, WITH_ENGINE, Enrich, Step, TypedFields
 
@@ -46,7 +45,7 @@ class Workflow:
         for name, step in self.steps.items():
             options = step.options(OPTIONS[step.uses])
             found += self.children[name].derived_fields() if name in self.children else []
-            found += fields.typed(self.preset.record_shape, options) if isinstance(options, TypedFields) else []
+            found += field_types.typed(self.preset.record_shape, options) if isinstance(options, TypedFields) else []
             found += options.fields if isinstance(options, Enrich) else []
         return list(dict.fromkeys(found))
 

@@ -10,6 +10,12 @@ from inkloop.engines.local.engine import Extractor, LocalEngine
 from inkloop.store import keys
 
 
+def extract(image: bytes, is_table: bool, file: str, name: str) -> bytes:
+    from inkloop.engines.kraken import features  # only the child loads torch
+
+    return features.extract(image, is_table, file, name)
+
+
 @dataclass(frozen=True)
 class KrakenEngine:
     local: LocalEngine
@@ -21,7 +27,7 @@ class KrakenEngine:
         file = model_file.model_file(model)
         with file.open("rb") as content:
             name = keys.KRAKEN + hashlib.file_digest(content, "sha256").hexdigest()[:16]
-        return cls(local, Extractor(f"{__package__}.api:extract", name, (str(file), name)))
+        return cls(local, Extractor(extract, name, (str(file), name)))
 
     async def read(self, job: Job) -> Result:
         return await self.local.read(job, self.extractor)

@@ -1,9 +1,8 @@
 """Joins the local engine's CPU work, which runs in children, to the blobs that let any replica go on with it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from inkloop.core import records
 from inkloop.core.learning import ENGINE_VERSION, REFIT_PAGES
@@ -12,7 +11,8 @@ from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
 from inkloop.core.text import marks
 from inkloop.engines.engine import Job, Result
-from inkloop.runtime.children import ChildFailed, Children
+from inkloop.engines.local import api
+from inkloop.runtime.children import Arguments, ChildFailed, Children, Returned
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs, MissingBlob
 from inkloop.store.tables import Document
@@ -28,7 +28,7 @@ Lessons = Sequence[tuple[Document, Lesson]]  # the best first, each with the doc
 class Extractor:
     """A function that gives an image's features."""
 
-    function: str
+    function: Callable[..., bytes]
     name: str = ""  # part of their key
     arguments: tuple[object, ...] = ()
     blob_key: str | None = None  # of a blob to pass after those
@@ -36,10 +36,10 @@ class Extractor:
     @classmethod
     def close(cls, recogniser_key: str | None) -> "Extractor":
         name = keys.recogniser_name(recogniser_key) or keys.CLOSE
-        return cls(f"{__package__}.api:extract_closely", name, blob_key=recogniser_key)
+        return cls(api.extract_closely, name, blob_key=recogniser_key)
 
 
-QUICK = Extractor(f"{__package__}.api:extract")
+QUICK = Extractor(api.extract)
 
 
 class LocalEngine:
@@ -66,12 +66,10 @@ class LocalEngine:
                     features = await self.features(document, lesson.image_hash, preset, extractor)
                     pages.append((features, marks.as_written(lesson.text)))
         texts = [marks.as_written(lesson.text) for _, lesson in reversed(lessons)]
-        hand: bytes = await self.call(f"{__package__}.api:fit", pages[::-1], texts)
-        return hand
+        return await self.call(api.fit, pages[::-1], texts)
 
     async def decode(self, features: bytes, hand: bytes | None) -> Transcript:
-        transcript: Transcript = await self.call(f"{__package__}.api:decode", features, hand)
-        return transcript
+        return await self.call(api.decode, features, hand)
 
     async def features(self, document: Document, image_hash: str, preset: Preset, extractor: Extractor) -> bytes:
         is_table = bool(preset.columns)
@@ -80,9 +78,10 @@ class LocalEngine:
             return await self.blobs.get(key)
         image = await self.blobs.get(keys.image(document, image_hash))
         blob = [await self.blobs.get(extractor.blob_key)] if extractor.blob_key else []
-        features: bytes = await self.call(extractor.function, image, is_table, *extractor.arguments, *blob)
+        arguments = (image, is_table, *extractor.arguments, *blob)
+        features = await self.call(extractor.function, *arguments)
         await self.blobs.put(key, features)
         return features
 
-    async def call(self, function: str, *args: object) -> Any:
+    async def call(self, function: Callable[[*Arguments], Returned], *args: *Arguments) -> Returned:
         return await self.children.call(function, *args, seconds=self.seconds, megabytes=CALL_MEGABYTES)

@@ -1,7 +1,7 @@
 """What a document has taught: corrections to the recognisers' last layers, and the confirmed text."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -86,3 +86,8 @@ def scores(page: Features, correction: Correction | None) -> tuple[str, list[Flo
         return base_logits(page, "")
     symbols, base, corrections = correction.parts(page)
     return symbols, [logits + learned for logits, learned in zip(base, corrections, strict=True)]
+
+
+@lru_cache(maxsize=2)
+def load_hand(blob: bytes | None) -> Hand:
+    return Hand() if blob is None else Hand.from_bytes(blob)

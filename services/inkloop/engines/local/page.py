@@ -15,6 +15,8 @@ from inkloop.engines.local.layout.view import View
 from inkloop.engines.local.recognition.glance import Glance
 from inkloop.engines.local.recognition.orientation import is_upside_down
 
+cv2.setNumThreads(1)
+
 
 @dataclass(frozen=True)
 class PlacedRow:

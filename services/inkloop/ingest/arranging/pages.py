@@ -12,6 +12,7 @@ from inkloop.core.states import Progress
 from inkloop.documents import schedule, texts
 from inkloop.documents.pages import find_page
 from inkloop.documents.texts import PageText
+from inkloop.ingest import render
 from inkloop.ingest.arranging import halves
 from inkloop.ingest.sources import in_child
 from inkloop.runtime.children import Children
@@ -31,7 +32,7 @@ class Arranging:
         document, before, master = await self._open(request, workspace)
         if (degrees := request.degrees % 360) not in (90, 180, 270):
             raise BadInput("A page turns by 90, 180 or 270 degrees, clockwise.")
-        image = await in_child(self.children, "render:rotate", master, degrees)
+        image = await in_child(self.children, render.rotate, master, degrees)
         await images.put(self.store.blobs, document, image)
         async with self._editing(document, before.page) as (_, page):
             _give_image(page, image, geometry.turn(degrees, page.width, page.height))
@@ -41,7 +42,7 @@ class Arranging:
         gutter = request.gutter if request.HasField("gutter") else None
         if gutter is not None and not NARROWEST <= gutter <= 1 - NARROWEST:
             raise BadInput(f"The gutter is a share of the page's width, from {NARROWEST} to {1 - NARROWEST}.")
-        left, right = await in_child(self.children, "render:cut", master, gutter)
+        left, right = await in_child(self.children, render.cut, master, gutter)
         for image in (left, right):
             await images.put(self.store.blobs, document, image)
         both = await halves.divide(self.store.blobs, document, before, left, right, request.right_to_left)

@@ -5,14 +5,12 @@ from pathlib import Path
 
 from inkloop.core.errors import BadInput
 from inkloop.core.page_image import PageImage
-from inkloop.ingest.render import image_file, pdf, picture, tiff
-from inkloop.ingest.render.editing import cut, rotate
-
-__all__ = ["count_pages", "cut", "release", "render_page", "rotate"]
 
 
 def count_pages(path: str, kind: str, password: str = "") -> int:
     """`kind` is "pdf", "tiff" or one of `image_file.NAMES`. An image is not decoded until it is rendered."""
+    from inkloop.ingest.render import pdf, tiff
+
     if Path(path).stat().st_size == 0:
         raise BadInput("The file is empty. Copy or scan it again.")
     if kind == "pdf":
@@ -22,6 +20,8 @@ def count_pages(path: str, kind: str, password: str = "") -> int:
 
 def render_page(path: str, kind: str, index: int, blank_threshold: float, password: str = "") -> PageImage:
     """`index` counts from 0."""
+    from inkloop.ingest.render import image_file, pdf, picture, tiff
+
     if not 0 <= index < (pages := count_pages(path, kind, password)):
         raise BadInput(f"The file has no page {index + 1}. Choose one from 1 to {pages}.")
     if kind == "pdf":
@@ -33,5 +33,19 @@ def render_page(path: str, kind: str, index: int, blank_threshold: float, passwo
 
 def release() -> None:
     """Closes the PDF that is kept open between calls, since Windows cannot delete an open file."""
+    from inkloop.ingest.render import pdf, tiff
+
     pdf.release()
     tiff.release()
+
+
+def rotate(master: bytes, degrees: int) -> PageImage:
+    from inkloop.ingest.render import editing
+
+    return editing.rotate(master, degrees)
+
+
+def cut(master: bytes, gutter: float | None) -> tuple[PageImage, PageImage]:
+    from inkloop.ingest.render import editing
+
+    return editing.cut(master, gutter)

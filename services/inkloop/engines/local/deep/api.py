@@ -1,38 +1,13 @@
-"""The CPU work of one training. It has a child process to itself, which keeps the lines and the compiled network."""
+"""What a training's child process is asked to do. It loads the trainer only after it has given way."""
 
 import os
 import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 import psutil
 
-from inkloop.engines.local import api, page
-from inkloop.engines.local.deep.batches import BATCH_WIDTH, TrainingLine, batches, endless
-from inkloop.engines.local.deep.distort import SPARE
-from inkloop.engines.local.features import BANDS, CLOSER, Features
-from inkloop.engines.local.learning import learn
-from inkloop.engines.local.recognition.graph import HEIGHT
-from inkloop.engines.local.recognition.recogniser import HANDWRITING, Recogniser, built_in
-
-RATE = 2e-3  # times a tensor's deviation; it falls evenly to zero
-WIDTHS = (256, 512, 768, 1024, 1536, 2048)
-MOST_PASSES = 12  # over the lines; a few pages gain nothing from more
-MOST_SYMBOLS = 2000
 LOWEST_PRIORITY = 19
-
-
-@dataclass
-class Trainer:
-    lines: defaultdict[str, list[TrainingLine]] = field(default_factory=lambda: defaultdict(list))  # by kind
-    slices: Iterator[bytes] = field(init=False)
-
-
-_trainer = Trainer()
 
 
 def give_way() -> None:
@@ -47,55 +22,18 @@ def give_way() -> None:
 
 
 def add_page(image: bytes, is_table: bool, text: str, hand: bytes) -> None:
-    """Keeps the rows whose text is found, with the help of a hand that was fitted to quick features."""
-    try:
-        upright = page.find_rows(page.decoded(image), is_table=is_table)
-    except ValueError:  # a damaged image costs only its own lines
-        return
-    features = Features.from_page(upright)
-    kind = upright.glance.recogniser.kind
-    stretch = upright.glance.stretch * CLOSER[kind]
-    correction = api.load_hand(hand).corrections.get(features.recogniser)
-    for index, line in learn.match(features, learn.lines_of(text), correction):
-        strip, _ = upright.rows[index].strip(round(HEIGHT * SPARE), stretch / SPARE, BANDS[kind] * SPARE)
-        # A table's borders come from the page's layout, and gaps are left out of a strip.
-        _trainer.lines[kind].append(TrainingLine(strip, strip.shape[1], " ".join(line.split())))
+    from inkloop.engines.local.deep import trainer
+
+    trainer.add_page(image, is_table, text, hand)
 
 
 def begin(most_steps: int, done: int, checkpoint: bytes | None, slice_steps: int) -> int:
-    """Trains the recogniser that reads most of the lines. Gives the steps that it will take in all."""
-    resumed = Recogniser.from_bytes(checkpoint) if checkpoint else None
-    kind = resumed.kind if resumed else max(_trainer.lines, key=lambda it: len(_trainer.lines[it]), default=HANDWRITING)
-    start = resumed or _with_symbols_of(built_in(kind), _trainer.lines[kind])
-    lines = [line for line in _trainer.lines[kind] if _fits(line, start)]
-    steps = min(most_steps, round(MOST_PASSES * sum(line.width for line in lines) / BATCH_WIDTH))
-    _trainer.slices = _slices(start, lines, done, steps, slice_steps)
-    return steps
+    from inkloop.engines.local.deep import trainer
+
+    return trainer.begin(most_steps, done, checkpoint, slice_steps)
 
 
 def train_slice() -> bytes:
-    """The recogniser after some more steps."""
-    return next(_trainer.slices)
+    from inkloop.engines.local.deep import trainer
 
-
-def _slices(start: Recogniser, lines: list[TrainingLine], done: int, steps: int, slice_steps: int) -> Iterator[bytes]:
-    from inkloop.engines.local.deep.descent import Descent  # JAX must start after `give_way`
-
-    random, descent = np.random.default_rng(done), Descent(start)
-    stream = batches(endless(lines, random), descent.symbols, WIDTHS, random)
-    for first in range(done, steps, slice_steps):
-        for step in range(first, min(first + slice_steps, steps)):
-            descent.step(next(stream), RATE * (1 - step / steps))
-        yield descent.recogniser.to_bytes()
-
-
-def _with_symbols_of(recogniser: Recogniser, lines: list[TrainingLine]) -> Recogniser:
-    """It keeps the letters that the lines lack, since later pages may have them."""
-    written = Counter(symbol for line in lines for symbol in line.text).most_common(MOST_SYMBOLS)
-    symbols = "".join(sorted({*built_in(HANDWRITING).layer.symbols, *dict(written)}))
-    return Recogniser(recogniser.kind, recogniser.layer.for_symbols(symbols), recogniser.weights)
-
-
-def _fits(line: TrainingLine, recogniser: Recogniser) -> bool:
-    """Batches are drawn from these without end, so each must be able to get into one."""
-    return line.least_width <= WIDTHS[-1] and all(symbol in recogniser.layer.columns for symbol in line.text)
+    return trainer.train_slice()

@@ -1,7 +1,7 @@
 """The networks that turn a strip into frames: the published one for print, and inkloop's own for handwriting."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Self
 
@@ -51,3 +51,8 @@ def built_in(kind: str) -> Recogniser:
     if kind == PRINT:
         return Recogniser(PRINT, graph.last_layer(), {})
     return Recogniser.from_bytes(files(__package__).joinpath(SHIPPED).read_bytes())
+
+
+@lru_cache(maxsize=2)
+def load_trained(blob: bytes | None) -> Recogniser | None:
+    return None if blob is None else Recogniser.from_bytes(blob)

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import cv2
 import numpy as np
 
 from inkloop.engines.kraken import lines
@@ -11,8 +10,6 @@ from inkloop.engines.local import page
 from inkloop.engines.local.features import Features, SeenRow
 from inkloop.engines.local.layout import strips
 from inkloop.engines.local.recognition.graph import HEIGHT
-
-cv2.setNumThreads(1)
 
 
 def extract(image: bytes, is_table: bool, file: str, name: str) -> bytes:

@@ -1,0 +1,36 @@
+"""The calls about documents, presets, benchmarks and exports."""
+
+from inkloop.rpc.calls.call import DOCUMENT, MANAGERS, OPERATOR, OWNERS, PAGE, VERIFIERS, VIEWERS, Call
+
+CALLS = {
+    "CreateDocument": Call(MANAGERS, "POST", "/documents"),
+    "AddFiles": Call(MANAGERS, "POST", DOCUMENT + "/files"),
+    "StartIngest": Call(MANAGERS, "POST", DOCUMENT + "/ingest"),
+    "ListLeftOut": Call(VIEWERS | OPERATOR, "GET", DOCUMENT + "/left-out"),
+    "RotatePage": Call(VERIFIERS, "POST", PAGE + "/rotate"),
+    "SplitPage": Call(OWNERS, "POST", PAGE + "/split"),
+    "MovePages": Call(OWNERS, "POST", PAGE + "/move"),
+    "GetDocument": Call(VIEWERS | OPERATOR, "GET", DOCUMENT),
+    "ListDocuments": Call(VIEWERS, "GET", "/documents"),
+    "UpdateDocument": Call(OWNERS, "POST", DOCUMENT),
+    "SetPreset": Call(OWNERS, "POST", DOCUMENT + "/preset"),
+    "PauseDocument": Call(MANAGERS, "POST", DOCUMENT + "/pause"),
+    "ResumeDocument": Call(MANAGERS, "POST", DOCUMENT + "/resume"),
+    "SetBudget": Call(MANAGERS, "POST", DOCUMENT + "/budget"),
+    "SetPace": Call(MANAGERS, "POST", DOCUMENT + "/pace"),
+    "DeleteDocument": Call(MANAGERS, "DELETE", DOCUMENT),
+    "GetUsage": Call(VIEWERS, "GET", DOCUMENT + "/usage"),
+    "ListCharges": Call(VIEWERS, "GET", DOCUMENT + "/charges"),
+    "ListEngines": Call(OWNERS, "GET", "/engines"),
+    "ApplyPreset": Call(OWNERS, "POST", "/presets"),
+    "GetPreset": Call(VIEWERS, "GET", "/presets/{name}"),
+    "ListPresets": Call(VIEWERS, "GET", "/presets"),
+    "CheckPresets": Call(OWNERS, "GET", "/preset-check"),
+    "CreateBenchmark": Call(OWNERS, "POST", "/benchmarks"),
+    "FinishBenchmark": Call(OWNERS, "POST", "/benchmarks/{benchmark_id}"),
+    "GetBenchmark": Call(VIEWERS, "GET", "/benchmarks/{benchmark_id}"),
+    "ListBenchmarks": Call(VIEWERS, "GET", "/benchmarks"),
+    "DeleteBenchmark": Call(OWNERS, "DELETE", "/benchmarks/{benchmark_id}"),
+    "CreateExport": Call(VIEWERS | OPERATOR, "POST", DOCUMENT + "/exports"),
+    "GetExport": Call(VIEWERS | OPERATOR, "GET", DOCUMENT + "/exports/{export_id}"),
+}

@@ -1,0 +1,48 @@
+"""The calls about pages and their text."""
+
+from inkloop.core.roles import Role
+from inkloop.rpc.calls.call import (
+    ADMIN,
+    DOCUMENT,
+    MANAGERS,
+    OPERATOR,
+    OWNERS,
+    PAGE,
+    SERVICES,
+    VERIFIERS,
+    VIEWERS,
+    Call,
+)
+
+CALLS = {
+    "GetPage": Call(VIEWERS, "GET", PAGE),
+    "OpenPage": Call(VERIFIERS, "POST", DOCUMENT + "/open"),
+    "ListPages": Call(VIEWERS | OPERATOR, "GET", DOCUMENT + "/pages"),
+    "StreamPages": Call(VIEWERS | SERVICES),
+    "ConfirmPage": Call(VERIFIERS, "POST", PAGE + "/confirm"),
+    "ConfirmLines": Call(VERIFIERS, "POST", PAGE + "/lines"),
+    "UpdatePage": Call(VERIFIERS, "POST", PAGE),
+    "SkipPage": Call(VERIFIERS, "POST", PAGE + "/skip"),
+    "UndoPage": Call(VERIFIERS, "POST", PAGE + "/undo"),
+    "RereadPage": Call(VERIFIERS, "POST", PAGE + "/reread"),
+    "RereadPages": Call(OWNERS, "POST", DOCUMENT + "/reread"),
+    "GetPrompt": Call(VIEWERS, "GET", PAGE + "/prompt"),
+    "GetRun": Call(VIEWERS, "GET", PAGE + "/run"),
+    "TranscribeRest": Call(MANAGERS, "POST", DOCUMENT + "/rest"),
+    "TrainHand": Call(OWNERS, "POST", DOCUMENT + "/training"),
+    "GetTraining": Call(VIEWERS, "GET", DOCUMENT + "/training"),
+    "ListRevisions": Call(VIEWERS, "GET", PAGE + "/revisions"),
+    "GetDemand": Call(ADMIN | OPERATOR, "GET", "/demand"),
+    "GetMetrics": Call(ADMIN | {Role.MONITOR}),
+    "StreamLessons": Call(SERVICES),
+    "GetContext": Call(SERVICES),
+    "ListWords": Call(VIEWERS, "GET", DOCUMENT + "/lexicon"),
+    "ListWordPages": Call(VIEWERS, "GET", DOCUMENT + "/lexicon/pages"),
+    "StrikeWord": Call(VERIFIERS, "POST", DOCUMENT + "/lexicon/strike"),
+    "DismissSuggestion": Call(VERIFIERS, "POST", DOCUMENT + "/lexicon/dismiss"),
+    "Search": Call(VIEWERS, "GET", "/search"),
+    "GetGuide": Call(VIEWERS, "GET", DOCUMENT + "/guide"),
+    "GetLearningCurve": Call(VIEWERS, "GET", DOCUMENT + "/learning"),
+    "GetProgress": Call(OWNERS, "GET", "/progress"),
+    "ReopenPages": Call(OWNERS, "POST", DOCUMENT + "/reopen"),
+}
