@@ -63,14 +63,14 @@ def train(volume: Volume, server_process: psutil.Process) -> str:
     """Counts the processor time of the whole server, and the memory of its largest process."""
 
     def cpu_seconds() -> float:
-        return sum(sum(it.cpu_times()[:4]) for it in (server_process, *server_process.children()))
+        return sum(sum(process.cpu_times()[:4]) for process in (server_process, *server_process.children()))
 
     before, began, most_bytes = cpu_seconds(), time.monotonic(), 0
     with ThreadPoolExecutor(1) as pool:
         training = pool.submit(inkloop, "hand", "train", volume.id, "--wait")
         while not wait([training], timeout=0.5).done:
             with suppress(psutil.Error):
-                most_bytes = max([most_bytes, *(it.memory_info().rss for it in server_process.children())])
+                most_bytes = max([most_bytes, *(child.memory_info().rss for child in server_process.children())])
         training.result()
     minutes, summary = (cpu_seconds() - before) / 60, volume.client.call("GetTraining", document_id=volume.id).summary
     return f"{minutes:.1f} CPU-minutes in {(time.monotonic() - began) / 60:.1f}, {most_bytes / 1e6:.0f} MB. {summary}"

@@ -46,7 +46,7 @@ def judged_words(page: Page, shown: dict[str, Any]) -> list[tuple[float, bool]]:
     words = [word for line in shown.get("reading", {}).get("lines", ()) for word in line["words"]]
     changes = Levenshtein.editops([normalise(word["text"]) for word in words], normalise(page.truth).split())
     wrong = {change.src_pos for change in changes if change.tag != "insert"}
-    return sorted(((word["confidence"], at in wrong) for at, word in enumerate(words)), key=lambda it: it[0])
+    return sorted(((word["confidence"], at in wrong) for at, word in enumerate(words)), key=lambda entry: entry[0])
 
 
 def report_doubt(seen: Seen) -> None:
@@ -58,7 +58,10 @@ def report_doubt(seen: Seen) -> None:
         print(f"Wrong words that are among a page's least confident fifth, on {name}: {caught / max(total, 1):.0%}")
     for low, high in ((0, 0.3), (0.3, 0.7), (0.7, 0.95), (0.95, 1.01)):
         if band := [word for words in pages for word in words if low <= word[0] < high]:
-            stated, right = statistics.mean(it for it, _ in band), 1 - statistics.mean(it for _, it in band)
+            stated, right = (
+                statistics.mean(first for first, _ in band),
+                1 - statistics.mean(second for _, second in band),
+            )
             print(f"  {len(band):6} words with a mean confidence of {stated:.2f}: {right:.0%} are right")
 
 
@@ -77,14 +80,16 @@ def report_peers(documents: dict[str, list[Page]], chosen: list[str]) -> None:
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
         for title, pages in documents.items():
             everything += (read := list(pool.map(partial(peers.read_with, chosen), [page.image for page in pages])))
-            rates = (corpus.error_rate(zip(pages, (it[name][0] for it in read), strict=True)) for name in names)
-            times = (statistics.mean(it[name][1] for it in read) for name in names)
+            rates = (
+                corpus.error_rate(zip(pages, (figures[name][0] for figures in read), strict=True)) for name in names
+            )
+            times = (statistics.mean(figures[name][1] for figures in read) for name in names)
             print(
                 f"{title:38}",
                 *(f"{rate:8.1%} {time:5.2f}" for rate, time in zip(rates, times, strict=True)),
                 flush=True,
             )
-    means = {name: statistics.mean(it[name][1] for it in everything) for name in (*names, "again")}
+    means = {name: statistics.mean(figures[name][1] for figures in everything) for name in (*names, "again")}
     print(f"{'All pages':38}", *(f"{means[name]:14.2f}" for name in names))
     for name in chosen:
         print(f"inkloop is {means[name] / means['inkloop']:.2f} times as fast as {name}.")
@@ -98,7 +103,8 @@ def plot(results: dict[str, Seen], file: Path) -> None:
     for title, seen in results.items():
         scored = [(page, shown) for page, shown in seen if page.is_whole]
         rates = [
-            max(100 * wrong / length, 0.05) for wrong, length in (errors(it["text"], page.truth) for page, it in scored)
+            max(100 * wrong / length, 0.05)
+            for wrong, length in (errors(reading["text"], page.truth) for page, reading in scored)
         ]
         axes.plot([page.number - 1 for page, _ in scored], rates, marker=".", label=title)
     axes.set(yscale="log", xlabel="Pages confirmed before", ylabel="Character errors, %", xticks=range(0, 24, 4))
@@ -115,7 +121,9 @@ def report_loop(folder: Path) -> dict[str, Seen]:
         for title, future in verifying.items():
             while not wait([future], timeout=0.05).done:
                 with suppress(psutil.Error):
-                    most_bytes = max([most_bytes, *(it.memory_info().rss for it in psutil.Process(pid).children())])
+                    most_bytes = max(
+                        [most_bytes, *(child.memory_info().rss for child in psutil.Process(pid).children())]
+                    )
             results[title], rate = future.result()
             print(f"{title:38} in-loop CER {rate:6.2%}", flush=True)
         print(f"The largest worker took {most_bytes / 1e6:.0f} MB.")

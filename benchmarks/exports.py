@@ -29,7 +29,9 @@ def add_verified(scans: Path, pages: int) -> str:
     document: str = client.call("CreateDocument", title="Exports").id
     client.call("PauseDocument", document_id=document)
     with TemporaryDirectory() as folder:
-        for number, page in zip(range(pages), cycle(it for each in corpus.documents(scans).values() for it in each)):
+        for number, page in zip(
+            range(pages), cycle(page for each in corpus.documents(scans).values() for page in each)
+        ):
             Path(folder, f"{number}.jpg").symlink_to(page.image.resolve())
             Path(folder, f"{number}.xml").symlink_to(page.truth_file.with_suffix(".xml").resolve())
         inkloop("add", folder, "--to", document, "--transcriptions", "verified")

@@ -54,7 +54,7 @@ def measure(running: Any, messages: list[int], pages: int, lines: int) -> None:
     messages.clear()
     document = running.api.start(pages, preset="five")
     document.call("TranscribeRest")
-    assert running.api.watch(document.id, lambda it: not it.busy).counts["transcribed"] == pages
+    assert running.api.watch(document.id, lambda state: not state.busy).counts["transcribed"] == pages
     tasks, steps = (int(size) for (size,) in running.sql(SIZES))
     total = sum(messages) + tasks + steps
     sizes = " | ".join(f"{size / 1000:,.0f}" for size in (sum(messages), tasks, steps, total))
@@ -70,5 +70,5 @@ if __name__ == "__main__":
         servers.sql(KEEP_TASK_SIZES)
         servers.api.call("ApplyPreset", yaml=PRESET)
         print("| Pages | Lines a page | Largest message, B | Messages, kB | Tasks | Steps | All | B a page |")
-        for size, line_count in [(100, 1000), *((int(it), 1) for it in sys.argv[1:] or (100, 10_000))]:
+        for size, line_count in [(100, 1000), *((int(size), 1) for size in sys.argv[1:] or (100, 10_000))]:
             measure(servers, seen, size, line_count)

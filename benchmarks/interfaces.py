@@ -113,7 +113,7 @@ def measure(pages: int, scratch: Path, tab: Any) -> None:
             path and milliseconds(partial(show, tab, url + path.format(document), content), 3),
         ]
         tab.goto("about:blank")  # a screen that stays open keeps asking
-        print(f"| {title} |", *(f"{it:.0f} |" if it else "|" for it in times), flush=True)
+        print(f"| {title} |", *(f"{took:.0f} |" if took else "|" for took in times), flush=True)
 
 
 def measure_start() -> None:

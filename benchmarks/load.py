@@ -41,7 +41,7 @@ def verify(document: Any, seed: int, thinking: float, seconds: float) -> Times:
 
 
 def report(name: str, times: Times) -> None:
-    waits, confirmations = [wait for wait, _ in times], [1000 * it for _, it in times]
+    waits, confirmations = [wait for wait, _ in times], [1000 * took for _, took in times]
     figures = f"{statistics.median(confirmations):.0f} ms | {statistics.quantiles(confirmations, n=20)[-1]:.0f} ms"
     print(f"| {name} | {len(times)} | {figures} | {sum(map(bool, waits))} | {max(waits):.1f} s |", flush=True)
 
@@ -51,14 +51,14 @@ def measure(api: Any, thinking: float) -> None:
     bulk = api.draft({"scan.pdf": scans.pdf(BULK_PAGES)}, preset="three")
     for name in ("PauseDocument", "StartIngest", "TranscribeRest"):
         bulk.call(name)
-    api.watch(bulk.id, lambda it: not it.splitting)
+    api.watch(bulk.id, lambda state: not state.splitting)
     documents = [api.add(120) for _ in range(PEOPLE // SHARING + 1)]
     desks = [documents[at // SHARING].seen_by(api.member(f"verifier-{at}")) for at in range(PEOPLE)]
 
     def crowd() -> Times:
         with ThreadPoolExecutor(PEOPLE) as pool:
             each = pool.map(lambda at: verify(desks[at], at, thinking, SECONDS), range(PEOPLE))
-            return [it for times in each for it in times]
+            return [timing for times in each for timing in times]
 
     print("| Who is at work | Confirmations | Median | 95th percentile | Pages waited for | Longest wait |")
     report("One verifier", verify(documents[-1], 0, 0.4, SECONDS / 2))

@@ -82,7 +82,7 @@ def measure(server: Server, page: Page) -> None:
         page.wait_for_timeout(2000)
         times = [turn(page, start + step) for step in range(1, TURNS + 1)]
         figures = (statistics.median(times), statistics.quantiles(times, n=20, method="inclusive")[-1], max(times))
-        print(f"| {start + 1:,} to {start + TURNS:,} | " + " | ".join(f"{it:.0f} ms" for it in figures) + " |")
+        print(f"| {start + 1:,} to {start + TURNS:,} | " + " | ".join(f"{figure:.0f} ms" for figure in figures) + " |")
 
 
 def main() -> None:

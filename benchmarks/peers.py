@@ -46,7 +46,9 @@ def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
 
 
 def _tesseract(image: Path) -> str:
-    language = next(it for start, it in TESSERACT_LANGUAGES.items() if image.parents[1].name.startswith(start))
+    language = next(
+        language for start, language in TESSERACT_LANGUAGES.items() if image.parents[1].name.startswith(start)
+    )
     command = ["tesseract", str(image), "-", "-l", language]
     return subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
 

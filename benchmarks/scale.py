@@ -31,7 +31,7 @@ def fill(running: Any, pages: int, copies: int) -> Any:
     document = running.api.draft({"scan.pdf": scans.pdf(pages), "scan.txt": text.encode()})
     document.call("PauseDocument")
     document.call("StartIngest", transcriptions="verified")
-    assert running.api.watch(document.id, lambda it: not it.splitting).counts["confirmed"] == pages // 2
+    assert running.api.watch(document.id, lambda state: not state.splitting).counts["confirmed"] == pages // 2
     for table in (Record.metadata.tables[name] for name in COPIED):
         changed = {name: f"{name} || copy" for name in IDS}
         changed |= {
@@ -40,7 +40,8 @@ def fill(running: Any, pages: int, copies: int) -> Any:
             "has_tasks": "false",
         }
         names, values = zip(
-            *((f'"{it.name}"', changed.get(it.name, f'"{it.name}"')) for it in table.columns), strict=True
+            *((f'"{column.name}"', changed.get(column.name, f'"{column.name}"')) for column in table.columns),
+            strict=True,
         )
         running.sql(
             f"SET session_replication_role = replica; INSERT INTO {table.name} ({', '.join(names)})"

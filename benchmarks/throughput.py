@@ -24,7 +24,7 @@ def pages_a_second(api: Any, pages: int) -> float:
     document = api.draft({"scan.pdf": scans.pdf(pages)}, preset="three")
     for name in ("PauseDocument", "StartIngest"):
         document.call(name)
-    api.watch(document.id, lambda it: not it.splitting)
+    api.watch(document.id, lambda state: not state.splitting)
     started = time.perf_counter()
     for name in ("TranscribeRest", "ResumeDocument"):
         document.call(name)
@@ -47,6 +47,6 @@ if __name__ == "__main__":
                 printed = subprocess.run(sys.argv[1:], check=True, capture_output=True).stdout
                 theirs.append(float(printed.splitlines()[-1].split()[0]))
             ours.append(pages_a_second(running.api, PAGES))
-            print(f"inkloop {ours[-1]:.1f}", *(f"peer {it:.1f}" for it in theirs[-1:]), flush=True)
+            print(f"inkloop {ours[-1]:.1f}", *(f"peer {their:.1f}" for their in theirs[-1:]), flush=True)
     if theirs:
         print(f"The medians' ratio is {statistics.median(ours) / statistics.median(theirs):.2f}.")

@@ -164,7 +164,7 @@ def lasting(value: Any) -> Any:
 
 def check_complete(file: Path) -> None:
     with closing(sqlite3.connect(file)) as database:
-        empty = [it for it in Record.metadata.tables if not database.execute(f"SELECT 1 FROM {it}").fetchall()]
+        empty = [table for table in Record.metadata.tables if not database.execute(f"SELECT 1 FROM {table}").fetchall()]
         actions = {action for (action,) in database.execute("SELECT action FROM revisions")}
     if lacking := [*empty, *set(Action) - actions]:
         raise SystemExit(f"The fixtures lack: {', '.join(lacking)}. Have this script make some.")

@@ -50,7 +50,9 @@ def baselines(xml: Path, image_width: int) -> Iterator[tuple[Floats, str]]:
     for page in root.iter("{*}Page"):
         scale = image_width / float(page.get("WIDTH") or page.get("imageWidth") or image_width)
         for line in page.iter("{*}TextLine"):
-            points = line.get("BASELINE") or "".join(it.get("points", "") for it in line.iter("{*}Baseline"))
+            points = line.get("BASELINE") or "".join(
+                baseline.get("points", "") for baseline in line.iter("{*}Baseline")
+            )
             words = [word.get("CONTENT", "") for word in line.iter("{*}String")]
             text = " ".join(words) or line.findtext("{*}TextEquiv/{*}Unicode") or ""
             numbers = np.array(points.replace(",", " ").split(), float)

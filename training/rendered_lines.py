@@ -33,7 +33,9 @@ class Font:
     @classmethod
     def read(cls, file: Path) -> "Font":
         face = ImageFont.truetype(file, 200)
-        x_height, ascent = (-np.median([face.getbbox(it, anchor="ls")[1] for it in its]) for its in ("amnou", "bdhlT"))
+        x_height, ascent = (
+            -np.median([face.getbbox(letter, anchor="ls")[1] for letter in its]) for its in ("amnou", "bdhlT")
+        )
         return cls(file, frozenset(map(chr, TTFont(file).getBestCmap())), x_height / 200, ascent / 200)
 
 

@@ -59,7 +59,10 @@ class Sample:
     def _piece(self, letters: str, begins: bool, ends: bool, random: Generator) -> Pixels:
         """From the same part of a word if there is one, since only there do the joining strokes fit."""
         found = list(re.finditer(re.escape(letters), self.text))
-        fits = [(self.text[it.start() - 1] == " ") == begins and (self.text[it.end()] == " ") == ends for it in found]
+        fits = [
+            (self.text[match.start() - 1] == " ") == begins and (self.text[match.end()] == " ") == ends
+            for match in found
+        ]
         chosen = found[int(np.argmax(fits + random.random(len(found))))]
         return self.strip[:, self.spans[chosen.start(), 0] : self.spans[chosen.end() - 1, 1]]
 

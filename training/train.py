@@ -50,7 +50,9 @@ def mixed(
 ) -> Iterator[TrainingLine]:
     lines = [[line for page in pages for line in page] for pages in sets]
     streams = [endless(of_set, random) for of_set in lines]
-    shares = np.array([source.share for source in SOURCES]) / [np.mean([len(it.text) for it in its]) for its in lines]
+    shares = np.array([source.share for source in SOURCES]) / [
+        np.mean([len(line.text) for line in its]) for its in lines
+    ]
     while True:
         luck = random.random()
         if luck < (RENDERED if splicer else 1 / 3):

@@ -87,7 +87,7 @@ def is_finished(document: Document, spec: Spec) -> bool:
 
 
 def is_worthless(document: Document) -> bool:
-    """It failed, and nobody ever verified any of it. Keeping it would only stop its job from trying again."""
+    """It failed, and nobody ever verified any of it. RetainingSession it would only stop its job from trying again."""
     return document.state == "failed" and document.generation == 0
 
 

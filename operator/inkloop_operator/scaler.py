@@ -10,12 +10,12 @@ from urllib3.exceptions import HTTPError
 from inkloop.core.errors import InkloopError
 from inkloop.rpc.api_client import Client
 from inkloop_operator.cluster import Cluster, explain
-from inkloop_operator.scaling import Limits, Lull, decide
+from inkloop_operator.scaling import Limits, LowDemand, decide
 from inkloop_operator.settings import Settings
 
 log = logging.getLogger(__name__)
 
-STORED_LULL: TypeAdapter[Lull | None] = TypeAdapter(Lull | None)
+STORED_LULL: TypeAdapter[LowDemand | None] = TypeAdapter(LowDemand | None)
 
 
 class Scaler:
@@ -23,7 +23,11 @@ class Scaler:
         self.api, self.cluster, self.poll_seconds = api, cluster, settings.poll_seconds
         self.limits = Limits(settings.min_replicas, settings.max_replicas, settings.slots, settings.cool_down_seconds)
         self.deployment = (settings.namespace, settings.deployment)
-        self.note = (settings.namespace, f"{settings.deployment}-scaling", "lull")  # so that it outlives a restart
+        self.note = (
+            settings.namespace,
+            f"{settings.deployment}-scaling",
+            "lull",
+        )  # so that it outlives a restart
         self.measured = True
 
     def run(self) -> None:
@@ -38,10 +42,10 @@ class Scaler:
 
     def adjust(self) -> None:
         demand = self._demand()
-        replicas, lull = self.cluster.replicas(*self.deployment), self._stored_lull()
-        wanted, next_lull = decide(replicas, demand, lull, time.time(), self.limits)
-        if next_lull != lull:  # first, or a crash could leave an old lull beside new replicas
-            self.cluster.set_note(*self.note, STORED_LULL.dump_json(next_lull).decode())
+        replicas, low_demand = self.cluster.replicas(*self.deployment), self._stored_low_demand()
+        wanted, next_low_demand = decide(replicas, demand, low_demand, time.time(), self.limits)
+        if next_low_demand != low_demand:  # first, or a crash could leave an old one beside new replicas
+            self.cluster.set_note(*self.note, STORED_LULL.dump_json(next_low_demand).decode())
         if wanted != replicas:
             self.cluster.scale(*self.deployment, wanted)
             log.info("Scaled the transcribers from %d to %d, for a demand of %s.", replicas, wanted, demand)
@@ -57,7 +61,7 @@ class Scaler:
         self.measured = True
         return slots
 
-    def _stored_lull(self) -> Lull | None:
+    def _stored_low_demand(self) -> LowDemand | None:
         try:
             return STORED_LULL.validate_json(self.cluster.note(*self.note))
         except ValidationError:

@@ -7,7 +7,7 @@ from kraken.models import load_models
 
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, InkloopError, WrongState
-from inkloop.engines.kraken import lines
+from inkloop.engines.kraken import features, lines
 from inkloop.engines.kraken.model import Model
 from inkloop.engines.kraken.model_file import model_file
 from inkloop.engines.local import api as local_api

@@ -19,11 +19,11 @@ def needed(demand, limits):
 
 @given(LIMITS, MEASUREMENTS)
 def test_replicas_cover_every_demand_of_the_last_cool_down(limits, measurements):
-    replicas, lull, now, history = limits.minimum, None, 0, []
+    replicas, low_demand, now, history = limits.minimum, None, 0, []
     for seconds, demand in measurements:
         now += seconds
         history.append((now, demand))
-        before, (replicas, lull) = replicas, decide(replicas, demand, lull, now, limits)
+        before, (replicas, low_demand) = replicas, decide(replicas, demand, low_demand, now, limits)
         recent = [earlier for then, earlier in history if then == now or then > now - limits.cool_down_seconds]
         assert limits.minimum <= replicas <= limits.maximum
         assert all(replicas >= needed(earlier, limits) for earlier in recent if earlier is not None)
@@ -33,11 +33,11 @@ def test_replicas_cover_every_demand_of_the_last_cool_down(limits, measurements)
 
 @given(LIMITS, MEASUREMENTS, some.integers(0, 20), some.integers(0, 40))
 def test_a_steady_demand_is_met_exactly_within_two_cool_downs(limits, measurements, replicas, steady):
-    lull, now = None, 0
+    low_demand, now = None, 0
     for seconds, demand in [*measurements, *[(1, steady)] * (2 * limits.cool_down_seconds + 2)]:
         now += seconds
-        replicas, lull = decide(replicas, demand, lull, now, limits)
-    assert (replicas, lull) == (needed(steady, limits), None)
+        replicas, low_demand = decide(replicas, demand, low_demand, now, limits)
+    assert (replicas, low_demand) == (needed(steady, limits), None)
 
 
 def scale_of(namespace):
@@ -66,7 +66,7 @@ def test_the_cool_down_outlives_a_restart_and_no_failed_measurement_scales_down(
     def replicas():
         return plane.get(scale_of("second"))["spec"].get("replicas", 0)
 
-    def lull():
+    def low_demand():
         return json.loads(plane.get(note).get("data", {}).get("lull", "null"))
 
     plane.create_namespace("second")
@@ -78,14 +78,14 @@ def test_the_cool_down_outlives_a_restart_and_no_failed_measurement_scales_down(
     try:
         plane.patch(note, an_hour_old).raise_for_status()
         operator.start(INKLOOP_TOKEN="not the operator's token")
-        eventually(lambda: lull() is None)
+        eventually(lambda: low_demand() is None)
         assert replicas() == 3
         operator.kill()
 
         plane.patch(note, an_hour_old).raise_for_status()
         operator.start()
-        eventually(lambda: replicas() == 2 and lull())
-        assert lull()["peak"] == 0  # the next cool-down has begun
+        eventually(lambda: replicas() == 2 and low_demand())
+        assert low_demand()["peak"] == 0  # the next cool-down has begun
         eventually(lambda: "Watching" in operator.log.read_text())
         time.sleep(1)
         assert replicas() == 2

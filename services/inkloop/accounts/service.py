@@ -88,7 +88,9 @@ class AccountService(AccountServiceServicer):
     async def ListMembers(self, request: pb.ListMembersRequest, context: Context) -> pb.ListMembersResponse:
         async with self.database.read() as session:
             found = await session.scalars(select(Member).filter_by(workspace=caller().workspace).order_by(Member.name))
-            members = [pb.Member(name=it.name, role=it.role, has_account=bool(it.account)) for it in found]
+            members = [
+                pb.Member(name=member.name, role=member.role, has_account=bool(member.account)) for member in found
+            ]
         return pb.ListMembersResponse(members=members)
 
     async def SetRole(self, request: pb.SetRoleRequest, context: Context) -> pb.SetRoleResponse:

@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.backup.rows import WITHHELD
 from inkloop.core.reading import Line, Transcript
-from inkloop.core.states import UNDER_WAY, Progress
+from inkloop.core.states import UNDER_WAY, PageProgress
 from inkloop.documents import deletion, runs, schedule, trainings
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs, put_model
@@ -110,7 +110,7 @@ async def _do_without_image(change: Change, page: Page) -> None:
     await schedule.cancel_run(change, page)
     page.image_hash, page.progress, page.failure = (
         "",
-        Progress.FAILED,
+        PageProgress.FAILED,
         "Its image was missing when the backup was made.",
     )
 

@@ -13,9 +13,9 @@ KEY_COLUMNS = ("blob_key", "hand_key", "recogniser_key")
 async def needed(connection: AsyncConnection, tables: Tables, document: Document) -> set[str]:
     pages = tables["pages"]
     hashes = await connection.scalars(select(pages.c.image_hash).filter_by(document_id=document.id))
-    found = {key(document, it) for it in hashes if it for key in (keys.image, keys.thumbnail)}
+    found = {key(document, image_hash) for image_hash in hashes if image_hash for key in (keys.image, keys.thumbnail)}
     for table in tables.values():
-        for column in (it for it in table.columns if it.name in KEY_COLUMNS):
+        for column in (column for column in table.columns if column.name in KEY_COLUMNS):
             found.update(await connection.scalars(select(column).where(column != "", _of(document, table, pages))))
     return found
 
@@ -25,8 +25,8 @@ async def originals(connection: AsyncConnection, tables: Tables, document: Docum
     sources = tables["sources"]
     listed = select(sources.c.id, sources.c.finished).filter_by(document_id=document.id, entry=0)
     found = (await connection.execute(listed)).all()
-    uploads = [keys.upload(document, it.id) for it in found if not it.finished]
-    return uploads, [keys.source(document, it.id) for it in found]
+    uploads = [keys.upload(document, source.id) for source in found if not source.finished]
+    return uploads, [keys.source(document, source.id) for source in found]
 
 
 def _of(document: Document, table: Table, pages: Table) -> ColumnElement[bool]:

@@ -20,7 +20,7 @@ WITHHELD = "withheld"
 
 
 def columns(table: Table) -> list[ColumnElement[Any]]:
-    return [cast(it, Text) if isinstance(it.type, JSON) else it for it in table.columns]
+    return [cast(column, Text) if isinstance(column.type, JSON) else column for column in table.columns]
 
 
 async def dump(connection: AsyncConnection, table: Table) -> AsyncGenerator[bytes, None]:

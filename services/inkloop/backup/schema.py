@@ -19,12 +19,12 @@ Tables = dict[str, Table]
 def revisions() -> list[str]:
     """The newest comes first."""
     with create_engine("sqlite://").connect() as connection:
-        return [it.revision for it in ScriptDirectory.from_config(alembic_config(connection)).walk_revisions()]
+        return [script.revision for script in ScriptDirectory.from_config(alembic_config(connection)).walk_revisions()]
 
 
 async def revision_of(connection: AsyncConnection) -> str | None:
     """None if inkloop has never run on this database."""
-    revision = await connection.run_sync(lambda it: MigrationContext.configure(it).get_current_revision())
+    revision = await connection.run_sync(lambda sync: MigrationContext.configure(sync).get_current_revision())
     if revision and revision not in revisions():
         raise WrongState(NEWER)
     return revision

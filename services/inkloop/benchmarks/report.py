@@ -68,7 +68,7 @@ def _table(rows: Sequence[Sequence[object]]) -> str:
 
 
 def _plot(title: str, runs: Sequence[BenchmarkRun], value: Callable[[Score], float]) -> str:
-    top = max((value(it.score) for run in runs for it in run.pages), default=0) or 1
+    top = max((value(page.score) for run in runs for page in run.pages), default=0) or 1
     last = max([2, *(len(run.pages) for run in runs)])
 
     def at(number: int, height: float) -> tuple[float, float]:
@@ -86,7 +86,7 @@ def _plot(title: str, runs: Sequence[BenchmarkRun], value: Callable[[Score], flo
     for run in runs:
         colour, dashes = COLOURS[presets.index(run.preset) % len(COLOURS)], "none" if run.learning else "5 4"
         stroke = f'fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
-        points = " ".join("{},{}".format(*at(it.number, value(it.score))) for it in run.pages)
+        points = " ".join("{},{}".format(*at(page.number, value(page.score))) for page in run.pages)
         marks.append(f'<polyline points="{points}" {stroke}/>')
         legend.append(
             f'<li><svg width="30" height="10" aria-hidden="true"><path d="M0 5H30" {stroke}/></svg> {_name(run)}</li>'
@@ -99,13 +99,13 @@ def _plot(title: str, runs: Sequence[BenchmarkRun], value: Callable[[Score], flo
 
 def _details(run: BenchmarkRun) -> Iterator[str]:
     rows = [
-        (it.number, it.source, *_cells(it.score), it.failure or ("" if it.counts else "does not count"))
-        for it in run.pages
+        (page.number, page.source, *_cells(page.score), page.failure or ("" if page.counts else "does not count"))
+        for page in run.pages
     ]
     yield f"<h2>{_name(run)}</h2><details><summary>Every page</summary>"
     yield _table([("Page", "File", *SCORES, "Note"), *rows]) + "</details>"
     yield "<p>The worst pages, with <del>what was read</del> and <ins>the truth</ins>:</p>"
-    for worst in sorted((it for it in run.pages if it.truth or it.text), key=lambda it: -it.score.cer):
+    for worst in sorted((page for page in run.pages if page.truth or page.text), key=lambda page: -page.score.cer):
         yield f"<details><summary>Page {worst.number}, {escape(worst.source)}: {worst.score.cer:.1%}</summary>"
         yield f'<p dir="auto">{" ".join(_differences(worst))}</p></details>'
 
@@ -118,5 +118,7 @@ def _differences(scored: BenchmarkPage) -> Iterator[str]:
             escape(" ".join(truth[block.dest_start : block.dest_end])),
         )
         yield (
-            ours if block.tag == "equal" else f"<del>{ours}</del> " * bool(ours) + f"<ins>{theirs}</ins>" * bool(theirs)
+            ours
+            if block.tag == "equal"
+            else (f"<del>{ours}</del> " if ours else "") + (f"<ins>{theirs}</ins>" if theirs else "")
         )

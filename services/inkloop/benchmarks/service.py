@@ -53,7 +53,9 @@ class BenchmarkService(BenchmarkServiceServicer):
         async with self.store.database.read() as session:
             ours = Benchmark.workspace == caller().workspace, Benchmark.summary.is_not(None)
             found, token = await oldest_first(session, Benchmark, request, *ours)
-        return pb.ListBenchmarksResponse(benchmarks=[_message(it, it.summary) for it in found], next_page_token=token)
+        return pb.ListBenchmarksResponse(
+            benchmarks=[_message(benchmark, benchmark.summary) for benchmark in found], next_page_token=token
+        )
 
     async def DeleteBenchmark(self, request: pb.DeleteBenchmarkRequest, context: Context) -> pb.DeleteBenchmarkResponse:
         async with self.store.database.read() as session:

@@ -60,7 +60,7 @@ def add(
 def _add_to(client: Client, document_id: str, upload: Any, password: str, transcriptions: str) -> None:
     from inkloop.cli.transfer import add_pages
 
-    before = client.watch(document_id, lambda it: not it.splitting)
+    before = client.watch(document_id, lambda state: not state.splitting)
     with progress_bar() as report:
         after = add_pages(client, document_id, upload, report, password, transcriptions)
     name_left_out(client, document_id, before.left_out)

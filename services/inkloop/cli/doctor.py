@@ -31,7 +31,7 @@ def doctor(data: Path | None, config_file: Path | None, as_json: bool) -> None:
     findings = asyncio.run(Examination(data, config_file, show).run())
     if as_json:
         print_json(list(map(asdict, findings)))
-    if faults := [it.check for it in findings if it.status == "fault"]:
+    if faults := [finding.check for finding in findings if finding.status == "fault"]:
         raise InkloopError(f"Mend these: {', '.join(faults)}.")
 
 

@@ -22,7 +22,16 @@ def list_documents(as_json: bool) -> None:
     found = list(Client().listed("ListDocuments", "documents"))
     if as_json:
         return print_json([to_json(document) for document in found])
-    rows = [(it.id, it.state, it.pages, it.counts["confirmed"] + it.counts["corrected"], it.title) for it in found]
+    rows = [
+        (
+            document.id,
+            document.state,
+            document.pages,
+            document.counts["confirmed"] + document.counts["corrected"],
+            document.title,
+        )
+        for document in found
+    ]
     print_table([("ID", "STATE", "PAGES", "VERIFIED", "TITLE"), *rows])
 
 
@@ -36,7 +45,7 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
     from inkloop.rpc.messages import to_json
 
     client = Client()
-    document = client.watch(document_id, lambda it: not (wait and it.busy))
+    document = client.watch(document_id, lambda state: not (wait and state.busy))
     usage = client.call("GetUsage", document_id=document_id)
     training = client.call("GetTraining", document_id=document_id)
     left_out = list(client.listed("ListLeftOut", "files", document_id=document_id)) if document.left_out else []

@@ -21,7 +21,16 @@ def engines(names: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         print_json([to_json(engine) for engine in found])
     else:
-        rows = [(it.name, it.model, _price(it), it.max_concurrency or "", it.problem or _verdict(it)) for it in found]
+        rows = [
+            (
+                engine.name,
+                engine.model,
+                _price(engine),
+                engine.max_concurrency or "",
+                engine.problem or _verdict(engine),
+            )
+            for engine in found
+        ]
         print_table([("ENGINE", "MODEL", "USD/M TOKENS", "CAP", "CHECK"), *rows])
     if broken := [engine.name for engine in found if names and engine.problem]:
         raise WrongState(f"These engines cannot be used: {', '.join(broken)}.")
@@ -48,8 +57,16 @@ def charges(document_id: str, as_json: bool) -> None:
     if as_json:
         return print_json([to_json(charge) for charge in found])
     rows = [
-        (it.page_id, it.engine, it.outcome, it.input_tokens, it.output_tokens, f"{it.usd:.6f}", "yes" * it.estimated)
-        for it in found
+        (
+            charge.page_id,
+            charge.engine,
+            charge.outcome,
+            charge.input_tokens,
+            charge.output_tokens,
+            f"{charge.usd:.6f}",
+            "yes" if charge.estimated else "",
+        )
+        for charge in found
     ]
     print_table([("PAGE", "ENGINE", "OUTCOME", "IN", "OUT", "USD", "ESTIMATE"), *rows])
 

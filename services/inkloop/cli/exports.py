@@ -47,7 +47,7 @@ def _export_many(document_ids: Sequence[str], folder: Path, format_name: str | N
     if not format_name:
         raise BadInput(f"A folder does not tell the format. Give --format: {', '.join(formats.ENDINGS)}.")
     format_name, client = formats.checked(format_name), Client()
-    named = [client.call("GetDocument", document_id=it) for it in dict.fromkeys(document_ids)]
+    named = [client.call("GetDocument", document_id=document_id) for document_id in dict.fromkeys(document_ids)]
     documents = named or list(client.listed("ListDocuments", "documents"))
     if not documents:
         raise BadInput("There are no documents to export. `inkloop add` makes one.")
@@ -69,7 +69,7 @@ def _export_many(document_ids: Sequence[str], folder: Path, format_name: str | N
 
 
 def _export_one(client: Client, document_id: str, file: Path, format_name: str, verified_only: bool) -> None:
-    document = client.watch(document_id, lambda it: not it.splitting)
+    document = client.watch(document_id, lambda state: not state.splitting)
     pages = document.counts["confirmed"] + document.counts["corrected"] if verified_only else document.pages
     with progress_bar() as report:
         save(client, document_id, pages, format_name, file, report, verified_only=verified_only)

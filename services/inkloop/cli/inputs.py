@@ -26,8 +26,8 @@ class Upload:
 
 def gather(inputs: Sequence[Path | str], *, each: bool) -> list[Upload]:
     """Addresses come after the files."""
-    addresses = [str(it) for it in inputs if re.match(r"https?://", str(it), re.IGNORECASE)]
-    named = _ordered([Path(it) for it in inputs if it not in addresses])
+    addresses = [str(given) for given in inputs if re.match(r"https?://", str(given), re.IGNORECASE)]
+    named = _ordered([Path(given) for given in inputs if given not in addresses])
     paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in named))  # noqa: PTH100 (keeps links)
     uploads = [upload for path in paths for upload in _each(path)] if each else [_upload(paths)] if paths else []
     uploads += [Upload(files.name_in(address), {files.name_in(address): address}) for address in addresses]
@@ -35,7 +35,7 @@ def gather(inputs: Sequence[Path | str], *, each: bool) -> list[Upload]:
         return uploads
     together: dict[str, Path | str] = {}
     for number, upload in enumerate(uploads, 1):
-        together |= {f"{number}/{name}" if name in together else name: it for name, it in upload.files.items()}
+        together |= {f"{number}/{name}" if name in together else name: file for name, file in upload.files.items()}
     return [Upload(uploads[0].title, together)]
 
 

@@ -26,7 +26,7 @@ def list_words(document_id: str, limit: int, as_json: bool) -> None:
     found = list(islice(Client().listed("ListWords", "words", document_id=document_id), limit))
     if as_json:
         return print_json([to_json(word) for word in found])
-    rows = [(it.word, it.pages, "struck" if it.struck else "typed" * it.typed) for it in found]
+    rows = [(word.word, word.pages, "struck" if word.struck else "typed" if word.typed else "") for word in found]
     print_table([("WORD", "PAGES", ""), *rows])
 
 

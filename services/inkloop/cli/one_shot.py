@@ -30,7 +30,7 @@ def transcribe(
     from inkloop.cli.inputs import gather
 
     format_name, (upload,) = exports.choose_format(output, format_name), gather(inputs, each=False)
-    if output.exists() and any(isinstance(it, Path) and output.samefile(it) for it in upload.files.values()):
+    if output.exists() and any(isinstance(file, Path) and output.samefile(file) for file in upload.files.values()):
         raise BadInput(f"{output} is one of the inputs. Choose another file to write.")
 
     from tempfile import TemporaryDirectory

@@ -58,7 +58,7 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, clean: bool, im
 
 
 def _remarks(shown: Any) -> list[str]:
-    remarks = [f"Suggested: {it.right} for {it.wrong}" for it in shown.suggestions]
+    remarks = [f"Suggested: {suggestion.right} for {suggestion.wrong}" for suggestion in shown.suggestions]
     remarks += ["This text was imported, and is not verified."] if shown.imported else []
     remarks += [shown.reading.warning] if not shown.verified else [shown.failure]
     remarks += ["It was read with a word that has been struck from the lexicon."] if shown.outdated else []
@@ -133,7 +133,10 @@ def history(as_json: bool, **fields: Any) -> None:
     found = Client().call("ListRevisions", **fields).revisions
     if as_json:
         return print_json([to_json(revision) for revision in found])
-    rows = [(it.number, it.action, it.author, f"{it.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC") for it in found]
+    rows = [
+        (revision.number, revision.action, revision.author, f"{revision.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC")
+        for revision in found
+    ]
     print_table([("REVISION", "ACTION", "BY", "AT"), *rows])
 
 

@@ -35,7 +35,7 @@ def list_presets(name: str | None) -> None:
     print_table(
         [
             ("NAME", "VERSION", "HASH", "DESCRIPTION"),
-            *((it.name, it.version, it.hash[:12], it.description) for it in found),
+            *((preset.name, preset.version, preset.hash[:12], preset.description) for preset in found),
         ]
     )
 
@@ -82,14 +82,14 @@ def steps(as_json: bool, **fields: Any) -> None:
         return print_json(to_json(run))
     rows = [
         (
-            it.step.name,
-            it.step.engine or it.step.uses,
-            it.state + (f" {it.items_finished}/{it.items}" if it.items else ""),
-            f"{it.seconds:.1f}" if it.HasField("seconds") else "",
-            it.outputs.get("confidence", ""),
-            it.reason,
+            step.step.name,
+            step.step.engine or step.step.uses,
+            step.state + (f" {step.items_finished}/{step.items}" if step.items else ""),
+            f"{step.seconds:.1f}" if step.HasField("seconds") else "",
+            step.outputs.get("confidence", ""),
+            step.reason,
         )
-        for it in run.steps
+        for step in run.steps
     ]
     print_table([("STEP", "USES", "STATE", "SECONDS", "CONFIDENCE", ""), *rows])
 

@@ -21,7 +21,7 @@ def search(words: tuple[str, ...], document_id: str | None, limit: int, as_json:
     hits = list(islice(Client().listed("Search", "hits", query=" ".join(words), document_id=document_id), limit))
     if as_json:
         return print_json([to_json(hit) for hit in hits])
-    rows = [(it.document_id, it.title, it.number, "yes" if it.verified else "no", it.text) for it in hits]
+    rows = [(hit.document_id, hit.title, hit.number, "yes" if hit.verified else "no", hit.text) for hit in hits]
     print_table([("DOC", "TITLE", "PAGE", "VERIFIED", "LINE"), *rows])
 
 

@@ -33,7 +33,7 @@ def add_document(
             client.call("DeleteDocument", document_id=document_id)
         raise
     client.call("StartIngest", document_id=document_id, keep_order=True, transcriptions=transcriptions)
-    document = client.watch(document_id, lambda it: it.pages > it.counts["failed"] or not it.splitting)
+    document = client.watch(document_id, lambda state: state.pages > state.counts["failed"] or not state.splitting)
     if document.state == "failed":
         client.call("DeleteDocument", document_id=document_id)
         raise BadInput(document.reason)
@@ -45,10 +45,10 @@ def add_pages(
 ) -> Any:
     """Returns the document once they are all split."""
     _check_limits(upload)
-    client.watch(document_id, lambda it: not it.splitting)
+    client.watch(document_id, lambda state: not state.splitting)
     _send_files(client, document_id, upload, report, password)
     client.call("StartIngest", document_id=document_id, keep_order=True, transcriptions=transcriptions)
-    return client.watch(document_id, lambda it: not it.splitting)
+    return client.watch(document_id, lambda state: not state.splitting)
 
 
 def _check_limits(upload: Upload) -> None:

@@ -65,7 +65,7 @@ def for_grpc_code(code: str) -> type[InkloopError]:
     return next(kinds, InkloopError)
 
 
-class Misplaced(ValueError):
+class InvalidField(ValueError):
     """A fault that knows the keys that lead to it, so that its line can be named."""
 
     def __init__(self, message: str, *keys: str) -> None:

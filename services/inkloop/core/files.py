@@ -110,9 +110,9 @@ def transcribed_scans(names: Collection[str]) -> dict[str, str]:
     for text in (name for name in names if ending(name) in TEXT_ENDINGS):
         own = _folder(text)
         places = [own] if own in with_scans else [own, *_shorter(own)]
-        found = [it for folder in places for it in exactly.get((folder, _stem(text)), [])[:2]]
+        found = [scan for folder in places for scan in exactly.get((folder, _stem(text)), [])[:2]]
         if not found and own not in with_scans:
-            found = [it for folder in places for it in nearly.get((folder, _stem(text)), [])[:2]]
+            found = [scan for folder in places for scan in nearly.get((folder, _stem(text)), [])[:2]]
         if len(set(found)) == 1:
             pairs[text] = found[0]
     return pairs

@@ -35,7 +35,7 @@ def moved(lines: Sequence[Line], affine: Affine, width: int, height: int) -> lis
     def point(x: int, y: int) -> tuple[int, int]:
         return round(min(max(a * x + b * y + c, 0), width)), round(min(max(d * x + e * y + f, 0), height))
 
-    return [line.model_copy(update={"polygon": [point(*it) for it in line.polygon]}) for line in lines]
+    return [line.model_copy(update={"polygon": [point(*corner) for corner in line.polygon]}) for line in lines]
 
 
 def sides(lines: Sequence[Line], gutter: int, first: int) -> list[int]:

@@ -20,7 +20,9 @@ class Line(BaseModel):
     words: list[Word] = []
 
     def with_words(self) -> "Line":
-        return self if self.words else self.model_copy(update={"words": [Word(text=it) for it in self.text.split()]})
+        return (
+            self if self.words else self.model_copy(update={"words": [Word(text=word) for word in self.text.split()]})
+        )
 
 
 class Shown(BaseModel):

@@ -8,7 +8,7 @@ from jsonschema.exceptions import best_match
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
-from inkloop.core.errors import Misplaced
+from inkloop.core.errors import InvalidField
 
 Record = dict[str, Any]
 Schema = Mapping[str, Any]
@@ -18,11 +18,11 @@ def check_schema(schema: Schema) -> None:
     try:
         Draft202012Validator.check_schema(dict(schema))
     except SchemaError as error:
-        raise Misplaced(error.message[:200], "record_schema", *map(str, error.absolute_path)) from None
+        raise InvalidField(error.message[:200], "record_schema", *map(str, error.absolute_path)) from None
     except OverflowError:
-        raise Misplaced("a pattern in it repeats something too often", "record_schema") from None
+        raise InvalidField("a pattern in it repeats something too often", "record_schema") from None
     if schema.get("type", "object") != "object":
-        raise Misplaced("it describes one record, so its type is `object`", "record_schema")
+        raise InvalidField("it describes one record, so its type is `object`", "record_schema")
 
 
 def fault(records: object, schema: Schema) -> str | None:

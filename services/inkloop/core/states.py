@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Progress(StrEnum):
+class PageProgress(StrEnum):
     """How far the machine is with a page."""
 
     PENDING = "pending"
@@ -73,13 +73,13 @@ class Stop(StrEnum):
     BUDGET = "budget_stop"
 
 
-PAGE_STATES = (*Progress, *Verdict)
+PAGE_STATES = (*PageProgress, *Verdict)
 VERIFIED = (Verdict.CONFIRMED, Verdict.CORRECTED)
 AWAITING_APPROVAL = (Action.PROPOSED, Action.REOPENED)
-UNDER_WAY = (Progress.QUEUED, Progress.TRANSCRIBING)
+UNDER_WAY = (PageProgress.QUEUED, PageProgress.TRANSCRIBING)
 
 
-def page_state(progress: Progress, verdict: Verdict | None) -> str:
+def page_state(progress: PageProgress, verdict: Verdict | None) -> str:
     return verdict or progress
 
 

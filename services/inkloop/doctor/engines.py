@@ -32,10 +32,10 @@ async def keys(config: Config, client: Client | None) -> str:
     if client:
         with suppress(NotAllowed):
             listed = (await asyncio.to_thread(client.call, "ListEngines", check=True)).engines
-            found = [it for it in listed if it.model]  # not the local one, nor those that are only on offer
+            found = [engine for engine in listed if engine.model]  # not the local one, nor those that are only on offer
     if found is None:
         found = await asyncio.gather(*(describe(config, name, check=True) for name in config.engines))
         where = "as they are configured here"
-    if problems := [f"{it.name}: {it.problem}" for it in found if it.problem]:
+    if problems := [f"{engine.name}: {engine.problem}" for engine in found if engine.problem]:
         raise Fault(" ".join(problems))
-    return f"These answer, {where}: {', '.join(it.name for it in found)}." if found else "None is configured."
+    return f"These answer, {where}: {', '.join(engine.name for engine in found)}." if found else "None is configured."

@@ -53,7 +53,7 @@ class Examination:
     async def _configuration(self) -> str:
         self.config = config = configuration.load(self.config_file)
         declared.load(config)
-        tokens = [it for it in (config.admin_token, config.service_token, config.operator_token) if it]
+        tokens = [token for token in (config.admin_token, config.service_token, config.operator_token) if token]
         if len(set(tokens)) < len(tokens):
             raise Fault("Two of the tokens are the same, so one holder gets the other's role. Make them differ.")
         if config.database_url and not self.data:
@@ -75,7 +75,9 @@ class Examination:
         config = self.config
         is_current = await self.check("database", _with_database(place, records.schema_version))
         if self.findings[-1].status != "fault":
-            await self.check("clock", _with_database(place, lambda it: cluster.clock(it, config.lease_seconds)))
+            await self.check(
+                "clock", _with_database(place, lambda session: cluster.clock(session, config.lease_seconds))
+            )
         await self.check("NATS", cluster.nats(config))
         has_files = False
         if config.s3 and (has_files := await self.check("S3", cluster.bucket(config.s3))):
@@ -86,10 +88,12 @@ class Examination:
 
     async def _records(self, place: Place, remedy: str, *, with_files: bool) -> None:
         await self.check("presets", _with_database(place, records.preset_hashes))
-        await self.check("waiting work", _with_database(place, lambda it: records.waiting_work(it, remedy)))
+        await self.check("waiting work", _with_database(place, lambda session: records.waiting_work(session, remedy)))
         if with_files:
             blobs = place.blobs(read_only=True)
-            await self.check("stored files", _with_database(place, lambda it: records.stored_files(it, blobs)))
+            await self.check(
+                "stored files", _with_database(place, lambda session: records.stored_files(session, blobs))
+            )
 
     async def _server(self, place: Place, is_elsewhere: bool) -> str:
         try:

@@ -34,7 +34,7 @@ async def free_space(folder: Path) -> str:
 async def private(folder: Path) -> str:
     if os.name != "posix":
         return "Not checked on this system."
-    shared = [it for name in PRIVATE if (it := folder / name).exists() and it.stat().st_mode & 0o077]
+    shared = [path for name in PRIVATE if (path := folder / name).exists() and path.stat().st_mode & 0o077]
     if shared and folder.stat().st_mode & 0o011:
         raise Fault(f"Other users can get at your data. Run: chmod 700 {shlex.quote(str(folder))}")
     return "Only its owner can read the data."

@@ -66,7 +66,7 @@ async def stored_files(database: Database, blobs: Blobs) -> str:
         pages = pages.outerjoin(Reading, Reading.id == Page.reading_id).where(Page.image_hash != "").limit(SAMPLE_PAGES)
         async with database.read() as session:
             found = [
-                row for it in (Page.id >= start, Page.id < start) for row in await session.execute(pages.where(it))
+                row for part in (Page.id >= start, Page.id < start) for row in await session.execute(pages.where(part))
             ]
         return {
             key: f"page {page.number} of {document.id}"

@@ -19,7 +19,7 @@ async def remove_page(change: Change, page: Page) -> None:
     session = change.session
     await session.execute(delete(Correction).filter_by(page_id=page.id))
     retracted = delete(Occurrence).filter_by(page_id=page.id).returning(Occurrence.word, Occurrence.typed)
-    await _count(change, {it.word: it.typed for it in await session.execute(retracted)}, -1)
+    await _count(change, {row.word: row.typed for row in await session.execute(retracted)}, -1)
 
 
 async def add_page(change: Change, page: Page, revision: Revision) -> None:

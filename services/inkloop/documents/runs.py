@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from inkloop.core.finishing.doubt import outputs_of
 from inkloop.core.presets import steps
 from inkloop.core.presets.conditions import Outputs, PageFacts
-from inkloop.core.presets.steps import Key, Progress, Status
+from inkloop.core.presets.steps import Key, RunProgress, Status
 from inkloop.core.presets.workflow import Workflow
 from inkloop.documents import preset_versions, texts
 from inkloop.store.store import Change
@@ -38,15 +38,20 @@ class Run:
     def kind(self) -> str:
         return "follow-up" if self.follow_up else "step"
 
-    def progress(self, results: Results) -> Progress:
-        page, finished = self.page, {key: (it.status, Outputs(**it.outputs)) for key, it in results.items()}
+    def progress(self, results: Results) -> RunProgress:
+        page, finished = self.page, {key: (result.status, Outputs(**result.outputs)) for key, result in results.items()}
         return steps.progress(self.workflow, finished, PageFacts(page.number, page.label, page.width, page.height))
 
     def queue(
-        self, change: Change, progress: Progress, queued: Collection[Key] = (), needs_generation: int = 0, **more: Any
+        self,
+        change: Change,
+        progress: RunProgress,
+        queued: Collection[Key] = (),
+        needs_generation: int = 0,
+        **more: Any,
     ) -> None:
         page, priority = self.page, Priority.WINDOW if self.follow_up else self.page.priority
-        for due in (it for it in progress.due if it.key not in queued):
+        for due in (due for due in progress.due if due.key not in queued):
             engine = due.step.engine or ""
             fields = {
                 "engine": engine,

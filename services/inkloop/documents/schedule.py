@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, bindparam, delete, select, update
 from inkloop.core import window
 from inkloop.core.learning import ENGINE_VERSION
 from inkloop.core.presets.preset import LOCAL
-from inkloop.core.states import UNDER_WAY, Ingest, Progress
+from inkloop.core.states import UNDER_WAY, Ingest, PageProgress
 from inkloop.documents import preset_versions
 from inkloop.documents.runs import Run
 from inkloop.store.database import in_parts
@@ -76,7 +76,9 @@ async def _window_starts(change: Change) -> tuple[set[int], set[str | None]]:
     """Where the active verifiers are, or else where the last one left off, and the pages that they have open."""
     found = (await change.session.execute(CURSORS, {"document": change.document.id})).all()
     active = [cursor for cursor in found if cursor.active_at > time.time() - window.ACTIVE_SECONDS]
-    return {it.number for it in active} or {found[0].number if found else 1}, {it.held_page_id for it in active}
+    return {cursor.number for cursor in active} or {found[0].number if found else 1}, {
+        cursor.held_page_id for cursor in active
+    }
 
 
 async def _windows(change: Change, starts: set[int], size: int) -> list[list[Page]]:
@@ -100,8 +102,8 @@ async def open_pages(change: Change, start: int, limit: int, *conditions: Column
 
 
 def needs_reading(document: Document, page: Page) -> bool:
-    stale = document.free and page.progress == Progress.TRANSCRIBED and page.generation < document.generation
-    return page.verdict is None and (page.progress == Progress.PENDING or stale)
+    stale = document.free and page.progress == PageProgress.TRANSCRIBED and page.generation < document.generation
+    return page.verdict is None and (page.progress == PageProgress.PENDING or stale)
 
 
 async def freshen(change: Change, pages: Sequence[Page], priority: Priority) -> int:
@@ -124,7 +126,7 @@ async def start_runs(change: Change, pages: Sequence[Page], priority: Priority, 
     for page in pages:
         # In a window, the costly first reading begins beside the refit, since reading again is only a decode.
         eager = only_learning and page.reading_id is None and priority != Priority.BULK
-        page.run, page.progress, page.priority, page.failure = page.run + 1, Progress.QUEUED, priority, ""
+        page.run, page.progress, page.priority, page.failure = page.run + 1, PageProgress.QUEUED, priority, ""
         page.queued_at, page.insisted = time.time(), insisted
         page.preset_id, page.preset_hash = document.preset_id, document.preset_hash
         run = Run(page, whole.before_verifying)
@@ -133,7 +135,7 @@ async def start_runs(change: Change, pages: Sequence[Page], priority: Priority, 
 
 async def cancel_queued(change: Change, page: Page) -> None:
     """A page that a person has closed needs no reading that has not begun."""
-    if page.progress == Progress.QUEUED:
+    if page.progress == PageProgress.QUEUED:
         await cancel_run(change, page)
 
 
@@ -141,7 +143,7 @@ async def cancel_run(change: Change, page: Page) -> None:
     """A worker that is at it loses its claim."""
     if page.progress in UNDER_WAY:
         await change.session.execute(delete(Task).filter_by(page_id=page.id, kind="step"))
-        page.progress = Progress.TRANSCRIBED if page.reading_id else Progress.PENDING
+        page.progress = PageProgress.TRANSCRIBED if page.reading_id else PageProgress.PENDING
         change.document.has_tasks = await tasks.any_task(change.session, change.document)
 
 

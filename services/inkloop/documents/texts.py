@@ -33,7 +33,9 @@ class PageText:
     @property
     def records(self) -> list[Record] | None:
         """A person's, or else those extracted from the verified text, or else the reading's."""
-        found = (it.records for it in (self.written, self.follow_up, self.reading) if it and it.records is not None)
+        found = (
+            text.records for text in (self.written, self.follow_up, self.reading) if text and text.records is not None
+        )
         return next(found, None)
 
     @property
@@ -71,8 +73,10 @@ class PageText:
         """Those of an open page, each with its index."""
         if not (self.standing and (stored := self.standing.lines)):
             return []
-        lines = [Line(text=it["text"], polygon=[(at["x"], at["y"]) for at in it["polygon"]]) for it in stored]
-        return list(zip((it["index"] for it in stored), self._onto_image(lines, self.standing.image_hash), strict=True))
+        lines = [Line(text=line["text"], polygon=[(at["x"], at["y"]) for at in line["polygon"]]) for line in stored]
+        return list(
+            zip((line["index"] for line in stored), self._onto_image(lines, self.standing.image_hash), strict=True)
+        )
 
     def _onto_image(self, lines: list[Line], drawn_on: str) -> list[Line]:
         affine = self.page.earlier_images.get(drawn_on)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from inkloop.config import Config
 from inkloop.core.errors import InkloopError
 from inkloop.engines import catalogue
-from inkloop.engines.failures import CallFailed, Trouble
+from inkloop.engines.failures import CallFailed, FailureKind
 
 if TYPE_CHECKING:
     from inkloop.engines.language_model.client import LanguageModel
@@ -16,7 +16,7 @@ def connect(config: Config, name: str) -> "LanguageModel | OcrService":
     try:
         catalogue.is_free(config, name)
     except InkloopError as error:  # the configuration can change after a document is added
-        raise CallFailed(Trouble.UNUSABLE, str(error)) from None
+        raise CallFailed(FailureKind.UNUSABLE, str(error)) from None
     settings = catalogue.settings_of(config, name)
     if settings.provider == "azure":
         from inkloop.engines.ocr.azure import Azure

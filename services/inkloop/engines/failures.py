@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Trouble(StrEnum):
+class FailureKind(StrEnum):
     RATE_LIMITED = "rate_limited"
     DOWN = "down"  # for everyone
     SERVER_ERROR = "server_error"  # for everyone, or only for this page
@@ -15,7 +15,7 @@ class Trouble(StrEnum):
 
 @dataclass(eq=False)
 class CallFailed(Exception):
-    trouble: Trouble
+    kind: FailureKind
     reason: str
     maybe_billed: bool = False
     retry_after: float | None = None

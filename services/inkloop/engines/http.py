@@ -6,13 +6,13 @@ import httpx2
 
 from inkloop.config import EngineSettings
 from inkloop.engines import catalogue
-from inkloop.engines.failures import CallFailed, Trouble
+from inkloop.engines.failures import CallFailed, FailureKind
 from inkloop.rpc.address import LOOPBACK_NAMES
 
 
 def required_key(name: str, settings: EngineSettings) -> str:
     if not (key := catalogue.key_of(settings)) and (variables := catalogue.key_variables(settings)):
-        raise CallFailed(Trouble.UNUSABLE, f"{name} has no key. Set {variables[0]} where the server runs.")
+        raise CallFailed(FailureKind.UNUSABLE, f"{name} has no key. Set {variables[0]} where the server runs.")
     return key
 
 
@@ -20,7 +20,7 @@ def client(name: str, settings: EngineSettings) -> httpx2.AsyncClient:
     try:
         verify = ssl.create_default_context(cafile=settings.ca_file) if settings.ca_file else True
     except OSError:
-        raise CallFailed(Trouble.UNUSABLE, f"The `ca_file` of {name} holds no certificate. Correct it.") from None
+        raise CallFailed(FailureKind.UNUSABLE, f"The `ca_file` of {name} holds no certificate. Correct it.") from None
     near = httpx2.URL(settings.url or "").host in LOOPBACK_NAMES
     timeout = httpx2.Timeout(settings.timeout_seconds, connect=10)
     return httpx2.AsyncClient(verify=verify, timeout=timeout, trust_env=not near)

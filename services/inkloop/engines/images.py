@@ -10,7 +10,7 @@ from inkloop.config import EngineSettings
 
 
 @dataclass(frozen=True)
-class Appetite:
+class ImageLimits:
     long_side: int
     pixels: int
     pixels_per_token: int  # at the dearest
@@ -23,23 +23,23 @@ class Picture:
     most_tokens: int
 
 
-def appetite(settings: EngineSettings) -> Appetite:
+def image_limits(settings: EngineSettings) -> ImageLimits:
     match settings.provider:
         case "anthropic" if re.search(r"claude-(3|\w+-4(-[0-6])?(-\d{8})?$)", settings.model):
-            return Appetite(1568, 1_200_000, 700, 100)
+            return ImageLimits(1568, 1_200_000, 700, 100)
         case "anthropic":
-            return Appetite(2576, 3_700_000, 700, 100)
+            return ImageLimits(2576, 3_700_000, 700, 100)
         case "openai":
-            return Appetite(2048, 2_500_000, 400, 50_000 if "4o-mini" in settings.model else 2000)
+            return ImageLimits(2048, 2_500_000, 400, 50_000 if "4o-mini" in settings.model else 2000)
         case "azure" | "mistral":
-            return Appetite(4000, 10_000_000, 1, 0)
+            return ImageLimits(4000, 10_000_000, 1, 0)
         case "gemini":
-            return Appetite(3072, 5_000_000, 1000, 2300)
-    return Appetite(1568, 1568**2, 14 * 14, 4096)
+            return ImageLimits(3072, 5_000_000, 1000, 2300)
+    return ImageLimits(1568, 1568**2, 14 * 14, 4096)
 
 
 def prepare(master: bytes, settings: EngineSettings) -> Picture:
-    wants = appetite(settings)
+    wants = image_limits(settings)
     with Image.open(io.BytesIO(master)) as image:
         long_side = max(image.size)
         fitting = min(wants.long_side, int(long_side * (wants.pixels / (image.width * image.height)) ** 0.5))

@@ -20,7 +20,7 @@ from inkloop.core.errors import BadInput, InkloopError, NotFound, Unavailable
 from inkloop.core.states import Stop
 from inkloop.documents import charges
 from inkloop.engines.engine import Job
-from inkloop.engines.failures import CallFailed, Trouble
+from inkloop.engines.failures import CallFailed, FailureKind
 from inkloop.engines.prices import Usage
 from inkloop.store.store import Store
 from inkloop.store.tables import CachedReply, Charge, Document, Page, new_id
@@ -104,12 +104,12 @@ class PaidCalls:
         try:
             paid = await ask()
         except CallFailed as failure:
-            if failure.trouble in (Trouble.RATE_LIMITED, Trouble.DOWN, Trouble.SERVER_ERROR):
+            if failure.kind in (FailureKind.RATE_LIMITED, FailureKind.DOWN, FailureKind.SERVER_ERROR):
                 # Before anything else, so that no other call starts.
                 failure.retry_after = await engine_holds.hold(
                     self.store.database, self.name, failure.reason, failure.retry_after
                 )
-            await self._settle(job, charge_id, Paid(None, failure.trouble, None if failure.maybe_billed else 0))
+            await self._settle(job, charge_id, Paid(None, failure.kind, None if failure.maybe_billed else 0))
             raise
         await self._settle(job, charge_id, paid)
         return paid.value
@@ -143,16 +143,16 @@ class PaidCalls:
                 await asyncio.sleep(1)
 
     async def _act_on(self, job: Job, failure: CallFailed) -> NoReturn:
-        match failure.trouble:
-            case Trouble.UNUSABLE:
+        match failure.kind:
+            case FailureKind.UNUSABLE:
                 async with self.store.change(job.document.id, job.document.workspace) as change:
                     change.document.stop, change.document.reason = Stop.PAUSED, failure.reason
                 raise Postponed(0)
-            case Trouble.REJECTED:
+            case FailureKind.REJECTED:
                 raise BadInput(failure.reason)
-            case Trouble.TIMED_OUT:
+            case FailureKind.TIMED_OUT:
                 raise InkloopError(failure.reason)
-            case Trouble.SERVER_ERROR:
+            case FailureKind.SERVER_ERROR:
                 if await self._fails_only_for(job.page):
                     raise InkloopError(failure.reason)
                 raise Postponed((failure.retry_after or 0) + 2)  # so that another page tries first
@@ -161,7 +161,7 @@ class PaidCalls:
     async def _fails_only_for(self, page: Page) -> bool:
         """It has failed for this page before, and has answered for another since then."""
         of_engine = select(Charge).where(Charge.document_id == page.document_id, Charge.engine == self.name)
-        errors = of_engine.where(Charge.page_id == page.id, Charge.outcome == Trouble.SERVER_ERROR)
+        errors = of_engine.where(Charge.page_id == page.id, Charge.outcome == FailureKind.SERVER_ERROR)
         async with self.store.database.read() as session:
             first = await session.scalar(
                 errors.where(Charge.created_at >= page.queued_at).order_by(Charge.created_at).limit(1)

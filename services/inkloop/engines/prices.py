@@ -40,7 +40,7 @@ def cost(settings: EngineSettings, usage: Usage) -> int:
 
 def worst_case(settings: EngineSettings, input_tokens: int, output_tokens: int) -> int:
     written = input_tokens if settings.provider in PRICE_LISTS else 0
-    return max(cost(settings, Usage(input_tokens, output_tokens, 0, it)) for it in (0, written))
+    return max(cost(settings, Usage(input_tokens, output_tokens, 0, cached)) for cached in (0, written))
 
 
 def page_cost(settings: EngineSettings) -> int:

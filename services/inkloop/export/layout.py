@@ -45,7 +45,7 @@ def rectangle(left: int, top: int, right: int, bottom: int) -> list[Point]:
 
 def placed_lines(page: Page) -> list[PlacedLine]:
     """Lines without an outline become rows in the gap between their neighbours."""
-    lines = [PlacedLine(it.text, [(max(at.x, 0), max(at.y, 0)) for at in it.polygon]) for it in lines_of(page)]
+    lines = [PlacedLine(line.text, [(max(at.x, 0), max(at.y, 0)) for at in line.polygon]) for line in lines_of(page)]
     width, height = size_of(page)
     placed: list[PlacedLine] = []
     for has_outline, group in groupby(lines, lambda line: len(line.polygon) > 2):

@@ -30,7 +30,7 @@ class Table:
         for keys, values in self._entries(page):
             pieces = [_pieces(value) for value in values]
             for part in range(max(map(len, pieces))):
-                cells = [it[part] if part < len(it) else "" for it in pieces]
+                cells = [piece[part] if part < len(piece) else "" for piece in pieces]
                 yield [*start, *keys, *cells, "yes" if part else "", *self.constants.values()]
 
     def _entries(self, page: Page) -> Iterator[tuple[Row, Row]]:

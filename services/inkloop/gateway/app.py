@@ -71,7 +71,9 @@ async def _report(request: Request, error: Exception) -> Response:
 
 def _methods_at(request: Request) -> str:
     """Starlette names only those of a path's first route."""
-    routes = [it for it in iter_route_contexts(request.app.routes) if it.path_regex.match(request.scope["path"])]
+    routes = [
+        route for route in iter_route_contexts(request.app.routes) if route.path_regex.match(request.scope["path"])
+    ]
     return ", ".join(sorted({method for route in routes for method in route.methods or ["GET"]}))
 
 

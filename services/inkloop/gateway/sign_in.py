@@ -40,7 +40,7 @@ def set_session(request: Request, response: Response, token: str) -> None:
 
 def _cookie_name(request: Request) -> str:
     """Browsers share a host's cookies among its ports."""
-    return f"{'__Host-' * (request.url.scheme == 'https')}inkloop{request.url.port or ''}"
+    return f"{'__Host-' if request.url.scheme == 'https' else ''}inkloop{request.url.port or ''}"
 
 
 def _check_origin(request: Request) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from inkloop.core import files, iiif, limits
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.ingest import archive, uploads
-from inkloop.ingest.sources import Shelf, Taken, in_child
+from inkloop.ingest.sources import LocalFile, SourceFiles, in_child
 from inkloop.runtime import safe_http
 from inkloop.store.store import Store
 from inkloop.store.tables import Document, Source, new_id
@@ -17,7 +17,7 @@ from inkloop.tasks.tasks import Claim
 
 
 async def contents(
-    store: Store, claim: Claim, shelf: Shelf, container: Source, taken: Taken, password: str
+    store: Store, claim: Claim, source_files: SourceFiles, container: Source, local: LocalFile, password: str
 ) -> Sequence[Source]:
     """They are recorded once, so that an ingest that goes on finds the same ones."""
     async with store.database.read() as session:
@@ -26,14 +26,14 @@ async def contents(
             return known
 
     manifest = None
-    if taken.kind == "zip":
-        entries = await in_child(shelf.child, archive.entries, str(taken.path), password)
+    if local.kind == "zip":
+        entries = await in_child(source_files.child, archive.entries, str(local.path), password)
         found = [
-            Source(name=f"{container.name}/{it.name}", entry=it.index, size=it.size, left_out=it.left_out)
-            for it in entries
+            Source(name=f"{container.name}/{entry.name}", entry=entry.index, size=entry.size, left_out=entry.left_out)
+            for entry in entries
         ]
     else:
-        manifest = await in_child(shelf.child, read_manifest, str(taken.path))
+        manifest = await in_child(source_files.child, read_manifest, str(local.path))
         found = [_of_canvas(container, number, canvas) for number, canvas in enumerate(manifest.canvases, 1)]
     if not found:
         raise BadInput("the ZIP holds no files.")
@@ -65,7 +65,7 @@ def read_manifest(path: str) -> iiif.Manifest:
 
 def _of_canvas(manifest: Source, number: int, canvas: iiif.Canvas) -> Source:
     url, other_url, *_ = *canvas.urls, "", ""
-    same_host = all(safe_http.origin(it) == safe_http.origin(manifest.url) for it in canvas.urls)
+    same_host = all(safe_http.origin(url) == safe_http.origin(manifest.url) for url in canvas.urls)
     return Source(
         name=f"{manifest.name}/{number:04}.jpg",
         label=canvas.label,

@@ -6,7 +6,7 @@ from sqlalchemy import select, update
 
 from inkloop.core import files, geometry
 from inkloop.core.imported import ImportedPage
-from inkloop.core.states import Action, Ingest, Progress, Transcriptions
+from inkloop.core.states import Action, Ingest, PageProgress, Transcriptions
 from inkloop.core.text.typed import page_text
 from inkloop.documents import revisions, schedule
 from inkloop.documents.revisions import Decision
@@ -21,7 +21,7 @@ NO_SECRETS = {"url": "", "other_url": "", "authorization": "", "password": ""}
 
 async def record(change: Change, outcomes: Sequence[Outcome]) -> None:
     session, document, pages = change.session, change.document, []
-    named = await session.scalars(select(Source).where(Source.id.in_({it.source.id for it in outcomes})))
+    named = await session.scalars(select(Source).where(Source.id.in_({outcome.source.id for outcome in outcomes})))
     sources = {source.id: source for source in named}
     for outcome in outcomes:
         source, pages_in_file = sources[outcome.source.id], 0 if isinstance(outcome, Closed) else outcome.pages_in_file
@@ -46,12 +46,12 @@ async def _add_page(change: Change, split: Split) -> Page:
     page = Page(id=new_id(), document_id=document.id, number=document.pages, source_name=split.source.name)
     page.serial = page.number
     page.label = (text and text.label) or split.source.label or (image.label if image else "")
-    page.progress, page.failure = Progress.FAILED, split.failure
+    page.progress, page.failure = PageProgress.FAILED, split.failure
     if split.failure:
         change.tallies["failures", "unreadable page"] += 1
     has_text = bool(text and text.text.strip())
     if image:
-        page.progress = Progress.BLANK if image.blank and not has_text else Progress.PENDING
+        page.progress = PageProgress.BLANK if image.blank and not has_text else PageProgress.PENDING
         page.image_hash, page.width, page.height = image.sha256, image.width, image.height
     change.session.add(page)
     if text and has_text:

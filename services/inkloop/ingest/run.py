@@ -8,7 +8,7 @@ from inkloop.config import Config
 from inkloop.core.presets.preset import Preset
 from inkloop.documents.deletion import Purge
 from inkloop.ingest.arranging.pages import Arranging
-from inkloop.ingest.encryption import Seal
+from inkloop.ingest.encryption import Encryption
 from inkloop.ingest.service import IngestService
 from inkloop.ingest.split import SplitFiles
 from inkloop.rpc.server import Services
@@ -22,15 +22,15 @@ SLOTS = 4  # so that a few long volumes do not keep a short document waiting
 
 @asynccontextmanager
 async def running(store: Store, config: Config, presets: dict[str, Preset]) -> AsyncIterator[Services]:
-    seal = Seal(config.secret("service_token"))
+    encryption = Encryption(config.secret("service_token"))
     async with (
         aclosing(Children(2)) as editors,
-        aclosing(SplitFiles(store, SLOTS, config.allowed_hosts, seal)) as split,
+        aclosing(SplitFiles(store, SLOTS, config.allowed_hosts, encryption)) as split,
         working(store, "ingest", {"split": split, "purge": Purge(store)}, Capacity(SLOTS), config.lease_seconds),
     ):
         yield {
             "inkloop.v1.IngestService": partial(
                 add_IngestServiceServicer_to_server,
-                IngestService(store, config, presets, seal, Arranging(store, editors)),
+                IngestService(store, config, presets, encryption, Arranging(store, editors)),
             ),
         }

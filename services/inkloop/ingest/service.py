@@ -19,7 +19,7 @@ from inkloop.documents.views import document_message
 from inkloop.engines import catalogue, listing
 from inkloop.ingest import uploads
 from inkloop.ingest.arranging.pages import Arranging
-from inkloop.ingest.encryption import Seal
+from inkloop.ingest.encryption import Encryption
 from inkloop.presets import assignment
 from inkloop.presets.publishing import Library
 from inkloop.rpc.access import Context, caller
@@ -32,9 +32,9 @@ from inkloop.v1.ingest_pb2_grpc import IngestServiceServicer
 
 class IngestService(IngestServiceServicer):
     def __init__(
-        self, store: Store, config: Config, declared: Mapping[str, Preset], seal: Seal, arranging: Arranging
+        self, store: Store, config: Config, declared: Mapping[str, Preset], encryption: Encryption, arranging: Arranging
     ) -> None:
-        self.store, self.config, self.seal, self.arranging = store, config, seal, arranging
+        self.store, self.config, self.encryption, self.arranging = store, config, encryption, arranging
         self.declared = declared
 
     async def CreateDocument(self, request: pb.CreateDocumentRequest, context: Context) -> pb.Document:
@@ -68,7 +68,7 @@ class IngestService(IngestServiceServicer):
 
     async def AddFiles(self, request: pb.AddFilesRequest, context: Context) -> pb.AddFilesResponse:
         async with self.store.change(request.document_id, caller().workspace) as change:
-            keys = await uploads.add_files(change, request.files, self.seal, start_over=request.start_over)
+            keys = await uploads.add_files(change, request.files, self.encryption, start_over=request.start_over)
         urls = {name: self.store.blobs.signed_url("PUT", key) for name, key in keys.items()}
         return pb.AddFilesResponse(uploads=[pb.Upload(name=name, url=url) for name, url in urls.items()])
 
@@ -188,7 +188,7 @@ class IngestService(IngestServiceServicer):
         async with self.store.database.read() as session:
             return await document_message(session, await get_document(session, document_id, caller().workspace))
 
-    async def _choose(self, name: str, number: int, engine: str) -> assignment.Choice:
+    async def _choose(self, name: str, number: int, engine: str) -> assignment.Assignment:
         async with self.store.database.write() as session:
             version = await (await Library.open(session, caller().workspace, self.declared)).named(name, number)
             workflow = await preset_versions.workflow_of(session, version, version.hash, engine)

@@ -26,7 +26,7 @@ async def in_child(children: Children, function: Callable[[*Arguments], Returned
 
 
 @dataclass(frozen=True)
-class Taken:
+class LocalFile:
     path: Path
     head: bytes
 
@@ -36,7 +36,7 @@ class Taken:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class SourceFiles:
     """Where some files are: in storage or at their addresses, or else in one ZIP."""
 
     blobs: Blobs
@@ -46,7 +46,7 @@ class Shelf:
     allowed_hosts: Collection[str]
     archive: Path | None = None
 
-    async def take(self, source: Source, password: str) -> Taken:
+    async def fetch(self, source: Source, password: str) -> LocalFile:
         path = self.scratch / source.id
         if self.archive:
             files.check_size("this entry", source.size)
@@ -54,9 +54,9 @@ class Shelf:
         else:
             path = await self._kept_copy(source, path)
         with path.open("rb") as file:
-            return Taken(path, file.read(files.HEAD_BYTES))
+            return LocalFile(path, file.read(files.HEAD_BYTES))
 
-    def put_back(self, source: Source) -> None:
+    def discard(self, source: Source) -> None:
         (self.scratch / source.id).unlink(missing_ok=True)
 
     async def _kept_copy(self, source: Source, scratch: Path) -> Path:

@@ -16,8 +16,8 @@ from sqlalchemy import select
 
 from inkloop.documents import preset_versions
 from inkloop.ingest import new_pages
-from inkloop.ingest.encryption import Seal
-from inkloop.ingest.sources import Shelf
+from inkloop.ingest.encryption import Encryption
+from inkloop.ingest.sources import SourceFiles
 from inkloop.ingest.unpacking import Outcome, Split, Unpacking
 from inkloop.runtime.children import Children
 from inkloop.store import images
@@ -31,8 +31,8 @@ MOST_READY = 100  # keeps each transaction short
 
 
 class SplitFiles:
-    def __init__(self, store: Store, slots: int, allowed_hosts: Collection[str], seal: Seal) -> None:
-        self.store, self.allowed_hosts, self.seal = store, allowed_hosts, seal
+    def __init__(self, store: Store, slots: int, allowed_hosts: Collection[str], encryption: Encryption) -> None:
+        self.store, self.allowed_hosts, self.encryption = store, allowed_hosts, encryption
         self.idle = [Children(1) for _ in range(slots)]  # one for each task, since it keeps its PDF open
 
     async def run(self, claim: Claim) -> None:
@@ -44,8 +44,10 @@ class SplitFiles:
         child = self.idle.pop()
         try:
             with TemporaryDirectory(prefix="inkloop-", ignore_cleanup_errors=True) as scratch:
-                shelf = Shelf(self.store.blobs, document, child, Path(scratch), self.allowed_hosts)
-                await self._take_in(claim, Unpacking(self.store, claim, self.seal, threshold).outcomes(shelf, sources))
+                source_files = SourceFiles(self.store.blobs, document, child, Path(scratch), self.allowed_hosts)
+                await self._take_in(
+                    claim, Unpacking(self.store, claim, self.encryption, threshold).outcomes(source_files, sources)
+                )
         except BaseException:
             await child.aclose()  # it may hold a file open
             child = Children(1)

@@ -12,8 +12,8 @@ from inkloop.core.page_image import PageImage
 from inkloop.core.states import Transcriptions
 from inkloop.core.text.typed import page_text
 from inkloop.ingest import archive, containers, render, transcriptions
-from inkloop.ingest.encryption import Seal
-from inkloop.ingest.sources import UNREADABLE, Shelf, Taken, in_child
+from inkloop.ingest.encryption import Encryption
+from inkloop.ingest.sources import UNREADABLE, LocalFile, SourceFiles, in_child
 from inkloop.store.store import Store
 from inkloop.store.tables import Source
 from inkloop.tasks.tasks import Claim
@@ -47,29 +47,31 @@ Outcome = Split | Closed
 class Unpacking:
     store: Store
     claim: Claim
-    seal: Seal
+    encryption: Encryption
     blank_threshold: float
 
-    async def outcomes(self, shelf: Shelf, sources: Sequence[Source]) -> AsyncIterator[Outcome]:
+    async def outcomes(self, source_files: SourceFiles, sources: Sequence[Source]) -> AsyncIterator[Outcome]:
         beside: dict[str | None, list[Source]] = defaultdict(list)
-        for source in sorted(sources, key=lambda it: files.ending(it.name) != ".xml"):  # XML has the lines' places
+        for source in sorted(
+            sources, key=lambda source: files.ending(source.name) != ".xml"
+        ):  # XML has the lines' places
             beside[source.beside_id].append(source)
         has_scans = any(files.ending(source.name) in files.ENDINGS for source in sources)
 
-        for source in (it for it in sources if not it.finished):
+        for source in (source for source in sources if not source.finished):
             is_scan = files.ending(source.name) not in files.TEXT_ENDINGS  # until its content says otherwise
             try:
-                password = self.seal.open(source.password)
-                taken = await shelf.take(source, password)
-                is_scan = taken.kind not in (None, *files.CONTAINERS)
+                password = self.encryption.decrypt(source.password)
+                local = await source_files.fetch(source, password)
+                is_scan = local.kind not in (None, *files.CONTAINERS)
                 if is_scan:
-                    found = self._pages(shelf, source, taken, password, beside[source.id])
+                    found = self._pages(source_files, source, local, password, beside[source.id])
                 elif source.beside_id:
                     yield Closed(source)  # its scan reads it
                     continue
                 else:
-                    _check_container(source, taken, beside_scans=has_scans)
-                    found = self._contents(shelf, source, taken, password)
+                    _check_container(source, local, beside_scans=has_scans)
+                    found = self._contents(source_files, source, local, password)
                 async for outcome in found:
                     yield outcome
             except UNREADABLE as error:
@@ -77,33 +79,37 @@ class Unpacking:
                 for transcription in beside[source.id]:
                     yield Closed(transcription, "its scan cannot be opened.")
             finally:
-                shelf.put_back(source)
+                source_files.discard(source)
 
-    async def _contents(self, shelf: Shelf, container: Source, taken: Taken, password: str) -> AsyncIterator[Outcome]:
-        inside = await containers.contents(self.store, self.claim, shelf, container, taken, password)
-        async for outcome in self.outcomes(replace(shelf, archive=taken.path if taken.kind == "zip" else None), inside):
+    async def _contents(
+        self, source_files: SourceFiles, container: Source, local: LocalFile, password: str
+    ) -> AsyncIterator[Outcome]:
+        inside = await containers.contents(self.store, self.claim, source_files, container, local, password)
+        async for outcome in self.outcomes(
+            replace(source_files, archive=local.path if local.kind == "zip" else None), inside
+        ):
             yield outcome
-        await in_child(shelf.child, archive.release)
+        await in_child(source_files.child, archive.release)
         yield Closed(container)
 
     async def _pages(
-        self, shelf: Shelf, source: Source, taken: Taken, password: str, beside: Sequence[Source]
+        self, source_files: SourceFiles, source: Source, local: LocalFile, password: str, beside: Sequence[Source]
     ) -> AsyncIterator[Outcome]:
-        path, kind, single = str(taken.path), taken.kind or "", taken.kind in SINGLE_PAGE_KINDS
-        pages = 1 if single else await in_child(shelf.child, render.count_pages, path, kind, password)
+        path, kind, single = str(local.path), local.kind or "", local.kind in SINGLE_PAGE_KINDS
+        pages = 1 if single else await in_child(source_files.child, render.count_pages, path, kind, password)
         texts: list[ImportedPage] = []
         for transcription in beside:
             try:
-                texts = await self._transcription(shelf, transcription, pages, already=bool(texts)) or texts
+                texts = await self._transcription(source_files, transcription, pages, already=bool(texts)) or texts
             except UNREADABLE as error:
                 yield Closed(transcription, str(error))
-            shelf.put_back(transcription)
+            source_files.discard(transcription)
 
         for index in range(source.pages_split, pages):
             page = Split(source, pages, text=texts[index] if texts else None)
             try:
                 image = await in_child(
-                    shelf.child, render.render_page, path, kind, index, self.blank_threshold, password
+                    source_files.child, render.render_page, path, kind, index, self.blank_threshold, password
                 )
             except UNREADABLE as error:
                 place = f"{source.name}, page {index + 1}" if pages > 1 else source.name
@@ -111,23 +117,25 @@ class Unpacking:
             else:
                 yield replace(page, image=image)
         if not single:
-            await in_child(shelf.child, render.release)
+            await in_child(source_files.child, render.release)
 
-    async def _transcription(self, shelf: Shelf, source: Source, pages: int, *, already: bool) -> list[ImportedPage]:
-        taken = await shelf.take(source, self.seal.open(source.password))
-        if taken.kind not in (None, "iiif"):
+    async def _transcription(
+        self, source_files: SourceFiles, source: Source, pages: int, *, already: bool
+    ) -> list[ImportedPage]:
+        local = await source_files.fetch(source, self.encryption.decrypt(source.password))
+        if local.kind not in (None, "iiif"):
             return []  # a scan with an odd name, which has a turn of its own
         if self.claim.document.transcriptions == Transcriptions.IGNORE:
             raise BadInput("transcriptions were to be ignored.")
-        if not taken.head:
+        if not local.head:
             raise BadInput("the file is empty.")
         if already:
             raise BadInput("another transcription of the same scan was taken.")
-        if taken.path.stat().st_size > limits.TRANSCRIPTION_BYTES:
+        if local.path.stat().st_size > limits.TRANSCRIPTION_BYTES:
             raise TooLarge(f"a transcription has at most {limits.TRANSCRIPTION_BYTES // 10**6} MB.")
-        content = await asyncio.to_thread(taken.path.read_bytes)
+        content = await asyncio.to_thread(local.path.read_bytes)
         found: list[ImportedPage] = await in_child(
-            shelf.child, transcriptions.parse, content, files.ending(source.name) == ".xml"
+            source_files.child, transcriptions.parse, content, files.ending(source.name) == ".xml"
         )
         if len(found) != pages:
             raise BadInput(f"it has {len(found)} pages and its scan has {pages}. Divide the pages with form feeds.")
@@ -136,10 +144,10 @@ class Unpacking:
         return found
 
 
-def _check_container(source: Source, taken: Taken, *, beside_scans: bool) -> None:
-    if taken.kind is None or source.container_id:
-        raise BadInput(files.why_no_scan(source.name, taken.head))
-    if taken.kind == "iiif" and beside_scans and not source.url:  # it most likely describes those
+def _check_container(source: Source, local: LocalFile, *, beside_scans: bool) -> None:
+    if local.kind is None or source.container_id:
+        raise BadInput(files.why_no_scan(source.name, local.head))
+    if local.kind == "iiif" and beside_scans and not source.url:  # it most likely describes those
         raise BadInput("it is not a scan. A IIIF manifest is followed only when it is added by itself.")
 
 

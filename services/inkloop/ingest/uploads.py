@@ -9,7 +9,7 @@ from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge, WrongState
 from inkloop.core.states import Ingest, Transcriptions
 from inkloop.core.text.typed import short, short_name
-from inkloop.ingest.encryption import Seal
+from inkloop.ingest.encryption import Encryption
 from inkloop.runtime import safe_http
 from inkloop.store import keys
 from inkloop.store.store import Change
@@ -19,7 +19,9 @@ from inkloop.tasks.tasks import Priority
 from inkloop.v1.ingest_pb2 import File
 
 
-async def add_files(change: Change, announced: Sequence[File], seal: Seal, *, start_over: bool) -> dict[str, str]:
+async def add_files(
+    change: Change, announced: Sequence[File], encryption: Encryption, *, start_over: bool
+) -> dict[str, str]:
     """Gives the key that each file without a URL is to be uploaded to."""
     session, document = change.session, change.document
     if document.ingest == Ingest.RUNNING:
@@ -44,7 +46,7 @@ async def add_files(change: Change, announced: Sequence[File], seal: Seal, *, st
             session.add(sources.setdefault(file.name, source))
             count, pages = count + 1, pages + source.pages
         source.size, source.url, source.authorization = file.size, file.url, file.authorization
-        source.password = seal.close(file.password)
+        source.password = encryption.encrypt(file.password)
     files.check_file_count(count)
     files.check_page_count(document.pages + pages)
     return {file.name: keys.upload(document, sources[file.name].id) for file in announced if not file.url}

@@ -11,7 +11,7 @@ from inkloop.store.tables import Document
 
 
 @dataclass(frozen=True)
-class Choice:
+class Assignment:
     version_id: str
     workflow: Workflow
     free: bool
@@ -24,7 +24,7 @@ class Choice:
         document.follows_up = len(self.workflow.after_verifying.steps) > 1 and not document.benchmark_id
 
 
-async def checked(config: Config, version_id: str, workflow: Workflow, engine: str) -> Choice:
+async def checked(config: Config, version_id: str, workflow: Workflow, engine: str) -> Assignment:
     """Refuses an engine that is unknown, whose price is, or that cannot do its step."""
 
     def is_free() -> bool:
@@ -36,4 +36,4 @@ async def checked(config: Config, version_id: str, workflow: Workflow, engine: s
     if not any(step.uses == "read" for _, step in workflow.walk()):
         raise BadInput(f"The preset {workflow.preset.name} has no read step, so it can only be another's child.")
     kraken_engines = sorted(name for name in workflow.before_verifying.engines if catalogue.is_kraken(config, name))
-    return Choice(version_id, workflow, await asyncio.to_thread(is_free), kraken_engines)
+    return Assignment(version_id, workflow, await asyncio.to_thread(is_free), kraken_engines)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core.errors import BadInput, Misplaced, NotFound
+from inkloop.core.errors import BadInput, InvalidField, NotFound
 from inkloop.core.presets import preset as rules
 from inkloop.core.presets import preset_file, step_graph
 from inkloop.core.presets.preset import LOCAL, Preset
@@ -35,7 +35,7 @@ class Library:
             if is_declared or (name not in declared and (current is None or current.built_in)):
                 try:
                     version = library.newest[name] = await library.next_version(preset)
-                except Misplaced as error:
+                except InvalidField as error:
                     raise BadInput(f"The declared preset {name} cannot be used: {preset_file.explain(error)}") from None
                 version.built_in = not is_declared
                 session.add(version)
@@ -64,24 +64,24 @@ class Library:
     async def _pinned(self, preset: Preset) -> Preset:
         """A preset without records of its own takes its children's."""
         steps, size = (
-            {name: it.model_copy(update={"pinned": None}) for name, it in preset.steps.items()},
+            {name: step.model_copy(update={"pinned": None}) for name, step in preset.steps.items()},
             len(preset.steps),
         )
-        for name, step in (it for it in preset.steps.items() if it[1].uses == "preset"):
+        for name, step in (entry for entry in preset.steps.items() if entry[1].uses == "preset"):
             try:
                 version = await self.named(step.options(Child).name, step.options(Child).version)
             except NotFound as error:
-                raise Misplaced(str(error), "steps", name, "with") from None
+                raise InvalidField(str(error), "steps", name, "with") from None
             child = await preset_versions.workflow_of(self.session, version, version.hash, LOCAL)
-            kinds, size = {it.uses for _, it in child.walk()}, size + len(list(child.walk()))
+            kinds, size = {inner.uses for _, inner in child.walk()}, size + len(list(child.walk()))
             is_after_gate = step_graph.gate_of(steps) in step_graph.ancestors(steps)[name]
             if "verify" in kinds or (is_after_gate and kinds & set(BEFORE_VERIFYING)):
-                raise Misplaced("a child has no verify step, and none that reads after verification", "steps", name)
+                raise InvalidField("a child has no verify step, and none that reads after verification", "steps", name)
             if size > MOST_STEPS:
-                raise Misplaced(f"a preset has at most {MOST_STEPS} steps with its children's", "steps", name)
+                raise InvalidField(f"a preset has at most {MOST_STEPS} steps with its children's", "steps", name)
             if (shape := child.preset.record_shape) is not None:
                 if preset.record_shape not in (None, shape):
-                    raise Misplaced("the child has other records. Give this preset the same, or none", "steps", name)
+                    raise InvalidField("the child has other records. Give this preset the same, or none", "steps", name)
                 preset = preset.model_copy(update={"record_schema": dict(shape)})
             steps[name] = step.model_copy(update={"pinned": version.hash})
         return preset.model_copy(update={"steps": steps})

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.config import Config
-from inkloop.core.errors import BadInput, Misplaced, NotFound, WrongState
+from inkloop.core.errors import BadInput, InvalidField, NotFound, WrongState
 from inkloop.core.presets import preset_file
 from inkloop.core.presets.preset import Preset
 from inkloop.documents import preset_versions
@@ -36,7 +36,7 @@ class PresetService(PresetServiceServicer):
                 if not request.dry_run:
                     session.add(version)
                 return await self._in_full(session, version)
-        except Misplaced as error:
+        except InvalidField as error:
             raise await asyncio.to_thread(preset_file.refusal, error, request.yaml) from None
 
     async def GetPreset(self, request: pb.GetPresetRequest, context: Context) -> pb.PresetVersion:
@@ -77,7 +77,7 @@ class PresetService(PresetServiceServicer):
             try:
                 catalogue.check_serves(self.config, step)
             except (NotFound, BadInput) as error:
-                raise Misplaced(str(error), "steps", name, "engine") from None
+                raise InvalidField(str(error), "steps", name, "engine") from None
 
     def _in_brief(self, version: PresetVersion) -> pb.PresetVersion:
         try:

@@ -39,7 +39,9 @@ class JsonLines(logging.Formatter):
             line["trace_id"] = trace.split("-")[1]
         if record.exc_info and (error := record.exc_info[1]):
             line["error"] = type(error).__name__
-            line["stack"] = [f"{it.filename}:{it.lineno} {it.name}" for it in traceback.extract_tb(error.__traceback__)]
+            line["stack"] = [
+                f"{frame.filename}:{frame.lineno} {frame.name}" for frame in traceback.extract_tb(error.__traceback__)
+            ]
         return json.dumps(line)
 
 

@@ -30,12 +30,12 @@ VALUES_PER_STATEMENT = 2000
 OUTAGES = ("08", "25006", "25P03", "40", "53", "57", "58")
 
 
-class Keeping(Session):
+class RetainingSession(Session):
     """A session forgets a record that nobody refers to, and a change would fetch the same few again and again."""
 
 
-@event.listens_for(Keeping, "loaded_as_persistent")
-@event.listens_for(Keeping, "pending_to_persistent")
+@event.listens_for(RetainingSession, "loaded_as_persistent")
+@event.listens_for(RetainingSession, "pending_to_persistent")
 def _keep(session: Session, record: object) -> None:
     if isinstance(record, Cursor | PresetVersion | Reading | Revision):
         session.info.setdefault("kept", []).append(record)
@@ -75,7 +75,9 @@ class Database:
             hide_parameters=True,
         )
         limit = f"SET idle_in_transaction_session_timeout = {round(idle_seconds * 1000)}"
-        event.listen(writer.sync_engine, "connect", lambda opened, _: opened.run_async(lambda it: it.execute(limit)))
+        event.listen(
+            writer.sync_engine, "connect", lambda opened, _: opened.run_async(lambda driver: driver.execute(limit))
+        )
         event.listen(writer.sync_engine, "checkout", _replace_if_closed)
         return cls(writer.execution_options(isolation_level="REPEATABLE READ"), writer, nullcontext())
 
@@ -90,7 +92,7 @@ class Database:
         async with (
             self.turn,
             _reporting_outages(),
-            AsyncSession(self.writer, expire_on_commit=False, sync_session_class=Keeping) as session,
+            AsyncSession(self.writer, expire_on_commit=False, sync_session_class=RetainingSession) as session,
         ):
             yield session
             await session.commit()

@@ -84,9 +84,9 @@ class S3Blobs:
         def walk() -> list[Listed]:
             found = self.client.list_objects(bucket_name=self.bucket, prefix=prefix, recursive=True)
             return [
-                Listed(str(it.object_name), it.size or 0, it.last_modified.timestamp())
-                for it in found
-                if it.last_modified
+                Listed(str(blob.object_name), blob.size or 0, blob.last_modified.timestamp())
+                for blob in found
+                if blob.last_modified
             ]
 
         return await _in_thread(walk)

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, select
 from sqlalchemy.orm import aliased
 
 from inkloop.core.errors import NotFound
-from inkloop.core.states import Progress
+from inkloop.core.states import PageProgress
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, EngineState, Page, Task, new_id
 from inkloop.tasks import engine_holds
@@ -114,7 +114,7 @@ def _fitting(found: Sequence[Task], left: Counter[str]) -> list[Task]:
 async def _take(change: Change, taken: Sequence[Task], lease_seconds: float) -> list[Claim]:
     document, page_ids = change.document, {task.page_id for task in taken} - {None}
     pages = (
-        {it.id: it for it in await change.session.scalars(select(Page).where(Page.id.in_(page_ids)))}
+        {page.id: page for page in await change.session.scalars(select(Page).where(Page.id.in_(page_ids)))}
         if page_ids
         else {}
     )
@@ -123,8 +123,8 @@ async def _take(change: Change, taken: Sequence[Task], lease_seconds: float) -> 
     for task in taken:
         task.claim, task.due_at = new_id(), document.served_at + lease_seconds
         task.attempts += 1  # counted now, because a worker that dies cannot count it later
-        if task.kind == "step" and (page := pages[task.page_id or ""]).progress == Progress.QUEUED:
-            page.progress = Progress.TRANSCRIBING
+        if task.kind == "step" and (page := pages[task.page_id or ""]).progress == PageProgress.QUEUED:
+            page.progress = PageProgress.TRANSCRIBING
             if task.engine:  # a later step must not make an old reading look fresh
                 page.generation = document.learned_generation
     return [Claim(task, document, pages.get(task.page_id or "")) for task in taken]

@@ -22,7 +22,7 @@ async def register(database: Database, name: str) -> None:
 
 
 async def hold(database: Database, name: str, reason: str, seconds: float | None) -> float:
-    """Gives the seconds that are left. Unless the provider names them, they double while the trouble lasts."""
+    """Gives the seconds that are left. Unless the provider names them, they double while the kind lasts."""
     await register(database, name)
     async with database.write() as session:
         state, now = await session.get_one(EngineState, name, with_for_update=True), time.time()

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, delete, exists, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.errors import NotFound
-from inkloop.core.states import Progress
+from inkloop.core.states import PageProgress
 from inkloop.runtime import tracing
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Page, Task, new_id
@@ -97,8 +97,8 @@ async def holding_any(store: Store, claims: Sequence[Claim]) -> AsyncIterator[tu
     """For claims of one document. Yields the tasks of those that still stand, by claim."""
     try:
         async with store.change(claims[0].document.id, None) as change:
-            found = await change.session.scalars(select(Task).where(Task.id.in_([it.task.id for it in claims])))
-            ours = {it.task.claim for it in claims}
+            found = await change.session.scalars(select(Task).where(Task.id.in_([claim.task.id for claim in claims])))
+            ours = {claim.task.claim for claim in claims}
             if not (held := {task.claim: task for task in found if task.claim in ours}):
                 raise ClaimLost
             yield change, held
@@ -119,7 +119,7 @@ async def hand_back(change: Change, task: Task, *, delay: float, use_attempt: bo
     if not use_attempt:
         task.attempts = max(task.attempts - 1, 0)
     if task.kind == "step":
-        await change.session.execute(update(Page).where(Page.id == task.page_id).values(progress=Progress.QUEUED))
+        await change.session.execute(update(Page).where(Page.id == task.page_id).values(progress=PageProgress.QUEUED))
     change.queues_to_wake.add(task.queue)
 
 

@@ -16,7 +16,7 @@ from inkloop.store.store import Store
 from inkloop.tasks import engine_holds as engine_states
 from inkloop.tasks.worker import Capacity, Handler, working
 from inkloop.transcribe.refit import Refit
-from inkloop.transcribe.step_dispatch import Kinds
+from inkloop.transcribe.step_dispatch import StepDispatch
 from inkloop.transcribe.steps import RunStep
 from inkloop.transcribe.training import Train
 
@@ -34,7 +34,7 @@ async def running(store: Store, config: Config) -> AsyncIterator[Services]:
         channel = await stack.enter_async_context(service_channel(config.addresses.verify))
         verify, local = VerifyClient(channel, config.secret("service_token")), LocalEngine(store.blobs, children)
         engines = await stack.enter_async_context(Engines(store, config, verify, local))
-        steps = RunStep(store, Kinds(engines, verify, await stack.enter_async_context(aclosing(Children(1)))))
+        steps = RunStep(store, StepDispatch(engines, verify, await stack.enter_async_context(aclosing(Children(1)))))
         stack.push_async_callback(steps.aclose)
         refit = Refit(store, engines, config.train_after_pages)
         handlers: dict[str, Handler] = {"step": steps, "follow-up": steps, "refit": refit}

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from sqlalchemy import delete, select
 
 from inkloop.core import window
-from inkloop.core.presets.steps import Key, Status
-from inkloop.core.presets.steps import Progress as StepsProgress
+from inkloop.core.presets.steps import Key, RunProgress, Status
 from inkloop.core.reading import Transcript
-from inkloop.core.states import Progress
+from inkloop.core.states import PageProgress
 from inkloop.core.text.typed import page_text
 from inkloop.documents import runs, schedule, search_index, texts
 from inkloop.documents.runs import CLOSING, FOLLOW_UP, Results, Run
@@ -31,39 +30,45 @@ class Finished:
 async def record(change: Change, finished: Sequence[Finished]) -> None:
     """For tasks of one document, with as many statements for all as for one."""
     session, by_run = change.session, defaultdict(list)
-    for it in finished:
-        by_run[it.task.page_id, it.task.kind].append(it)
-    pages = {it.id: it for it in await session.scalars(select(Page).where(Page.id.in_({key[0] for key in by_run})))}
+    for step in finished:
+        by_run[step.task.page_id, step.task.kind].append(step)
+    pages = {
+        page.id: page for page in await session.scalars(select(Page).where(Page.id.in_({key[0] for key in by_run})))
+    }
     found = await runs.of_pages(session, change.document, [(pages[page_id or ""], kind) for page_id, kind in by_run])
-    await tasks.finish(change, *(it.task for it in finished))
+    await tasks.finish(change, *(step.task for step in finished))
     others = defaultdict(list)
     for task in await session.scalars(select(Task).where(Task.page_id.in_(pages))):
         others[task.page_id, task.kind].append(task)
 
     to_advance = []
     for run, (key, own) in zip(found, by_run.items(), strict=True):
-        for task, result in ((it.task, it.result) for it in own if it.result):
+        for task, result in ((step.task, step.result) for step in own if step.result):
             result.page_id, result.run, result.step, result.item = run.page.id, run.number, task.subject, task.item
             session.add(result)
-        if {it.task.subject for it in own} - {task.subject for task in others[key]}:  # not just one item among many
+        if {step.task.subject for step in own} - {task.subject for task in others[key]}:  # not just one item among many
             to_advance.append(run)
     shown, ended = [], set()
     for run, results in zip(to_advance, await runs.results_of(session, to_advance), strict=True):
         key, progress = (run.page.id, run.kind), run.progress(results)
-        in_hand, wanted = ChainMap(*(dict(it.in_hand) for it in by_run[key])), wanted_at_end(progress)
+        in_hand, wanted = ChainMap(*(dict(step.in_hand) for step in by_run[key])), wanted_at_end(progress)
         if not (progress.due or others[key]) and (wanted is None or wanted in in_hand):
             shown += await _end(change, run, progress, results, in_hand[wanted] if wanted else None)
             ended.add(key)
         elif progress.due or not others[key]:
-            run.queue(change, progress, {(it.subject, it.item) for it in others[key]}, trace=by_run[key][0].task.trace)
+            run.queue(
+                change, progress, {(task.subject, task.item) for task in others[key]}, trace=by_run[key][0].task.trace
+            )
 
     for page in (run.page for run in found if not run.follow_up and (run.page.id, run.kind) not in ended):
-        page.progress = Progress.TRANSCRIBING if any(it.claim for it in others[page.id, "step"]) else Progress.QUEUED
+        page.progress = (
+            PageProgress.TRANSCRIBING if any(task.claim for task in others[page.id, "step"]) else PageProgress.QUEUED
+        )
         if page.verdict and not page.insisted:
             await schedule.cancel_queued(change, page)
     await search_index.update(change, shown)
     read = [run.page for run in found if (run.page.id, run.kind) in ended and not run.follow_up]
-    if any(page.progress != Progress.TRANSCRIBED or schedule.needs_reading(change.document, page) for page in read):
+    if any(page.progress != PageProgress.TRANSCRIBED or schedule.needs_reading(change.document, page) for page in read):
         await schedule.advance(change)  # otherwise no window has moved
 
 
@@ -73,19 +78,19 @@ async def abandon(change: Change, task: Task, reason: str) -> None:
     if task.kind == "follow-up":
         (await change.session.get_one(FollowUp, page.id)).failure = reason
     else:
-        page.failure, page.progress = reason, Progress.TRANSCRIBED if page.reading_id else Progress.FAILED
+        page.failure, page.progress = reason, PageProgress.TRANSCRIBED if page.reading_id else PageProgress.FAILED
         page.generation = change.document.generation  # or it would be read again at once
     await change.session.execute(delete(Task).filter_by(page_id=page.id, kind=task.kind))
     await tasks.finish(change, task)
     await schedule.advance(change)
 
 
-def wanted_at_end(progress: StepsProgress) -> Key | None:
+def wanted_at_end(progress: RunProgress) -> Key | None:
     return progress.outcome.result if progress.outcome and progress.outcome.status == Status.DONE else None
 
 
 async def _end(
-    change: Change, run: Run, progress: StepsProgress, results: Results, found: Transcript | None
+    change: Change, run: Run, progress: RunProgress, results: Results, found: Transcript | None
 ) -> list[tuple[Page, str]]:
     """Gives the page with its text, if that has changed."""
     page, document, outcome = run.page, change.document, progress.outcome
@@ -103,7 +108,7 @@ async def _end(
     if page.reading_id is None and page.priority == Priority.AWAITED:
         await _tally_waiting(change, page)
     if result and found:
-        times = [it.seconds for it in results.values()]
+        times = [result.seconds for result in results.values()]
         if page.reading_id is None and None not in times:  # a later reading may be only a decode
             document.read_times = window.with_measurement(document.read_times, sum(filter(None, times)))
         change.session.add(reading := _reading(page, result, found, failures))
@@ -114,8 +119,8 @@ async def _end(
         ]
     else:  # or a page that keeps its old reading would be read again at once
         page.generation = document.learned_generation
-    without_reading = Progress.BLANK if result and result.status == Status.BLANK else Progress.FAILED
-    page.progress = Progress.TRANSCRIBED if page.reading_id else without_reading
+    without_reading = PageProgress.BLANK if result and result.status == Status.BLANK else PageProgress.FAILED
+    page.progress = PageProgress.TRANSCRIBED if page.reading_id else without_reading
     if page.run > 1:
         await _drop_unseen_runs(change, page)
     return shown

@@ -17,7 +17,7 @@ from inkloop.runtime.children import Arguments, Children, Returned
 WHOLE_LEXICON = Settings(lexicon_words=2000, neighbours=0)
 
 
-class Kinds:
+class StepDispatch:
     def __init__(self, engines: Engines, verify: VerifyClient, children: Children) -> None:
         self.engines, self.verify, self.children = engines, verify, children
 
@@ -78,7 +78,7 @@ def _join(job: Job) -> Result:
         raise BadInput("Some of its items failed, so the records would be incomplete.")
     joined = (parts[0] if parts[0].lines else job.inputs[0]).model_copy(update={"parts": list(job.items)})
     if not parts[0].lines and parts[0].records is not None:
-        joined.records, joined.derived_records = [it for part in parts for it in part.records or ()], None
+        joined.records, joined.derived_records = [record for part in parts for record in part.records or ()], None
     elif not parts[0].lines:
-        joined.derived_records = [it for part in parts for it in part.derived_records or ()]
+        joined.derived_records = [derived_record for part in parts for derived_record in part.derived_records or ()]
     return Result(Status.DONE, joined)

@@ -22,7 +22,7 @@ from inkloop.tasks.batches import Batches
 from inkloop.tasks.tasks import Claim, ClaimLost
 from inkloop.tasks.worker import Postponed
 from inkloop.transcribe.runs import Finished, abandon, record, wanted_at_end
-from inkloop.transcribe.step_dispatch import Kinds
+from inkloop.transcribe.step_dispatch import StepDispatch
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Done:
 class RunStep:
     """The steps of one document that begin or end together share a transaction."""
 
-    def __init__(self, store: Store, kinds: Kinds) -> None:
+    def __init__(self, store: Store, kinds: StepDispatch) -> None:
         self.store, self.kinds = store, kinds
         self.loading, self.committing = Batches(self._load), Batches(self._commit)
 
@@ -60,7 +60,7 @@ class RunStep:
         key, progress = (claim.task.subject, claim.task.item), run.progress(earlier.results)
         if key == CLOSING:
             done = Done(claim, None, {wanted: await earlier.get(wanted)} if (wanted := wanted_at_end(progress)) else {})
-        elif due := next((it for it in progress.due if it.key == key), None):
+        elif due := next((due for due in progress.due if due.key == key), None):
             since = run.page.queued_at if run.page.insisted and not run.follow_up else None
             started, outcome = time.monotonic(), await self._perform(claim, due, earlier, since)
             result = await self._keep(claim, outcome, time.monotonic() - started)
@@ -85,21 +85,23 @@ class RunStep:
     async def _load(self, claims: Sequence[Claim]) -> list[tuple[Run, Earlier]]:
         async with self.store.database.read() as session:
             found = await runs.of_pages(
-                session, claims[0].document, [(it.page, it.task.kind) for it in claims if it.page]
+                session, claims[0].document, [(claim.page, claim.task.kind) for claim in claims if claim.page]
             )
             verified = [
-                (await texts.of_page(session, it.page)).as_transcript() if it.follow_up else None for it in found
+                (await texts.of_page(session, run.page)).as_transcript() if run.follow_up else None for run in found
             ]
             each = zip(found, await runs.results_of(session, found), verified, strict=True)
             return [(run, Earlier(self.store.blobs, results, text)) for run, results, text in each]
 
     async def _commit(self, done: Sequence[Done]) -> list[bool]:
         """Whether each claim still stood."""
-        async with tasks.holding_any(self.store, [it.claim for it in done]) as (change, held):
-            standing = [it for it in done if it.claim.task.claim in held]
-            change.document.cache_hits += sum(it.cached for it in standing)
-            await record(change, [Finished(held[it.claim.task.claim], it.result, it.in_hand) for it in standing])
-        return [it.claim.task.claim in held for it in done]
+        async with tasks.holding_any(self.store, [step.claim for step in done]) as (change, held):
+            standing = [step for step in done if step.claim.task.claim in held]
+            change.document.cache_hits += sum(step.cached for step in standing)
+            await record(
+                change, [Finished(held[step.claim.task.claim], step.result, step.in_hand) for step in standing]
+            )
+        return [step.claim.task.claim in held for step in done]
 
     async def _perform(self, claim: Claim, due: Due, earlier: Earlier, fresh_since: float | None) -> Result:
         assert claim.page

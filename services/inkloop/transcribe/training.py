@@ -62,9 +62,13 @@ class Attempt:
 
     async def run(self) -> None:
         training = await self._plan()
-        with_images = [it for it in self.curriculum.lessons if it[1].image_hash][:MOST_PAGES]
-        held_out = [it for it in self.curriculum.lessons if it[1].page_id in training.held_out and it[1].is_whole]
-        taught = [it for it in with_images if it[1].page_id not in training.held_out]
+        with_images = [lesson for lesson in self.curriculum.lessons if lesson[1].image_hash][:MOST_PAGES]
+        held_out = [
+            lesson
+            for lesson in self.curriculum.lessons
+            if lesson[1].page_id in training.held_out and lesson[1].is_whole
+        ]
+        taught = [with_image for with_image in with_images if with_image[1].page_id not in training.held_out]
         if len(held_out) < len(training.held_out) or training.engine_version != ENGINE_VERSION:
             await _start_over(self.store, self.claim)
 
@@ -85,7 +89,10 @@ class Attempt:
                 seen = {page_id for winner in winners if winner for page_id in winner.page_ids}
                 own = [lesson for teacher, lesson in self.curriculum.lessons if teacher is self.claim.document]
                 whole = [lesson for lesson in own if lesson.is_whole and lesson.image_hash and lesson.text.strip()]
-                unseen = sorted((it for it in whole if it.page_id not in seen), key=lambda it: _shuffled(it.image_hash))
+                unseen = sorted(
+                    (lesson for lesson in whole if lesson.page_id not in seen),
+                    key=lambda lesson: _shuffled(lesson.image_hash),
+                )
                 training.held_out = [lesson.page_id for lesson in unseen[: learning.held_out_count(len(whole))]]
                 training.pages, training.engine_version = max(training.pages, len(whole)), ENGINE_VERSION
                 if not training.held_out or len(whole) < learning.FEWEST_TO_TRAIN:

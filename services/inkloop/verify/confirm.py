@@ -9,7 +9,7 @@ from sqlalchemy import select
 from inkloop.core import records as record_rules
 from inkloop.core.errors import BadInput, NotFound, WrongState
 from inkloop.core.records import Record
-from inkloop.core.states import VERIFIED, Action, Progress
+from inkloop.core.states import VERIFIED, Action, PageProgress
 from inkloop.core.text.typed import page_text
 from inkloop.core.window import with_measurement
 from inkloop.documents import preset_versions, revisions, schedule
@@ -81,7 +81,7 @@ async def skip(decision: Decision) -> None:
 async def undo(decision: Decision) -> None:
     change, page, undone = decision.change, decision.page, await decision.standing()
     if undone is None:
-        hint = " To have a blank page read, use `inkloop reread`." if page.progress == Progress.BLANK else ""
+        hint = " To have a blank page read, use `inkloop reread`." if page.progress == PageProgress.BLANK else ""
         raise WrongState(f"Page {page.number} has no confirmation or skip to undo.{hint}")
     if undone.action == Action.REOPENED and undone.author != decision.author:
         raise WrongState(f"Page {page.number} was reopened by {undone.author}. It needs an approval now.")
@@ -122,7 +122,11 @@ async def _reading_seen(change: Change, page: Page, reading_id: str, text: str |
     readings = [reading for reading in found if reading_id in ("", reading.id)]
     if reading_id and not readings:
         raise NotFound(f"Page {page.number} has no reading {reading_id[:40]!r}. Get the page again.")
-    return max(readings, key=lambda it: (it.text == text, it.seen_at or 0, it.id == page.reading_id), default=None)
+    return max(
+        readings,
+        key=lambda reading: (reading.text == text, reading.seen_at or 0, reading.id == page.reading_id),
+        default=None,
+    )
 
 
 async def _check_records(change: Change, records: list[Record]) -> None:

@@ -21,7 +21,8 @@ def commonest(document: Document) -> Select[LexiconWord]:
 async def for_context(session: AsyncSession, document: Document, limit: int) -> list[str]:
     trusted = (LexiconWord.pages >= 2) | (LexiconWord.typed_pages > 0)
     return [
-        it.word for it in await session.scalars(commonest(document).where(trusted, ~LexiconWord.struck).limit(limit))
+        entry.word
+        for entry in await session.scalars(commonest(document).where(trusted, ~LexiconWord.struck).limit(limit))
     ]
 
 
@@ -54,10 +55,10 @@ async def suggestions(session: AsyncSession, document: Document, text: str) -> l
         corrections = (await session.scalars(made)).all()
         if not corrections:
             continue
-        votes = Counter((it.wrong, it.right) for it in corrections)
-        dismissed = {(it.wrong, it.right) for it in corrections if it.dismissed}
+        votes = Counter((correction.wrong, correction.right) for correction in corrections)
+        dismissed = {(correction.wrong, correction.right) for correction in corrections if correction.dismissed}
         involved = commonest(document).where(LexiconWord.word.in_({word for pair in votes for word in pair}))
-        known = {it.word: it for it in await session.scalars(involved)}
+        known = {entry.word: entry for entry in await session.scalars(involved)}
         for (wrong, right), count in sorted(votes.items(), key=lambda item: (item[1], item[0])):
             outvoted = wrong in known and not known[wrong].struck and known[wrong].pages >= count
             if not (outvoted or known[right].struck or (wrong, right) in dismissed):

@@ -25,8 +25,8 @@ class LexiconService(LexiconServiceServicer):
             found = (await session.scalars(query.offset(start).limit(size + 1))).all()
         return pb.ListWordsResponse(
             words=[
-                pb.LexiconWord(word=it.word, pages=it.pages, typed=it.typed_pages > 0, struck=it.struck)
-                for it in found[:size]
+                pb.LexiconWord(word=entry.word, pages=entry.pages, typed=entry.typed_pages > 0, struck=entry.struck)
+                for entry in found[:size]
             ],
             next_page_token=str(start + size) if len(found) > size else "",
         )

@@ -79,20 +79,20 @@ async def _queues(session: AsyncSession, now: float) -> list[Metric]:
             "tasks",
             "Queue depth",
             ["queue", "state"],
-            [(it, name, found.get((it, name), [0])[0]) for it in queues for name in states],
+            [(queue, name, found.get((queue, name), [0])[0]) for queue in queues for name in states],
         ),
         _gauge(
             "queue_stalled_seconds",
             "How long due work has had no worker",
             ["queue"],
-            [(it, stalled.get(it, 0)) for it in queues],
+            [(queue, stalled.get(queue, 0)) for queue in queues],
         ),
         _gauge("demand_slots", "The readings at once that all documents need", [], [[await demand.total(session)]]),
         _gauge(
             "engine_held",
             "The engine is down, or has asked for a pause",
             ["engine"],
-            [(it, 1) for it in await engine_holds.held(session)],
+            [(engine, 1) for engine in await engine_holds.held(session)],
         ),
     ]
 
@@ -113,7 +113,10 @@ async def _verifying(session: AsyncSession, now: float) -> list[Metric]:
     return [
         *(
             _gauge(
-                name, f"{letter} of a document in use", ["document"], [(it, getattr(paces[it], name)) for it in paces]
+                name,
+                f"{letter} of a document in use",
+                ["document"],
+                [(pace, getattr(paces[pace], name)) for pace in paces],
             )
             for name, letter in figures.items()
         ),
@@ -133,17 +136,17 @@ async def _totals(session: AsyncSession) -> list[Metric]:
     )
     totals = (await session.execute(sums.group_by(Document.workspace))).all()
     tallies = (await session.scalars(select(Tally))).all()
-    failures = [(it.reason, it.total) for it in tallies if it.name == "failures"]
-    waited = sum(it.total for it in tallies if it.name == "waiting")
+    failures = [(tally.reason, tally.total) for tally in tallies if tally.name == "failures"]
+    waited = sum(tally.total for tally in tallies if tally.name == "waiting")
     return [
         _gauge(
             "spent_usd",
             "By the documents that exist",
             ["workspace"],
-            [(it[0], money.to_usd(int(it[1]))) for it in totals],
+            [(total[0], money.to_usd(int(total[1]))) for total in totals],
         ),
-        _gauge("blob_bytes", "As of the last hourly sweep", ["workspace"], [(it[0], it[2]) for it in totals]),
-        _gauge("pages", "In all documents", ["workspace"], [(it[0], it[3]) for it in totals]),
+        _gauge("blob_bytes", "As of the last hourly sweep", ["workspace"], [(total[0], total[2]) for total in totals]),
+        _gauge("pages", "In all documents", ["workspace"], [(total[0], total[3]) for total in totals]),
         _gauge("failures", "Of tasks, steps, paid calls and pages", ["reason"], failures, CounterMetricFamily),
         _gauge("verifier_wait_seconds", "Spent waiting for a first reading", [], [[waited]], CounterMetricFamily),
     ]

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from inkloop.core.errors import BadInput, WrongState
-from inkloop.core.states import UNDER_WAY, VERIFIED, Progress
+from inkloop.core.states import UNDER_WAY, VERIFIED, PageProgress
 from inkloop.documents import runs, schedule
 from inkloop.store.store import Change
 from inkloop.store.tables import PAGE_IS_OPEN, PAGE_IS_VERIFIED, FollowUp, Page
@@ -43,7 +43,7 @@ async def reread_all(change: Change, *, failed: bool, outdated: bool, verified: 
         await _follow_up_again(change, page)
     unverified = select(Page).where(Page.document_id == change.document.id, Page.verdict.is_(None))
     idle = await change.session.scalars(unverified.where(Page.image_hash != "", Page.progress.not_in(UNDER_WAY)))
-    pages = [page for page in idle if (failed and page.progress == Progress.FAILED) or (outdated and page.outdated)]
+    pages = [page for page in idle if (failed and page.progress == PageProgress.FAILED) or (outdated and page.outdated)]
     await schedule.start_runs(change, pages, Priority.BULK, insisted=True)
     await schedule.advance(change)
     return len(pages) + len(followed)

@@ -39,8 +39,13 @@ class ReviewService(ReviewServiceServicer):
         async with self.store.database.read() as session:
             document = await get_document(session, request.document_id, caller().workspace)
             preset = await preset_versions.of_document(session, document)
-            texts = [*preset.glossary, *(it.text for it in await lessons.newest(session, document, PALETTE_PAGES))]
-        special = Counter(it for text in texts for it in text if not it.isascii() and it.isprintable())
+            texts = [
+                *preset.glossary,
+                *(lesson.text for lesson in await lessons.newest(session, document, PALETTE_PAGES)),
+            ]
+        special = Counter(
+            character for text in texts for character in text if not character.isascii() and character.isprintable()
+        )
         return pb.Guide(
             instructions=preset.instructions,
             glossary=preset.glossary,

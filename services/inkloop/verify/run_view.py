@@ -24,7 +24,7 @@ class RunView:
     blob_keys: dict[str, str]
 
     async def with_texts(self, blobs: Blobs) -> pb.Run:
-        for shown in (it for it in self.message.steps if it.step.name in self.blob_keys):
+        for shown in (step for step in self.message.steps if step.step.name in self.blob_keys):
             try:
                 found = await get_model(blobs, self.blob_keys[shown.step.name], Transcript)
             except MissingBlob:  # a newer run has just replaced it
@@ -49,7 +49,9 @@ async def of_page(session: AsyncSession, document: Document, page: Page) -> RunV
         ended = run.progress(results).ended if run else {}
         for path, step in (run.workflow if run else workflow).walk():
             shown = view.message.steps.add(step=step_message(path, step))
-            _describe(shown, ended.get(path), results, [it for it in tasks if f"{it.subject}/".startswith(f"{path}/")])
+            _describe(
+                shown, ended.get(path), results, [task for task in tasks if f"{task.subject}/".startswith(f"{path}/")]
+            )
             if path == planned.gate:
                 shown.step.waits_for.extend(planned.steps[path].waits_for)
             if (result := results.get((path, 0))) and result.blob_key:
@@ -60,14 +62,14 @@ async def of_page(session: AsyncSession, document: Document, page: Page) -> RunV
 def _describe(shown: pb.StepRun, ended: Ended | None, results: Results, tasks: list[Task]) -> None:
     own = [result for (path, _), result in results.items() if path == shown.step.name]
     shown.state = (
-        ended.status if ended else "running" if any(it.claim for it in tasks) else "queued" if tasks else "waiting"
+        ended.status if ended else "running" if any(task.claim for task in tasks) else "queued" if tasks else "waiting"
     )
     if shown.step.for_each:
         shown.items, shown.items_finished = len(own) + len(tasks), len(own)
-    if times := [it.seconds for it in own if it.seconds is not None]:
+    if times := [result.seconds for result in own if result.seconds is not None]:
         shown.seconds = sum(times)
     if ended and ended.result:
         shown.reason = results[ended.result].reason
         shown.outputs.update(
-            {name: str(it).lower() for name, it in conditions.seen(ended.status, ended.outputs).items()}
+            {name: str(value).lower() for name, value in conditions.seen(ended.status, ended.outputs).items()}
         )

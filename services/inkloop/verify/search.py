@@ -47,7 +47,7 @@ async def pages(
     rows = await session.execute(
         with_texts().add_columns(Document).join(Document, Document.id == Page.document_id).where(Page.id.in_(ids))
     )
-    found = sorted((Shown(*row) for row in rows), key=lambda it: ids.index(it.page.id))
+    found = sorted((Shown(*row) for row in rows), key=lambda shown: ids.index(shown.page.id))
     return found, {term for word in spellings for term in word}
 
 
@@ -62,7 +62,7 @@ async def _matching(
     rarest, other = words[rarity.index(min(rarity))], aliased(SearchTerm) if len(words) > 1 else SearchTerm
     if document:  # two documents of the same millisecond share their ranks
         scope.append(exists().where(Page.id == SearchTerm.page_id, Page.document_id == document.id))
-    for word in (it for it in words if it is not rarest):
+    for word in (word for word in words if word is not rarest):
         scope.append(
             exists().where(other.page_id == SearchTerm.page_id, other.term.in_([term.encode() for term in word]))
         )
@@ -91,7 +91,7 @@ async def _spellings_of(session: AsyncSession, workspace: str, word: str) -> Spe
         sharing = await session.scalars(
             _distinct(column), {"workspace": workspace, "low": start, "high": start + b"\xff"}
         )
-        for term in (it.decode()[::direction] for it in sharing):
+        for term in (spelling.decode()[::direction] for spelling in sharing):
             if (distance := search.distance(word, term)) is not None:
                 found[term] = distance
     return dict(sorted(found.items(), key=lambda item: item[1])[:MOST_SPELLINGS])
@@ -110,7 +110,9 @@ def _distinct(name: str) -> Select[bytes]:
 
 
 async def hits(blobs: Blobs, found: list[Shown], terms: Collection[str]) -> list[Hit]:
-    return [hit for on_page in await asyncio.gather(*(_hits_on(blobs, it, terms) for it in found)) for hit in on_page]
+    return [
+        hit for on_page in await asyncio.gather(*(_hits_on(blobs, shown, terms) for shown in found)) for hit in on_page
+    ]
 
 
 async def _hits_on(blobs: Blobs, shown: Shown, terms: Collection[str]) -> list[Hit]:

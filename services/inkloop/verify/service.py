@@ -123,12 +123,14 @@ class VerifyService(VerifyServiceServicer):
         seconds = request.seconds if request.HasField("seconds") else None
         _check_count(len(request.records), "records")
         records = to_records(request.records) if request.HasField("records") else None
-        return await self._decide(request, lambda it: confirm.confirm(it, typed, records, request.reading_id, seconds))
+        return await self._decide(
+            request, lambda decision: confirm.confirm(decision, typed, records, request.reading_id, seconds)
+        )
 
     async def ConfirmLines(self, request: pb.ConfirmLinesRequest, context: Context) -> pb.Page:
         _check_count(len(request.lines), "separately verified lines")
         lines = [to_json(line) for line in request.lines]
-        return await self._decide(request, lambda it: confirm.confirm_lines(it, lines, request.reading_id))
+        return await self._decide(request, lambda decision: confirm.confirm_lines(decision, lines, request.reading_id))
 
     async def UpdatePage(self, request: pb.UpdatePageRequest, context: Context) -> pb.Page:
         async with self.store.change(request.document_id, caller().workspace) as change:

@@ -110,9 +110,15 @@ def benchmarks() -> None:
 def list_benchmarks() -> None:
     """List them, with the best character error rate of each."""
     rows = [
-        (it.id, f"{it.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC", best.preset, f"{best.score.cer:.2%}", it.title)
-        for it in Client().listed("ListBenchmarks", "benchmarks")
-        for best in sorted(it.runs, key=lambda run: run.score.cer)[:1]
+        (
+            benchmark.id,
+            f"{benchmark.create_time.ToDatetime():%Y-%m-%d %H:%M} UTC",
+            best.preset,
+            f"{best.score.cer:.2%}",
+            benchmark.title,
+        )
+        for benchmark in Client().listed("ListBenchmarks", "benchmarks")
+        for best in sorted(benchmark.runs, key=lambda run: run.score.cer)[:1]
     ]
     print_table([("ID", "AT", "BEST PRESET", "CER", "TITLE"), *rows])
 

@@ -54,7 +54,9 @@ class Pass:
         self._call("PauseDocument")
         self._call("SetPace", window=1)
         split = add_pages(self.client, self.document.id, self.material.upload, lambda *_: None, "", "ignore")
-        pages = Counter(it.source for it in self.client.listed("ListPages", "pages", document_id=split.id, brief=True))
+        pages = Counter(
+            page.source for page in self.client.listed("ListPages", "pages", document_id=split.id, brief=True)
+        )
         for name in self.material.upload.files:
             if pages[name] != (truths := len(self.material.truths[name])):
                 raise BadInput(f"{name} has {pages[name]} pages, and its truth {truths}. Divide it with form feeds.")
@@ -82,9 +84,9 @@ class Pass:
             score = _score(tally, usd.get(page.id, 0), seconds)
             run.pages.add(number=page.number, source=name, counts=counts, score=score, failure=page.failure[:300])
             counted += [(tally, page, truth, seconds)] * counts
-        mean_seconds = sum(it[3] for it in counted) / max(len(counted), 1)
-        run.score.CopyFrom(_score(sum((it[0] for it in counted), Counter[str]()), sum(usd.values()), mean_seconds))
-        for _, page, truth, _ in sorted(counted, key=lambda it: -scoring.cer(it[0]))[:WORST_PAGES]:
+        mean_seconds = sum(page[3] for page in counted) / max(len(counted), 1)
+        run.score.CopyFrom(_score(sum((page[0] for page in counted), Counter[str]()), sum(usd.values()), mean_seconds))
+        for _, page, truth, _ in sorted(counted, key=lambda page: -scoring.cer(page[0]))[:WORST_PAGES]:
             kept = run.pages[page.number - 1]
             kept.text, kept.truth = page.text[:KEPT_CHARACTERS], truth.text[:KEPT_CHARACTERS]
         return run

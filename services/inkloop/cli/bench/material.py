@@ -51,7 +51,8 @@ class Material:
 
     def hash(self) -> str:
         described = [
-            [_digest(Path(file)), [vars(it) for it in self.truths[name]]] for name, file in self.upload.files.items()
+            [_digest(Path(file)), [vars(truth) for truth in self.truths[name]]]
+            for name, file in self.upload.files.items()
         ]
         return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
 
@@ -61,7 +62,7 @@ def from_folder(folder: Path) -> Material:
     # Plain text is preferred, since the lines of XML can be in another order.
     pairs = sorted(files.transcribed_scans(found).items(), key=lambda pair: files.ending(pair[0]) == ".txt")
     truth_files, partial = {scan: found[text] for text, scan in pairs}, _partial(folder / "pages.tsv")
-    for name in (it for it in found if files.ending(it) in files.ENDINGS and it not in truth_files):
+    for name in (name for name in found if files.ending(name) in files.ENDINGS and name not in truth_files):
         note(f"Left out {name}: it has no truth.")
     scans = _distinct({name: file for name, file in found.items() if name in truth_files})
     truths = {name: _truths(truth_files[name], is_whole=file.stem not in partial) for name, file in scans.items()}

@@ -37,10 +37,10 @@ def run(
         try:
             for preset in presets:
                 passes += (
-                    Pass.create(client, material, learning=it, preset=preset, benchmark_id=made.id, **settings)
-                    for it in learning
+                    Pass.create(client, material, learning=learning, preset=preset, benchmark_id=made.id, **settings)
+                    for learning in learning
                 )
-            runs = list(pool.map(lambda it: it.run(unless_stopped), passes))
+            runs = list(pool.map(lambda one_pass: one_pass.run(unless_stopped), passes))
         except BaseException:
             stopped.set()
             with suppress(InkloopError):
@@ -51,7 +51,7 @@ def run(
 
 
 def _give_up(client: Client, benchmark_id: str, passes: Sequence[Pass]) -> None:
-    paused = [client.call("PauseDocument", document_id=it.document.id) for it in passes]
+    paused = [client.call("PauseDocument", document_id=one_pass.document.id) for one_pass in passes]
     if any(document.spent_usd for document in paused):
         note(f"What was paid for is kept for a week. `--replay {benchmark_id}` uses it.")
     else:
@@ -66,10 +66,10 @@ def check_comparable(baseline: Benchmark, material: Material) -> None:
 def regressions(baseline: Benchmark, benchmark: Benchmark, tolerance: float) -> Iterator[str]:
     """A run is held against the baseline's of the same preset, or else against the baseline's best."""
     for run in benchmark.runs:
-        alike = [it for it in baseline.runs if it.learning == run.learning]
+        alike = [earlier for earlier in baseline.runs if earlier.learning == run.learning]
         if not alike:
             raise BadInput(f"The baseline has no run with learning {'on' if run.learning else 'off'}. Choose another.")
-        old, new = min(alike, key=lambda it: (it.preset != run.preset, it.score.cer)).score, run.score
+        old, new = min(alike, key=lambda earlier: (earlier.preset != run.preset, earlier.score.cer)).score, run.score
         worse = {"CER": new.cer - old.cer, "WER": new.wer - old.wer, "Field F1": old.field_f1 - new.field_f1}
-        for name in (it for it in worse if worse[it] > tolerance):
+        for name in (measure for measure in worse if worse[measure] > tolerance):
             yield f"{name} of {run.preset}, learning {'on' if run.learning else 'off'}, is worse by {worse[name]:.2%}."

@@ -25,7 +25,7 @@ def _joined(text: str) -> str:
     def join(found: regex.Match[str]) -> str:
         start, end, rest, space = found.groups()
         is_compound = (end[0].isupper() and not start.isupper()) or f"{start}-{end}".lower() in compounds
-        return start + "-" * is_compound + end + rest + "\n" * bool(space)
+        return start + ("-" if is_compound else "") + end + rest + ("\n" if space else "")
 
     return _BROKEN.sub(join, text)
 

@@ -34,7 +34,7 @@ def compare(first: Transcript, others: Sequence[Transcript]) -> int:
     for other in others:
         theirs = other.text.split()
         ours_plain, theirs_plain = (
-            [scoring.normalise(it) for it in side] for side in ([w.text for w in words], theirs)
+            [scoring.normalise(word) for word in side] for side in ([w.text for w in words], theirs)
         )
         for change in Levenshtein.editops(ours_plain, theirs_plain) if words else ():
             differing.add(at := min(change.src_pos, len(words) - 1))  # a missing word marks the one after it

@@ -16,7 +16,9 @@ LONGEST = 60
 
 def repaired(records: Sequence[Record], types: Mapping[str, str]) -> list[Record]:
     def repair(value: str, _kind: str) -> str:
-        return _CONFUSED.sub(lambda it: it[0].translate(_DIGITS) if re.search(r"\d", it[0]) else it[0], value)
+        return _CONFUSED.sub(
+            lambda match: match[0].translate(_DIGITS) if re.search(r"\d", match[0]) else match[0], value
+        )
 
     return _changed(records, types, repair)
 

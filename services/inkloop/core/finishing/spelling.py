@@ -29,8 +29,8 @@ def checked(transcript: Transcript, languages: Sequence[str], own_words: Collect
         near = process.extract(
             plain, candidates, scorer=Levenshtein.distance, score_cutoff=search.tolerance(plain), limit=MOST_SUGGESTIONS
         )
-        if spellings := [own.get(it) or _cased_like(found[2], it) for it, *_ in near]:
-            mark(word, [found[1] + it + found[3] for it in spellings])
+        if spellings := [own.get(word) or _cased_like(found[2], word) for word, *_ in near]:
+            mark(word, [found[1] + spelling + found[3] for spelling in spellings])
             marked += 1
     return transcript, marked
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from inkloop.core import records
-from inkloop.core.errors import Misplaced
+from inkloop.core.errors import InvalidField
 from inkloop.core.presets import field_types, step_graph
 from inkloop.core.presets.preset_steps import OPTIONS, Step, TypedFields
 from inkloop.core.presets.strict import Name, Strict
@@ -59,14 +59,14 @@ class Preset(Strict):
         if self.record_schema is not None:
             records.check_schema(self.record_schema)
         if len(set(self.columns)) < len(self.columns):
-            raise Misplaced("two columns have the same name", "columns")
+            raise InvalidField("two columns have the same name", "columns")
         step_graph.check(self.steps)
         for name, step in self.steps.items():
             options = step.options(OPTIONS[step.uses])
             if step.uses == "extract" and self.record_shape is None:
-                raise Misplaced("an extract step needs the preset's `record_schema`", "steps", name)
+                raise InvalidField("an extract step needs the preset's `record_schema`", "steps", name)
             if isinstance(options, TypedFields) and not field_types.typed(self.record_shape, options):
-                raise Misplaced("no field is a number or a date. Name some in `with: {fields: ...}`", "steps", name)
+                raise InvalidField("no field is a number or a date. Name some in `with: {fields: ...}`", "steps", name)
         return self
 
     @property

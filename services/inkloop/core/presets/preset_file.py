@@ -14,7 +14,7 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 from ruamel.yaml.scalarstring import walk_tree
 
 from inkloop.core import limits
-from inkloop.core.errors import BadInput, Misplaced, TooLarge
+from inkloop.core.errors import BadInput, InvalidField, TooLarge
 from inkloop.core.presets.preset import Preset
 from inkloop.core.presets.preset_steps import OPTIONS
 from inkloop.core.text.normal_forms import normalised
@@ -59,7 +59,7 @@ def _check_expansion(root: Node) -> None:
         if (size := size + len(node.value)) > 2 * limits.PRESET_BYTES:
             raise ValueError("its aliases make it too large")
         if isinstance(node, MappingNode | SequenceNode):
-            waiting += [it for pair in node.value for it in pair] if isinstance(node, MappingNode) else node.value
+            waiting += [child for pair in node.value for child in pair] if isinstance(node, MappingNode) else node.value
 
 
 def refusal(error: Exception, text: str) -> BadInput:
@@ -68,16 +68,18 @@ def refusal(error: Exception, text: str) -> BadInput:
 
 def explain(error: Exception, text: str = "") -> str:
     """With `text`, the YAML that was read, each fault has its line."""
-    root = YAML(typ="safe", pure=True).compose(text) if isinstance(error, Misplaced | ValidationError) else None
-    if isinstance(error, Misplaced):
+    root = YAML(typ="safe", pure=True).compose(text) if isinstance(error, InvalidField | ValidationError) else None
+    if isinstance(error, InvalidField):
         return _placed(root, error.keys, str(error))
     if isinstance(error, ValidationError):
-        faults = [(it["loc"], it.get("ctx", {}).get("error") or it["msg"]) for it in error.errors()[:5]]
+        faults = [(fault["loc"], fault.get("ctx", {}).get("error") or fault["msg"]) for fault in error.errors()[:5]]
         return "; ".join(_placed(root, (*keys, *getattr(fault, "keys", ())), str(fault)) for keys, fault in faults)
     if isinstance(error, MarkedYAMLError) and error.problem_mark:
         line = error.problem_mark.line
         nearby = "".join(text.split("\n")[max(line - 1, 0) : line + 1])
-        hints = [f" (there is {name} here; use spaces)" for it, name in LOOK_ALIKES.items() if it in nearby]
+        hints = [
+            f" (there is {name} here; use spaces)" for character, name in LOOK_ALIKES.items() if character in nearby
+        ]
         return f"line {line + 1}: {error.problem}{''.join(hints)}"
     return " ".join(str(error).split())
 
@@ -103,7 +105,7 @@ def _placed(node: Node | None, keys: Sequence[object], message: str) -> str:
         for name, value in node.value if isinstance(node, MappingNode) else ():
             if name.value == key:
                 node, line = value, name.start_mark.line + 1
-    return ": ".join(filter(None, (f"line {line}" * bool(line), ".".join(map(str, keys)), message)))
+    return ": ".join(filter(None, (f"line {line}" if line else "", ".".join(map(str, keys)), message)))
 
 
 def _as_json(loaded: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, JsonValue, ValidationInfo, field_validator, model_validator
 
-from inkloop.core.errors import Misplaced
+from inkloop.core.errors import InvalidField
 from inkloop.core.presets.strict import Name, Strict
 
 ITEM = re.compile(r"\$\{\{\s*item\s*\}\}")
@@ -111,18 +111,19 @@ class Step(Strict):
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
         if self.engine and self.uses not in WITH_ENGINE:
-            raise Misplaced(f"a {self.uses} step has no engine", "engine")
+            raise InvalidField(f"a {self.uses} step has no engine", "engine")
         if self.draft and self.uses != "read":
-            raise Misplaced("only a read step takes a draft. Use `input`", "draft")
+            raise InvalidField("only a read step takes a draft. Use `input`", "draft")
         if self.uses == "verify" and (self.condition or self.fallback_for):
-            raise Misplaced("any page can be verified, so this step has no `if` or `fallback_for`")
+            raise InvalidField("any page can be verified, so this step has no `if` or `fallback_for`")
         over = "list" if isinstance(self.for_each, tuple) else self.for_each
         if over and self.uses not in FANS_OUT[over]:
-            raise Misplaced(
-                f"only {' and '.join(FANS_OUT[over])} steps fan out over {'a ' * (over == 'list')}{over}", "for_each"
+            raise InvalidField(
+                f"only {' and '.join(FANS_OUT[over])} steps fan out over {'a list' if over == 'list' else over}",
+                "for_each",
             )
         if over != "list" and self.for_item("") != self:
-            raise Misplaced("`${{ item }}` needs a list in `for_each`")
+            raise InvalidField("`${{ item }}` needs a list in `for_each`")
         return self
 
     @property

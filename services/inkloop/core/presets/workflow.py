@@ -69,8 +69,8 @@ def plan(
     steps = {name: _filled(preset.steps, name, engine, earlier) for name in earlier}
     hints = {step.draft for step in steps.values()}
     steps = {
-        name: it.model_copy(update={"draft": None}) if it.engine in learning and not it.condition else it
-        for name, it in steps.items()
+        name: step.model_copy(update={"draft": None}) if step.engine in learning and not step.condition else step
+        for name, step in steps.items()
     }
     needed = {name for step in steps.values() for name in step.waits_for}
     steps = {name: step for name, step in steps.items() if name not in hints or name in needed}
@@ -87,10 +87,10 @@ def _filled(steps: step_graph.Steps, name: str, engine: str, earlier: Mapping[st
     for taken in inputs if not step.fallback_for else ():
         inputs += [
             other
-            for other, it in steps.items()
-            if it.fallback_for == taken
+            for other, candidate in steps.items()
+            if candidate.fallback_for == taken
             and other not in inputs
-            and not (it.needs or it.input)
+            and not (candidate.needs or candidate.input)
             and name not in earlier[other]
         ]
     return step.model_copy(

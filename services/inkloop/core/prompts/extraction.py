@@ -49,7 +49,7 @@ def judge(reply: Reply, schema: Schema, count: int | None = None) -> Judgement:
 
 def enriched(records: Sequence[Record], added: Sequence[Record], fields: Mapping[str, str]) -> list[Record]:
     """Only the fields that were asked for are taken."""
-    new = ({name: it[name] for name in fields if name in it} for it in record_rules.without_nulls(added))
+    new = ({name: record[name] for name in fields if name in record} for record in record_rules.without_nulls(added))
     return [record | more for record, more in zip(records, new, strict=True)]
 
 

@@ -149,7 +149,9 @@ def json_object(body: str) -> dict[str, Any]:
 
 
 def records_in(reply: dict[str, Any], schema: records.Schema) -> list[records.Record]:
-    found: list[records.Record] = records.with_strings(reply.get("records"), lambda it: marks.plain(unwrapped(it)))
+    found: list[records.Record] = records.with_strings(
+        reply.get("records"), lambda reply: marks.plain(unwrapped(reply))
+    )
     if records.fault(found, schema) and not records.fault(found, {}):
         found = records.without_nulls(found)
     if fault := records.fault(found, schema):
@@ -161,7 +163,7 @@ def _is_looping(text: str) -> bool:
     text = " ".join(marks.without_gaps(marks.plain(text[-COMPARED:])).split())
     if len(text) > 1000 and len(zlib.compress(text.encode())) < LOOP_COMPRESSION * len(text.encode()):
         return True
-    return any(len(it[0]) >= LOOP_CHARACTERS and any(map(str.isalpha, it[1])) for it in LOOP.finditer(text))
+    return any(len(match[0]) >= LOOP_CHARACTERS and any(map(str.isalpha, match[1])) for match in LOOP.finditer(text))
 
 
 def _likeness(one: str, other: str) -> float:

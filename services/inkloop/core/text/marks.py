@@ -36,7 +36,7 @@ def lines_of(tagged: str) -> list[Line]:
     for line in re.finditer(r"^.*$", text, re.MULTILINE):
         words = re.compile(r"\S+").finditer(text, *line.span())
         lines.append(
-            Line(text=line[0], words=[Word(text=it[0], doubtful=any(doubted[slice(*it.span())])) for it in words])
+            Line(text=line[0], words=[Word(text=word[0], doubtful=any(doubted[slice(*word.span())])) for word in words])
         )
     return lines
 

@@ -29,7 +29,7 @@ def tally(
     counts["wrong characters"], counts["characters"] = errors(shown, truth)
     counts["wrong words"], counts["words"] = Levenshtein.distance(normalise(shown).split(), true_words), len(true_words)
     if true_records is not None:
-        given, true = [_fields(it) for it in records], [_fields(it) for it in true_records]
+        given, true = [_fields(record) for record in records], [_fields(true_record) for true_record in true_records]
         counts["given fields"], counts["true fields"] = sum(map(len, given)), sum(map(len, true))
         counts["right fields"] = _matched(given, true)
     return counts
@@ -49,9 +49,18 @@ def f1(counts: Counter[str]) -> float | None:
 
 def _fields(record: Mapping[str, Any]) -> set[tuple[str, str]]:
     """Each item of a list is a field of its own. JSON does not tell 3 from 3.0."""
-    values = ((name, it) for name, value in record.items() for it in (value if isinstance(value, list) else [value]))
-    texts = ((name, f"{it:.15g}" if isinstance(it, int | float) else it) for name, it in values if it not in (None, ""))
-    return {(name, normalise(it if isinstance(it, str) else json.dumps(it, sort_keys=True))) for name, it in texts}
+    values = (
+        (name, item) for name, value in record.items() for item in (value if isinstance(value, list) else [value])
+    )
+    texts = (
+        (name, f"{value:.15g}" if isinstance(value, int | float) else value)
+        for name, value in values
+        if value not in (None, "")
+    )
+    return {
+        (name, normalise(value if isinstance(value, str) else json.dumps(value, sort_keys=True)))
+        for name, value in texts
+    }
 
 
 def _matched(given: Sequence[set[tuple[str, str]]], true: Sequence[set[tuple[str, str]]]) -> int:

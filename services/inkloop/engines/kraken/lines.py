@@ -27,7 +27,7 @@ Points = list[list[int]]
 
 def cut(rows: Sequence[PlacedRow], model: Model) -> Iterator[Image.Image]:
     for view, placed in groupby(rows, key=lambda row: row.view):
-        level = [it.row for it in placed]
+        level = [placed_row.row for placed_row in placed]
         pixels = _bitonal(view.grey) if model.is_bitonal else cv2.cvtColor(view.image, cv2.COLOR_BGR2RGB)
         if model.takes_boxes:
             yield from (_box(pixels, row) for row in level)

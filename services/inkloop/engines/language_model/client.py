@@ -13,7 +13,7 @@ from inkloop.config import EngineSettings
 from inkloop.core.prompts.prompt import Image, Prompt
 from inkloop.core.prompts.replies import Reply
 from inkloop.engines import http, prices
-from inkloop.engines.failures import CallFailed, Trouble
+from inkloop.engines.failures import CallFailed, FailureKind
 from inkloop.engines.images import Picture
 from inkloop.engines.prices import Usage
 
@@ -58,16 +58,16 @@ class LanguageModel:
             elif self.settings.provider != "openai-compatible":
                 await client.with_options(max_retries=0).models.retrieve(model)
             else:
-                served = [it.id async for it in client.with_options(max_retries=0).models.list()]
+                served = [model.id async for model in client.with_options(max_retries=0).models.list()]
                 if not {model, f"{model}:latest"} & set(served):
-                    raise CallFailed(Trouble.UNUSABLE, f"The server offers only: {', '.join(served)[:200]}.")
+                    raise CallFailed(FailureKind.UNUSABLE, f"The server offers only: {', '.join(served)[:200]}.")
         except CallFailed:
             raise
         except Exception as error:  # each provider's library has its own
             status = getattr(error, "status_code", None) or getattr(error, "code", None)
             meanings = {400: "The key is refused.", 401: "The key is refused.", 404: "There is no such model."}
             unknown = f"It answers with status {status}." if status else "It does not answer."
-            raise CallFailed(Trouble.UNUSABLE, meanings.get(status or 0, unknown)) from None
+            raise CallFailed(FailureKind.UNUSABLE, meanings.get(status or 0, unknown)) from None
 
     async def aclose(self) -> None:
         await self.http.aclose()
@@ -102,22 +102,24 @@ class LanguageModel:
         name, retry_after = self.name, getattr(error, "retry_after", None)
         match error:
             case errors.ModelAuthenticationError():
-                return CallFailed(Trouble.UNUSABLE, f"{name} refuses its key. Correct the key, then resume.")
+                return CallFailed(FailureKind.UNUSABLE, f"{name} refuses its key. Correct the key, then resume.")
             case errors.ModelQuotaExceededError():
-                return CallFailed(Trouble.UNUSABLE, f"The quota of {name} is exhausted. Add credit, then resume.")
+                return CallFailed(FailureKind.UNUSABLE, f"The quota of {name} is exhausted. Add credit, then resume.")
             case errors.ModelNotFoundError():
-                return CallFailed(Trouble.UNUSABLE, f"The provider has no model {self.settings.model}. Check its name.")
+                return CallFailed(
+                    FailureKind.UNUSABLE, f"The provider has no model {self.settings.model}. Check its name."
+                )
             case errors.ModelRateLimitError():
-                return CallFailed(Trouble.RATE_LIMITED, f"{name} asks for a pause.", retry_after=retry_after)
+                return CallFailed(FailureKind.RATE_LIMITED, f"{name} asks for a pause.", retry_after=retry_after)
             case errors.ModelUnavailableError() | errors.ModelConnectionError(phase="pool" | "connect"):
-                return CallFailed(Trouble.DOWN, f"{name} is down or overloaded.", retry_after=retry_after)
+                return CallFailed(FailureKind.DOWN, f"{name} is down or overloaded.", retry_after=retry_after)
             case errors.ModelTimeoutError() | errors.ModelRequestTimeout():
-                return CallFailed(Trouble.TIMED_OUT, f"{name} did not answer in time.", maybe_billed=True)
+                return CallFailed(FailureKind.TIMED_OUT, f"{name} did not answer in time.", maybe_billed=True)
             case errors.ModelRequestRejectedError():
                 words = http.quoted(str(error.body or error), self.key)
-                return CallFailed(Trouble.REJECTED, f"{name} rejected the request: {words}")
+                return CallFailed(FailureKind.REJECTED, f"{name} rejected the request: {words}")
         answered_no = isinstance(error, errors.ModelHTTPError) and error.status_code != 504
-        return CallFailed(Trouble.SERVER_ERROR, f"{name} failed to answer.", not answered_no, retry_after)
+        return CallFailed(FailureKind.SERVER_ERROR, f"{name} failed to answer.", not answered_no, retry_after)
 
 
 def _connect(settings: EngineSettings, key: str, client: httpx2.AsyncClient) -> Any:

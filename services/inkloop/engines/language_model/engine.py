@@ -60,7 +60,7 @@ class LanguageModelEngine:
                 partial(extraction.judge, schema=job.preset.record_shape or {}),
             )
         else:
-            text, fields = source.text * bool(records), step.options(Enrich).fields
+            text, fields = source.text if records else "", step.options(Enrich).fields
             prompt, judge = (
                 extraction.enriching(job.preset, text, records, fields),
                 partial(extraction.judge, schema={}, count=len(records)),

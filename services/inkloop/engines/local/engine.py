@@ -60,7 +60,7 @@ class LocalEngine:
 
     async def learn(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor]) -> bytes:
         pages = []
-        for document, lesson in [it for it in lessons if it[1].image_hash][:REFIT_PAGES]:
+        for document, lesson in [lesson for lesson in lessons if lesson[1].image_hash][:REFIT_PAGES]:
             for extractor in extractors:
                 with suppress(ChildFailed):  # a page that was typed because it cannot be read still teaches its words
                     features = await self.features(document, lesson.image_hash, preset, extractor)

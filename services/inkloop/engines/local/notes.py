@@ -65,7 +65,12 @@ def _looked_at(page: View, sticks: list[Stick], scale: float) -> Note | None:
     view = page.around(np.vstack([stick.corners for stick in sticks]), angle, margin)
     found = detect_at(view.image, view.grey.size * scale**2).fragments
     # The page's own lines slant in this view.
-    level = [it for it in found if abs(it.ys[-1] - it.ys[0]) < np.tan(PARALLEL) * it.width and it.width > it.height]
+    level = [
+        fragment
+        for fragment in found
+        if abs(fragment.ys[-1] - fragment.ys[0]) < np.tan(PARALLEL) * fragment.width
+        and fragment.width > fragment.height
+    ]
     if not (rows := reading_order.chain(level)):
         return None
     outlines = mapped(

@@ -69,7 +69,9 @@ def find_rows(image: Pixels, *, is_table: bool) -> Upright:
         glance = Glance.at(view.grey, fragments)
 
     slanting = notes.slanting(view, found)
-    level = gutters.divided(view.grey, [it for it in fragments if not any(note.covers(it) for note in slanting)])
+    level = gutters.divided(
+        view.grey, [fragment for fragment in fragments if not any(note.covers(fragment) for note in slanting)]
+    )
     rows: list[PlacedRow] = []
     ranks: list[tuple[int, ...]] = []
     for side, on_side in enumerate(_sides(level, found.size, is_table)):

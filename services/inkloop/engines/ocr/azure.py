@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 import httpx2
 
 from inkloop.core.reading import Line
-from inkloop.engines.failures import CallFailed, Trouble
+from inkloop.engines.failures import CallFailed, FailureKind
 from inkloop.engines.ocr.service import OcrService, Operation, Recognised, retry_after, with_confidences
 
 API_VERSION = "2024-11-30"
@@ -35,7 +35,9 @@ class Azure(OcrService):
 
     async def _call(self, method: str, action: str, query: dict[str, Any], **options: Any) -> httpx2.Response:
         if not self.settings.url:
-            raise CallFailed(Trouble.UNUSABLE, f"{self.name} has no address. Set AZURE_DOCUMENT_INTELLIGENCE_ENDPOINT.")
+            raise CallFailed(
+                FailureKind.UNUSABLE, f"{self.name} has no address. Set AZURE_DOCUMENT_INTELLIGENCE_ENDPOINT."
+            )
         path = f"/documentintelligence/documentModels/{quote(self.settings.model, safe='')}{action}"
         key = {"Ocp-Apim-Subscription-Key": self.key}
         return await self.request(method, path, key, params={"api-version": API_VERSION, **query}, **options)

@@ -16,7 +16,7 @@ from inkloop.core.reading import Transcript
 from inkloop.core.text import alignment
 from inkloop.engines import images, prices
 from inkloop.engines.engine import Job, Result
-from inkloop.engines.failures import CallFailed, Trouble
+from inkloop.engines.failures import CallFailed, FailureKind
 from inkloop.engines.ocr.service import OcrService, Operation, Recognised
 from inkloop.engines.paid import Paid, PaidCalls
 from inkloop.store import keys
@@ -62,9 +62,9 @@ class OcrEngine:
         try:
             answer = await service.poll(pending.text)
         except CallFailed as failure:
-            if failure.trouble == Trouble.UNUSABLE:
+            if failure.kind == FailureKind.UNUSABLE:
                 raise
-            if failure.trouble == Trouble.REJECTED:
+            if failure.kind == FailureKind.REJECTED:
                 await self._replace(job, pending, None)
                 raise InkloopError(failure.reason) from None
             raise Postponed(failure.retry_after or wait) from None  # the operation is paid for, so it is kept

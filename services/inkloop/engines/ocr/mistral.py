@@ -35,12 +35,12 @@ class Mistral(OcrService):
 def written_lines(markdown: str) -> list[str]:
     """Without the markup that is not on the page. A list's numbers are on it, so this is no Markdown rendering."""
     lines = []
-    for line in (it.strip() for it in _PICTURE.sub("", markdown).splitlines()):
+    for line in (line.strip() for line in _PICTURE.sub("", markdown).splitlines()):
         if not line or _TABLE_RULE.fullmatch(line):
             continue
         if line.startswith("|") and line.endswith("|"):
             line = "\t".join(cell.strip() for cell in re.split(r"(?<!\\)\|", line[1:-1])).replace("<br>", " ")
         line = _EMPHASIS.sub(r"\2", re.sub(r"^#{1,6} +", "", line))
-        line = re.sub(r"&(amp|lt|gt|quot|nbsp);", lambda it: html.unescape(it[0]), line)
+        line = re.sub(r"&(amp|lt|gt|quot|nbsp);", lambda match: html.unescape(match[0]), line)
         lines.append(re.sub(r"\\([\\`*_{}\[\]()#+\-.!|$%&])", r"\1", line))
     return lines

@@ -13,7 +13,7 @@ from inkloop.core import limits
 from inkloop.core.reading import Line
 from inkloop.core.text import marks
 from inkloop.engines import http
-from inkloop.engines.failures import CallFailed, Trouble
+from inkloop.engines.failures import CallFailed, FailureKind
 
 
 @dataclass(frozen=True)
@@ -52,35 +52,41 @@ class OcrService:
         try:
             reply = await self.http.request(method, url, headers=headers, **options)
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout):
-            raise CallFailed(Trouble.DOWN, f"{name} is down or overloaded.") from None
+            raise CallFailed(FailureKind.DOWN, f"{name} is down or overloaded.") from None
         except httpx2.TimeoutException:
-            raise CallFailed(Trouble.TIMED_OUT, f"{name} did not answer in time.", maybe_billed=True) from None
+            raise CallFailed(FailureKind.TIMED_OUT, f"{name} did not answer in time.", maybe_billed=True) from None
         except httpx2.HTTPError:
-            raise CallFailed(Trouble.SERVER_ERROR, f"{name} failed to answer.", maybe_billed=True) from None
+            raise CallFailed(FailureKind.SERVER_ERROR, f"{name} failed to answer.", maybe_billed=True) from None
         if reply.is_success:
             return reply
         status, wait = reply.status_code, retry_after(reply)
         if status in (401, 402, 403):
-            raise CallFailed(Trouble.UNUSABLE, f"{name} refuses its key, or has no quota left. Mend that, then resume.")
+            raise CallFailed(
+                FailureKind.UNUSABLE, f"{name} refuses its key, or has no quota left. Mend that, then resume."
+            )
         if status == 404 and method == "POST":
-            raise CallFailed(Trouble.UNUSABLE, f"{name} has no model {self.settings.model}. Check it and the address.")
+            raise CallFailed(
+                FailureKind.UNUSABLE, f"{name} has no model {self.settings.model}. Check it and the address."
+            )
         if status == 429:
-            raise CallFailed(Trouble.RATE_LIMITED, f"{name} asks for a pause.", retry_after=wait)
+            raise CallFailed(FailureKind.RATE_LIMITED, f"{name} asks for a pause.", retry_after=wait)
         if status == 503:
-            raise CallFailed(Trouble.DOWN, f"{name} is down or overloaded.", retry_after=wait)
+            raise CallFailed(FailureKind.DOWN, f"{name} is down or overloaded.", retry_after=wait)
         if status >= 500 or status == 408:
-            raise CallFailed(Trouble.SERVER_ERROR, f"{name} failed to answer.", status in (408, 504), wait)
+            raise CallFailed(FailureKind.SERVER_ERROR, f"{name} failed to answer.", status in (408, 504), wait)
         raise self.rejection(reply.text)
 
     def rejection(self, words: str) -> CallFailed:
-        return CallFailed(Trouble.REJECTED, f"{self.name} rejected the request: {http.quoted(words, self.key)}")
+        return CallFailed(FailureKind.REJECTED, f"{self.name} rejected the request: {http.quoted(words, self.key)}")
 
     @contextmanager
     def parsing(self) -> Iterator[None]:
         try:
             yield
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
-            raise CallFailed(Trouble.REJECTED, f"The reply of {self.name} is not what it documents.", True) from None
+            raise CallFailed(
+                FailureKind.REJECTED, f"The reply of {self.name} is not what it documents.", True
+            ) from None
 
 
 def retry_after(reply: httpx2.Response) -> float | None:

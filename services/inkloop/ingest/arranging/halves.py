@@ -11,7 +11,7 @@ from inkloop.core import geometry
 from inkloop.core.page_image import PageImage
 from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Line, Transcript
-from inkloop.core.states import Action, Progress
+from inkloop.core.states import Action, PageProgress
 from inkloop.documents import revisions
 from inkloop.documents.revisions import Decision
 from inkloop.documents.texts import PageText
@@ -42,24 +42,26 @@ async def divide(
 
     def on(side: int, lines: list[Line]) -> list[Line]:
         sides = geometry.sides(lines, gutter, first=right_first)
-        return geometry.moved([it for it, at in zip(lines, sides, strict=True) if at == side], affine, *size)
+        return geometry.moved([line for line, at in zip(lines, sides, strict=True) if at == side], affine, *size)
 
     for side in (1, 0) if right_first else (0, 1):
         image, affine = (left, right)[side], geometry.shift(-gutter * side)
         size, key = (image.width, image.height), keys.step_result(document, new_id())
         await put_model(blobs, key, Transcript(lines=on(side, read)))
-        has_records = bool(on(side, written if spread.written else read)) and not any(it.has_records for it in halves)
+        has_records = bool(on(side, written if spread.written else read)) and not any(
+            half.has_records for half in halves
+        )
         is_clean = geometry.divides_cleanly(written, gutter)
         halves.append(Half(image, affine, on(side, read), key, on(side, written), has_records, is_clean))
     return halves
 
 
 async def give_text(change: Change, page: Page, half: Half, spread: PageText, by: str) -> None:
-    page.run, page.reading_id, page.progress, page.failure = page.run + 1, None, Progress.PENDING, ""
+    page.run, page.reading_id, page.progress, page.failure = page.run + 1, None, PageProgress.PENDING, ""
     change.session.add(StepResult(page_id=page.id, run=page.run, step=STEP, status=Status.DONE, blob_key=half.read_key))
     if spread.reading and half.read:
         change.session.add(reading := _reading(page, half, spread.reading))
-        page.reading_id, page.progress = reading.id, Progress.TRANSCRIBED
+        page.reading_id, page.progress = reading.id, PageProgress.TRANSCRIBED
 
     revision = _revision(page, half, spread.standing) if spread.standing else None
     if revision or page.id == spread.page.id:  # so that a confirmation of the spread that is on its way is refused

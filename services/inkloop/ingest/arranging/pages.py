@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, case, update
 from inkloop.core import files, geometry
 from inkloop.core.errors import BadInput, Conflict, WrongState
 from inkloop.core.page_image import PageImage
-from inkloop.core.states import Progress
+from inkloop.core.states import PageProgress
 from inkloop.documents import schedule, texts
 from inkloop.documents.pages import find_page
 from inkloop.documents.texts import PageText
@@ -97,7 +97,7 @@ def _check_image(page: Page, expected_hash: str) -> None:
 def _give_image(page: Page, image: PageImage, affine: geometry.Affine) -> None:
     earlier = {known: geometry.after(first, affine) for known, first in page.earlier_images.items()}
     page.earlier_images = {
-        known: it for known, it in (earlier | {page.image_hash: affine}).items() if known != image.sha256
+        known: transform for known, transform in (earlier | {page.image_hash: affine}).items() if known != image.sha256
     }
     page.image_hash, page.width, page.height = image.sha256, image.width, image.height
 
@@ -107,7 +107,7 @@ async def _add_after(change: Change, page: Page) -> Page:
     files.check_page_count(document.expected_pages + 1)
     await _renumber(change, page.number + 1, document.pages, Page.number + 1)
     document.pages, document.expected_pages = document.pages + 1, document.expected_pages + 1
-    added = Page(id=new_id(), document_id=document.id, number=page.number + 1, progress=Progress.PENDING)
+    added = Page(id=new_id(), document_id=document.id, number=page.number + 1, progress=PageProgress.PENDING)
     added.source_name, added.image_hash, added.serial = page.source_name, page.image_hash, page.serial
     change.session.add(added)
     await change.session.flush()

@@ -10,11 +10,19 @@ BOX = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 
 def pages(root: _Element) -> list[ImportedPage]:
     ours = root.findtext("{*}Description//{*}softwareName") == "inkloop"
-    order = [name for it in root.iterfind("{*}ReadingOrder//{*}ElementRef") for name in it.get("REF", "").split()]
+    order = [
+        name
+        for reference in root.iterfind("{*}ReadingOrder//{*}ElementRef")
+        for name in reference.get("REF", "").split()
+    ]
     places = {name: place for place, name in enumerate(dict.fromkeys(order))}
     return [
         ImportedPage(
-            [line for it in _text_lines(page, places) for line in shapes.lines(_text(it), _outline(it, ours=ours))],
+            [
+                line
+                for element in _text_lines(page, places)
+                for line in shapes.lines(_text(element), _outline(element, ours=ours))
+            ],
             shapes.size(page, "WIDTH", "HEIGHT"),
             label=page.get("PRINTED_IMG_NR", ""),
             unverified=ours and page.get("PAGECLASS") != "verified",
@@ -25,7 +33,7 @@ def pages(root: _Element) -> list[ImportedPage]:
 
 def _text_lines(page: _Element, places: dict[str, int]) -> list[_Element]:
     """Those that a reading order names, by themselves or by their block, and then the rest."""
-    named = {it.get("ID", ""): it for it in page.iter("{*}ComposedBlock", "{*}TextBlock", "{*}TextLine")}
+    named = {element.get("ID", ""): element for element in page.iter("{*}ComposedBlock", "{*}TextBlock", "{*}TextLine")}
     parents = [named[name] for name in sorted(filter(places.__contains__, named), key=places.__getitem__)]
     return list(dict.fromkeys(line for parent in (*parents, page) for line in parent.iter("{*}TextLine")))
 
@@ -61,4 +69,4 @@ def _outline(line: _Element, *, ours: bool) -> shapes.Polygon:
 
 def _box(element: _Element) -> list[float]:
     written = [element.get(name, "") for name in BOX]
-    return [shapes.coordinate(it) for it in written] if all(written) else []
+    return [shapes.coordinate(number) for number in written] if all(written) else []

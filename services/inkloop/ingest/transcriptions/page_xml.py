@@ -76,8 +76,8 @@ def _cell_position(region: _Element) -> tuple[int, int]:
 
 def _by_index(elements: Iterable[_Element]) -> list[_Element]:
     """The file's order stands unless all have an index."""
-    listed = [it for it in elements if not str(it.tag).endswith(("UserDefined", "Labels"))]
-    indexes = [it.get("index") or _custom_index(it) for it in listed]
+    listed = [element for element in elements if not str(element.tag).endswith(("UserDefined", "Labels"))]
+    indexes = [element.get("index") or _custom_index(element) for element in listed]
     if not all(indexes):
         return listed
     return [listed[place] for place in sorted(range(len(listed)), key=lambda place: int(indexes[place]))]
@@ -115,5 +115,5 @@ def _text(line: _Element) -> str:
 def _stated(element: _Element) -> str:
     """Of several texts, the one with the lowest index is the main one."""
     texts = element.iterfind("{*}TextEquiv")
-    main = min(texts, key=lambda it: float(it.get("index", "inf")), default=None)
+    main = min(texts, key=lambda text: float(text.get("index", "inf")), default=None)
     return "" if main is None else main.findtext("{*}Unicode") or main.findtext("{*}PlainText") or ""

@@ -18,7 +18,7 @@ def coordinate(written: str) -> float:
 
 def polygon(points: str) -> Polygon:
     """From `x,y x,y` or `x y x y`. Fewer than three different points outline nothing."""
-    numbers = [round(coordinate(it)) for it in re.findall(r"[^\s,()]+", points)]
+    numbers = [round(coordinate(number)) for number in re.findall(r"[^\s,()]+", points)]
     corners = list(zip(numbers[::2], numbers[1::2], strict=True))
     return corners if len(set(corners)) > 2 else []
 
@@ -31,4 +31,4 @@ def size(element: _Element, width: str, height: str) -> tuple[float, float] | No
 def lines(text: str, outline: Polygon) -> list[Line]:
     """An outline round several lines is the outline of none of them."""
     texts = re.split(r"\r\n?|\n", text.strip("\r\n"))
-    return [Line(text=it, polygon=outline if len(texts) == 1 else []) for it in texts]
+    return [Line(text=text, polygon=outline if len(texts) == 1 else []) for text in texts]

@@ -6,7 +6,7 @@ from sqlalchemy import Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from inkloop.core.reading import Line, Transcript
-from inkloop.core.states import Action, Progress, Verdict
+from inkloop.core.states import Action, PageProgress, Verdict
 from inkloop.store.tables.base import Count, Flag, Id, Note, Now, OfDocument, OfPage, Record
 
 # Written out, because SQLite uses a partial index only for a query that repeats its condition to the letter.
@@ -42,7 +42,7 @@ class Page(Record):
     height: Mapped[Count]
     earlier_images: Mapped[dict[str, Any]] = mapped_column(default=dict)  # by hash: how each maps onto this one
 
-    progress: Mapped[Progress]
+    progress: Mapped[PageProgress]
     failure: Mapped[Note]
     run: Mapped[Count]  # counts the passes through the preset's steps
     preset_id: Mapped[Note]  # the version that the last run began with

@@ -19,17 +19,17 @@ const ZOOM_STEP = 1.25;
 
 /** @param {Workbench} bench @returns {Actions} */
 export function actionsOf(bench) {
-  return { ...looking(bench), ...(bench.desk.readOnly ? {} : { ...correcting(bench), ...deciding(bench) }) };
+  return { ...looking(bench), ...(bench.openPage.readOnly ? {} : { ...correcting(bench), ...deciding(bench) }) };
 }
 
 /** @param {Workbench} bench @returns {Actions} */
 function looking(bench) {
-  const { desk, editor, viewer } = bench;
+  const { openPage, editor, viewer } = bench;
   return {
     lineUp: () => editor.goToLine(editor.line - 1),
     lineDown: () => editor.goToLine(editor.line + 1),
-    pageBack: () => bench.goTo(desk.page.number - 1),
-    pageOn: () => bench.goTo(desk.page.number + 1),
+    pageBack: () => bench.goTo(openPage.page.number - 1),
+    pageOn: () => bench.goTo(openPage.page.number + 1),
     zoomIn: () => viewer.zoom(ZOOM_STEP),
     zoomOut: () => viewer.zoom(1 / ZOOM_STEP),
     fit: () => viewer.fit(),
@@ -37,14 +37,14 @@ function looking(bench) {
     contrast: () => viewer.contrast(),
     help: showHelp,
     guide: () => showGuide(bench.guide),
-    flag: () => showDetails(desk, () => bench.draw()),
-    steps: () => showRun(desk, bench.signal),
+    flag: () => showDetails(openPage, () => bench.draw()),
+    steps: () => showRun(openPage, bench.signal),
     records: () => bench.records.focus(),
     stopEditing: () => editor.setEditing(false),
-    overview: () => navigate(`${desk.pages.path}/overview`),
+    overview: () => navigate(`${openPage.pages.path}/overview`),
     history: () =>
-      showHistory(desk, (text, records) => {
-        if (records) bench.records.open((desk.draft.records = records), false);
+      showHistory(openPage, (text, records) => {
+        if (records) bench.records.open((openPage.draft.records = records), false);
         editor.replace(edited(editor.rows, text, editor.rows));
         bench.frame.say("Restored. Confirm the page to keep this text.");
       }),
@@ -53,21 +53,21 @@ function looking(bench) {
 
 /** @param {Workbench} bench @returns {Actions} */
 function correcting(bench) {
-  const { desk, editor, choices, frame } = bench;
+  const { openPage, editor, choices, frame } = bench;
 
   /** @param {boolean} again */
   async function refresh(again) {
-    if (desk.latest.verified) return frame.say("This page is verified. Undo that to have it read again.");
-    if (desk.latest.imported) return frame.say("This text was imported. Any reading of the page is in its history.");
-    const { id } = desk.page;
+    if (openPage.latest.verified) return frame.say("This page is verified. Undo that to have it read again.");
+    if (openPage.latest.imported) return frame.say("This text was imported. Any reading of the page is in its history.");
+    const { id } = openPage.page;
     frame.say("Reading afresh. You can go on typing.");
-    const rows = await desk.readAfresh(again, bench.signal);
-    if (desk.page.id !== id) return;
+    const rows = await openPage.readAfresh(again, bench.signal);
+    if (openPage.page.id !== id) return;
     frame.say(rows ? "The untouched lines are up to date." : "There is no newer reading.");
     if (!rows) return bench.draw();
-    bench.records.open(desk.draft.records, false);
+    bench.records.open(openPage.draft.records, false);
     editor.replace(rows);
-    await desk.hold();
+    await openPage.hold();
   }
 
   return {
@@ -77,12 +77,12 @@ function correcting(bench) {
     previousDoubt: () => editor.goToDoubt(-1),
     choose: (event) => event && choices.take(digitOf(event)),
     drop: () => choices.drop(),
-    refresh: () => refresh(["blank", "failed"].includes(desk.latest.state) || desk.latest.outdated),
+    refresh: () => refresh(["blank", "failed"].includes(openPage.latest.state) || openPage.latest.outdated),
     reread: () => refresh(true),
-    resume: async () => ((desk.pages.document = await post(`${desk.pages.path}/resume`)), bench.draw()),
+    resume: async () => ((openPage.pages.document = await post(`${openPage.pages.path}/resume`)), bench.draw()),
     palette() {
       // The characters of pages verified meanwhile are there the next time.
-      get(`${desk.pages.path}/guide`).then(
+      get(`${openPage.pages.path}/guide`).then(
         (guide) => (bench.guide = guide),
         () => {},
       );
@@ -97,70 +97,70 @@ function correcting(bench) {
 
 /** @param {Workbench} bench @returns {Actions} */
 function deciding(bench) {
-  const { desk, editor, frame } = bench;
+  const { openPage, editor, frame } = bench;
 
   async function compare() {
-    const elsewhere = desk.outbox.drafts.values().find((draft) => draft.refusal);
-    if (!desk.overtaken && !desk.draft.refusal && elsewhere) await bench.goToPage(elsewhere.pageId);
-    const theirs = await desk.pages.fetch(desk.page.id);
-    if (theirs.id !== desk.page.id || !desk.overtaken || document.querySelector("dialog[open]")) return bench.draw();
-    const untouched = !desk.outbox.drafts.get(theirs.id);
-    if (untouched || (!differs(desk.draft, theirs) && (theirs.verified || theirs.proposed_by))) {
-      desk.outbox.drafts.delete(theirs.id);
+    const elsewhere = openPage.outbox.drafts.values().find((draft) => draft.refusal);
+    if (!openPage.overtaken && !openPage.draft.refusal && elsewhere) await bench.goToPage(elsewhere.pageId);
+    const theirs = await openPage.pages.fetch(openPage.page.id);
+    if (theirs.id !== openPage.page.id || !openPage.overtaken || document.querySelector("dialog[open]")) return bench.draw();
+    const untouched = !openPage.outbox.drafts.get(theirs.id);
+    if (untouched || (!differs(openPage.draft, theirs) && (theirs.verified || theirs.proposed_by))) {
+      openPage.outbox.drafts.delete(theirs.id);
       await bench.goTo(theirs.number);
       return frame.say("This is the page as it stands now.");
     }
-    showConflict(desk.draft, theirs, {
-      useMine: () => (desk.buildOn(theirs), desk.confirm(), bench.goOn()),
-      keepTheirs: () => (desk.giveWayTo(theirs), bench.goOn()),
-      goOn: () => (desk.buildOn(theirs), editor.setEditing(true)),
+    showConflict(openPage.draft, theirs, {
+      useMine: () => (openPage.buildOn(theirs), openPage.confirm(), bench.goOn()),
+      keepTheirs: () => (openPage.giveWayTo(theirs), bench.goOn()),
+      goOn: () => (openPage.buildOn(theirs), editor.setEditing(true)),
     });
   }
 
   return {
     compare,
     confirm() {
-      if (desk.loading) return;
-      if (desk.overtaken) return compare();
-      const { page, latest } = desk;
-      const settled = page.verified || page.proposed_by === desk.pages.me.name;
+      if (openPage.loading) return;
+      if (openPage.overtaken) return compare();
+      const { page, latest } = openPage;
+      const settled = page.verified || page.proposed_by === openPage.pages.me.name;
       if (
-        !desk.changed &&
-        desk.empty &&
+        !openPage.changed &&
+        openPage.empty &&
         latest.state !== "blank" &&
         latest.state !== "failed" &&
         latest.state !== "skipped"
       ) {
         return frame.say("There is no text to confirm yet.");
       }
-      if (!desk.changed && (settled || desk.empty)) return bench.goOn();
+      if (!openPage.changed && (settled || openPage.empty)) return bench.goOn();
       if (!bench.records.check()) return;
-      desk.confirm();
+      openPage.confirm();
       return bench.goOn();
     },
     confirmLine() {
       const [line, row] = [editor.line, editor.rows[editor.line]];
-      if (desk.loading || !row.text.trim()) return editor.goToLine(line + 1);
-      if (desk.overtaken) return compare();
-      if (desk.latest.verified || desk.latest.proposed_by || desk.latest.imported)
+      if (openPage.loading || !row.text.trim()) return editor.goToLine(line + 1);
+      if (openPage.overtaken) return compare();
+      if (openPage.latest.verified || openPage.latest.proposed_by || openPage.latest.imported)
         return frame.say("This page has a whole text. Confirm it as a whole.");
       const takenBack = isVerified(row) && !editor.editing;
-      if (takenBack || !isVerified(row)) desk.verifyLine(line, !takenBack);
+      if (takenBack || !isVerified(row)) openPage.verifyLine(line, !takenBack);
       editor.draw();
       if (!takenBack) editor.goToLine(line + 1);
     },
     skip() {
-      if (desk.loading) return;
-      if (desk.overtaken) return compare();
-      if (desk.latest.verified) return frame.say("This page is verified. Undo that first, if you mean to skip it.");
-      if (desk.latest.state !== "skipped") desk.skip();
+      if (openPage.loading) return;
+      if (openPage.overtaken) return compare();
+      if (openPage.latest.verified) return frame.say("This page is verified. Undo that first, if you mean to skip it.");
+      if (openPage.latest.state !== "skipped") openPage.skip();
       return bench.goOn();
     },
     async undo() {
-      if (desk.loading || (desk.changed && editor.undo())) return;
-      const id = desk.undo();
+      if (openPage.loading || (openPage.changed && editor.undo())) return;
+      const id = openPage.undo();
       if (id) await bench.goToPage(id);
-      frame.say(id ? `The last decision on page ${desk.page.number} is undone.` : "There is nothing to undo.");
+      frame.say(id ? `The last decision on page ${openPage.page.number} is undone.` : "There is nothing to undo.");
     },
   };
 }

@@ -5,7 +5,7 @@ import { keyLabel } from "./keys.js";
 import { doubtsOf } from "./text/rows.js";
 import { stateOf } from "./states.js";
 
-/** @import { Desk } from "./state/open-page.js" */
+/** @import { OpenPage } from "./state/open-page.js" */
 /** @import { Notice, Offer } from "./notices.js" */
 
 export class Frame {
@@ -69,20 +69,20 @@ export class Frame {
     );
   }
 
-  /** @param {Desk} desk @param {{ editing: boolean, offline: boolean, notices: Notice[] }} now */
-  draw(desk, { editing, offline, notices }) {
-    const { latest: page, outbox } = desk;
-    const { title, pages, counts } = desk.pages.document;
+  /** @param {OpenPage} openPage @param {{ editing: boolean, offline: boolean, notices: Notice[] }} now */
+  draw(openPage, { editing, offline, notices }) {
+    const { latest: page, outbox } = openPage;
+    const { title, pages, counts } = openPage.pages.document;
     const { state, name } = stateOf(page);
     const unsent = outbox.waiting.length;
     const trouble = offline || outbox.failing;
     const lost = unsent ? `No connection · ${unsent} to send` : "No connection";
-    const kept = desk.changed ? "Draft kept" : "Saved";
+    const kept = openPage.changed ? "Draft kept" : "Saved";
     this.#put(this.title, title);
     this.#put(this.count, `of ${pages.toLocaleString()}${page.label ? ` · ${page.label}` : ""}`);
     this.#put(this.state, page.verified ? `${name} by ${page.verified_by}` : name);
     this.#put(this.progress, `${(counts.confirmed + counts.corrected).toLocaleString()} verified`);
-    this.#put(this.saving, trouble ? lost : desk.readOnly ? "Read only" : unsent ? "Saving…" : kept);
+    this.#put(this.saving, trouble ? lost : openPage.readOnly ? "Read only" : unsent ? "Saving…" : kept);
     this.saving.classList.toggle("trouble", trouble);
     this.state.dataset.state = state;
     if (document.activeElement !== this.place) this.place.value = String(page.number);
@@ -97,7 +97,7 @@ export class Frame {
         ),
       ),
     );
-    const offers = desk.readOnly ? [] : offersOf(desk, editing);
+    const offers = openPage.readOnly ? [] : offersOf(openPage, editing);
     this.#once(this.bar, offers, () => offers.map((offer, index) => this.#button(offer, index ? "" : "primary")));
   }
 
@@ -143,11 +143,11 @@ export class Frame {
   }
 }
 
-/** @param {Desk} desk @param {boolean} editing @returns {Offer[]} */
-function offersOf(desk, editing) {
-  const { page, changed, draft } = desk;
-  const mine = page.proposed_by === desk.pages.me.name;
-  const nothingToConfirm = !changed && (page.verified || mine || desk.empty);
+/** @param {OpenPage} openPage @param {boolean} editing @returns {Offer[]} */
+function offersOf(openPage, editing) {
+  const { page, changed, draft } = openPage;
+  const mine = page.proposed_by === openPage.pages.me.name;
+  const nothingToConfirm = !changed && (page.verified || mine || openPage.empty);
   const label = nothingToConfirm ? "Next" : page.proposed_by && !mine && !changed ? "Approve" : "Confirm";
   const doubts = doubtsOf(draft.rows).length;
   /** @type {(Offer | false)[]} */
@@ -155,7 +155,7 @@ function offersOf(desk, editing) {
     ["confirm", label, editing ? "Ctrl+Enter" : "Enter"],
     editing ? ["stopEditing", "Done", "Escape"] : ["edit", "Edit", "E"],
     doubts > 0 && ["nextDoubt", doubts === 1 ? "1 doubt" : `${doubts} doubts`, "Tab"],
-    !page.verified && !desk.empty && ["confirmLine", "Line", editing ? "Shift+Enter" : "Space"],
+    !page.verified && !openPage.empty && ["confirmLine", "Line", editing ? "Shift+Enter" : "Space"],
     editing && ["palette", "Ω"],
     !editing && !page.verified && ["skip", "Skip", "S"],
     !editing && ["undo", "Undo"],

@@ -4,7 +4,7 @@ import { doubtfulShare, isVerified } from "./text/rows.js";
 import { comesFirst } from "./states.js";
 import { storageIsFull } from "./state/storage.js";
 
-/** @import { Desk } from "./state/open-page.js" */
+/** @import { OpenPage } from "./state/open-page.js" */
 /** @typedef {[action: string, label: string, key?: string]} Offer */
 /** @typedef {{ tone: "info" | "warn" | "danger" | "ok", text: string, offers?: Offer[] }} Notice */
 
@@ -13,39 +13,39 @@ const POOR = 0.35; // the share of doubtful words at which mending a whole page 
 /** @type {Offer} */
 const TYPE = ["edit", "Type it", "E"];
 
-/** @param {Desk} desk @returns {Notice[]} */
-export function noticesOf(desk) {
-  const all = [...aboutUnsent(desk), ...aboutDocument(desk), ...aboutReading(desk), ...aboutPeople(desk)];
-  return desk.readOnly ? all.map((notice) => ({ ...notice, offers: [] })) : all;
+/** @param {OpenPage} openPage @returns {Notice[]} */
+export function noticesOf(openPage) {
+  const all = [...aboutUnsent(openPage), ...aboutDocument(openPage), ...aboutReading(openPage), ...aboutPeople(openPage)];
+  return openPage.readOnly ? all.map((notice) => ({ ...notice, offers: [] })) : all;
 }
 
-/** @param {Desk} desk @returns {Generator<Notice>} */
-function* aboutUnsent(desk) {
+/** @param {OpenPage} openPage @returns {Generator<Notice>} */
+function* aboutUnsent(openPage) {
   if (storageIsFull())
     yield { tone: "danger", text: "The browser’s storage is full. Keep this tab open until your work is saved." };
-  for (const { pageId, number, refusal } of desk.outbox.drafts.values()) {
-    if (!refusal || pageId === desk.page.id) continue;
+  for (const { pageId, number, refusal } of openPage.outbox.drafts.values()) {
+    if (!refusal || pageId === openPage.page.id) continue;
     yield {
       tone: "danger",
-      text: `Page ${desk.pages.find(pageId)?.number ?? number} was not saved. Your text is kept.`,
+      text: `Page ${openPage.pages.find(pageId)?.number ?? number} was not saved. Your text is kept.`,
       offers: [["compare", "Go there", "C"]],
     };
   }
-  if (desk.draft.imageChanged && desk.changed)
+  if (openPage.draft.imageChanged && openPage.changed)
     yield { tone: "warn", text: "This page was turned or split. Your text is kept: check it against the image." };
-  if (desk.overtaken && !desk.loading) {
-    const who = desk.latest.verified_by || desk.latest.proposed_by || "Someone";
+  if (openPage.overtaken && !openPage.loading) {
+    const who = openPage.latest.verified_by || openPage.latest.proposed_by || "Someone";
     yield {
       tone: "warn",
       text: `${who} changed this page after you opened it.`,
       offers: [["compare", "Compare", "C"]],
     };
-  } else if (desk.draft.refusal) {
-    yield { tone: "danger", text: `Not saved. ${desk.draft.refusal}` };
+  } else if (openPage.draft.refusal) {
+    yield { tone: "danger", text: `Not saved. ${openPage.draft.refusal}` };
   }
 }
 
-/** @param {Desk} desk @returns {Generator<Notice>} */
+/** @param {OpenPage} openPage @returns {Generator<Notice>} */
 function* aboutDocument({ pages }) {
   const { state, reason } = pages.document;
   const owner = ["owner", "admin"].includes(pages.me.role);
@@ -60,10 +60,10 @@ function* aboutDocument({ pages }) {
   }
 }
 
-/** @param {Desk} desk @returns {Generator<Notice>} */
-function* aboutReading(desk) {
-  const { page, latest, draft } = desk;
-  if (desk.loading) return yield { tone: "info", text: "Fetching this page…" };
+/** @param {OpenPage} openPage @returns {Generator<Notice>} */
+function* aboutReading(openPage) {
+  const { page, latest, draft } = openPage;
+  if (openPage.loading) return yield { tone: "info", text: "Fetching this page…" };
   if (latest.verified || latest.proposed_by) return;
   if (latest.imported) {
     const text =
@@ -99,14 +99,14 @@ function* aboutReading(desk) {
     };
   }
   // Shown for as long as the reading is, because text that jumps while someone types is worse than a stale hint.
-  if (doubtfulShare(page) > POOR && !desk.readOnly) {
+  if (doubtfulShare(page) > POOR && !openPage.readOnly) {
     const text =
       "A hard hand. Correct a few lines and confirm each with Shift+Enter. They teach at once: then refresh the rest.";
     yield { tone: "info", text, offers: draft.rows.some(isVerified) ? [["refresh", "Refresh", "Chord+R"]] : [] };
   }
 }
 
-/** @param {Desk} desk @returns {Generator<Notice>} */
+/** @param {OpenPage} openPage @returns {Generator<Notice>} */
 function* aboutPeople({ latest, pages, overtaken }) {
   if (latest.flag)
     yield { tone: "warn", text: `Flagged by ${latest.flagged_by}: ${latest.flag}`, offers: [["flag", "Change", "F"]] };

@@ -2,7 +2,7 @@
 
 import { ApiError, get, post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { Desk } from "./state/open-page.js";
+import { OpenPage } from "./state/open-page.js";
 import { outboxOf } from "./state/outbox.js";
 import { Pages } from "./state/pages.js";
 import { Stopwatch } from "./state/stopwatch.js";
@@ -40,7 +40,7 @@ async function begin(root, { documentId, page, line, me }, signal) {
   const [first, guide] = await Promise.all([firstPage(path, page, me), get(`${path}/guide`)]);
   if (signal.aborted) return;
   pages.document.pages = Math.max(document.pages, first.number);
-  const bench = new Workbench(root, new Desk(pages, new Stopwatch(signal), pages.noteWhole(first)), guide, signal);
+  const bench = new Workbench(root, new OpenPage(pages, new Stopwatch(signal), pages.noteWhole(first)), guide, signal);
   if (line) bench.editor.goToLine(line);
 }
 

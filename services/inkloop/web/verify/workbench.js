@@ -13,7 +13,7 @@ import { Strip } from "./scan/strip.js";
 import { Viewer } from "./scan/viewer.js";
 
 /** @import { Guide } from "../types.js" */
-/** @import { Desk } from "./state/open-page.js" */
+/** @import { OpenPage } from "./state/open-page.js" */
 /** @import { Outbox } from "./state/outbox.js" */
 
 const POLL_MS = 1000;
@@ -28,14 +28,14 @@ export class Workbench {
   /** The key whose press ran the last action. */
   #pressed = "";
 
-  /** @param {HTMLElement} root @param {Desk} desk @param {Guide} guide @param {AbortSignal} signal */
-  constructor(root, desk, guide, signal) {
-    this.desk = desk;
+  /** @param {HTMLElement} root @param {OpenPage} openPage @param {Guide} guide @param {AbortSignal} signal */
+  constructor(root, openPage, guide, signal) {
+    this.openPage = openPage;
     this.guide = guide;
     this.signal = signal;
     const goTo = (/** @type {number} */ number) => void this.#reporting(() => this.goTo(number));
-    this.frame = new Frame(desk.pages.document.id, (action) => this.run(action), goTo);
-    this.strip = new Strip(desk.pages, goTo);
+    this.frame = new Frame(openPage.pages.document.id, (action) => this.run(action), goTo);
+    this.strip = new Strip(openPage.pages, goTo);
     /** @type {Viewer} */
     this.viewer = new Viewer((point) => {
       const line = lineNear(this.editor.rows, point);
@@ -47,10 +47,10 @@ export class Workbench {
       { onEdit: () => this.#keep(), onMove: () => this.#followCaret() },
       signal,
     );
-    this.choices = new Choices(this.editor, desk.pages.path);
+    this.choices = new Choices(this.editor, openPage.pages.path);
     this.records = new Records(guide.record_schema, (records) => {
-      desk.draft.records = records;
-      desk.keep();
+      openPage.draft.records = records;
+      openPage.keep();
       this.draw();
     });
     this.actions = actionsOf(this);
@@ -67,10 +67,10 @@ export class Workbench {
     );
     fill(root, this.element);
     document.addEventListener("keydown", (event) => this.#press(event), { signal });
-    desk.outbox.onNews = (news) => this.#hear(news);
+    openPage.outbox.onNews = (news) => this.#hear(news);
     signal.addEventListener("abort", () => {
-      desk.outbox.onNews = undefined;
-      desk.pages.pictures.keepOnly([]);
+      openPage.outbox.onNews = undefined;
+      openPage.pages.pictures.keepOnly([]);
     });
     this.#open();
     void this.#poll();
@@ -85,21 +85,21 @@ export class Workbench {
 
   /** @param {number} number */
   async goTo(number) {
-    const { desk } = this;
-    if (!Number.isInteger(number) || number < 1 || number > desk.pages.document.pages) return;
+    const { openPage } = this;
+    if (!Number.isInteger(number) || number < 1 || number > openPage.pages.document.pages) return;
     const turn = ++this.#turn;
-    if (!desk.pages.brief(number)) await desk.pages.fetch(number);
-    if (turn === this.#turn && desk.turnTo(number)) this.#open();
+    if (!openPage.pages.brief(number)) await openPage.pages.fetch(number);
+    if (turn === this.#turn && openPage.turnTo(number)) this.#open();
   }
 
   /** @param {string} id */
   async goToPage(id) {
-    await this.goTo(await this.desk.pages.numberOf(id));
+    await this.goTo(await this.openPage.pages.numberOf(id));
   }
 
   /** Goes to the next page that needs this person. */
   async goOn() {
-    const { pages, page } = this.desk;
+    const { pages, page } = this.openPage;
     const [next] = pages.upcoming(page.number);
     await this.goTo(next ?? page.number);
     if (next) return;
@@ -113,19 +113,19 @@ export class Workbench {
   }
 
   draw() {
-    const { desk } = this;
-    const notices = noticesOf(desk);
-    if (this.#finished && !desk.pages.upcoming(desk.page.number).length) {
-      const text = desk.pages.document.splitting ? "More pages are being split." : "No other page is waiting for you.";
+    const { openPage } = this;
+    const notices = noticesOf(openPage);
+    if (this.#finished && !openPage.pages.upcoming(openPage.page.number).length) {
+      const text = openPage.pages.document.splitting ? "More pages are being split." : "No other page is waiting for you.";
       notices.unshift({ tone: "ok", text, offers: [["overview", "Overview and export"]] });
     }
-    this.frame.draw(desk, { editing: this.editor.editing, offline: this.#offline, notices });
+    this.frame.draw(openPage, { editing: this.editor.editing, offline: this.#offline, notices });
   }
 
   #open() {
-    const { desk, editor } = this;
-    const { page, draft, pages } = desk;
-    const locked = desk.readOnly || desk.loading;
+    const { openPage, editor } = this;
+    const { page, draft, pages } = openPage;
+    const locked = openPage.readOnly || openPage.loading;
     if (this.signal.aborted) return;
     this.#finished = false;
     this.frame.say("");
@@ -143,7 +143,7 @@ export class Workbench {
 
   #settleIn() {
     if (this.signal.aborted) return;
-    const { page, pages } = this.desk;
+    const { page, pages } = this.openPage;
     const address = `${pages.path}/pages/${page.id}`;
     if (location.pathname !== address) history.replaceState(null, "", address);
     this.#hold();
@@ -152,12 +152,12 @@ export class Workbench {
 
   #hold() {
     this.#heldAt = Date.now();
-    void this.desk.hold();
+    void this.openPage.hold();
   }
 
   #loadPicture() {
-    const { latest: page, pages } = this.desk;
-    const isShown = () => this.desk.page.id === page.id && this.desk.page.image_hash === page.image_hash;
+    const { latest: page, pages } = this.openPage;
+    const isShown = () => this.openPage.page.id === page.id && this.openPage.page.image_hash === page.image_hash;
     if (this.viewer.picture || !page.image_url) return;
     pages.pictures.load(page).then(
       (picture) => isShown() && this.viewer.setPicture(picture),
@@ -166,35 +166,35 @@ export class Workbench {
   }
 
   async #poll() {
-    const { desk } = this;
+    const { openPage } = this;
     while (!this.signal.aborted) {
       if (!document.hidden) {
-        this.#offline = await desk.pages.refresh(desk.page.number, this.strip.range).then(
+        this.#offline = await openPage.pages.refresh(openPage.page.number, this.strip.range).then(
           () => false,
           () => true,
         );
         await this.#catchUp();
         this.#loadPicture();
-        if (desk.stopwatch.running && Date.now() - this.#heldAt > HOLD_AGAIN_MS) this.#hold();
+        if (openPage.stopwatch.running && Date.now() - this.#heldAt > HOLD_AGAIN_MS) this.#hold();
       }
       await new Promise((resume) => setTimeout(resume, POLL_MS));
     }
   }
 
   async #catchUp() {
-    const { desk, editor } = this;
+    const { openPage, editor } = this;
     if (this.signal.aborted) return;
-    if (await desk.followMove()) this.#showPlace();
+    if (await openPage.followMove()) this.#showPlace();
     this.strip.draw();
-    await desk.pages.prepare(desk.page.number);
-    if (desk.followImage()) this.#showNewImage();
-    else if (!editor.editing && desk.fillIn()) this.#open();
+    await openPage.pages.prepare(openPage.page.number);
+    if (openPage.followImage()) this.#showNewImage();
+    else if (!editor.editing && openPage.fillIn()) this.#open();
     else this.draw();
   }
 
   #showPlace() {
     if (this.signal.aborted) return;
-    const { page, pages } = this.desk;
+    const { page, pages } = this.openPage;
     this.strip.goTo(page.number);
     this.element.dataset.page = String(page.number);
     document.title = `Page ${page.number} · ${pages.document.title} · inkloop`;
@@ -202,7 +202,7 @@ export class Workbench {
 
   /** Someone who is typing must stay in the text, or their next letters would be taken as commands. */
   #showNewImage() {
-    const { page, pages, draft } = this.desk;
+    const { page, pages, draft } = this.openPage;
     if (!this.editor.editing) return this.#open();
     this.viewer.open(page, pages.pictures.ready(page));
     this.editor.replace(draft.rows);
@@ -211,14 +211,14 @@ export class Workbench {
 
   /** @type {NonNullable<Outbox["onNews"]>} */
   #hear({ page, refused, why }) {
-    const { desk } = this;
-    const kept = refused && desk.outbox.drafts.get(refused.pageId);
-    if (page) desk.pages.note(page);
-    if (refused) desk.forget(refused);
+    const { openPage } = this;
+    const kept = refused && openPage.outbox.drafts.get(refused.pageId);
+    if (page) openPage.pages.note(page);
+    if (refused) openPage.forget(refused);
     if (refused && !kept) this.frame.say(`Page ${refused.number}: ${why}`);
-    if (refused?.pageId === desk.page.id) {
-      Object.assign(desk.draft, { base: refused.base, refusal: why, sentAs: "" });
-      desk.page = desk.whole ?? desk.latest;
+    if (refused?.pageId === openPage.page.id) {
+      Object.assign(openPage.draft, { base: refused.base, refusal: why, sentAs: "" });
+      openPage.page = openPage.whole ?? openPage.latest;
       this.run("compare");
     }
     if (page || refused) this.#hold();
@@ -227,8 +227,8 @@ export class Workbench {
   }
 
   #keep() {
-    this.desk.draft.rows = this.editor.rows;
-    this.desk.keep();
+    this.openPage.draft.rows = this.editor.rows;
+    this.openPage.keep();
     this.choices.complete();
   }
 

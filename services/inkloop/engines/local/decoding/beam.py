@@ -65,7 +65,7 @@ def search(probabilities: Floats, how: Beam, before: str = "") -> Search:
     for text, paths in beam.items():
         weights[text] += sum(paths) * (1 if text.endswith(" ") else how.guide(before + text, " "))
     total = sum(weights.values()) or 1
-    texts = sorted(((text, weight / total) for text, weight in weights.items()), key=lambda it: -it[1])
+    texts = sorted(((text, weight / total) for text, weight in weights.items()), key=lambda entry: -entry[1])
     return Search(texts, [peaks.get(texts[0][0][: index + 1], (0.0, 0)) for index in range(len(texts[0][0]))])
 
 
@@ -74,7 +74,14 @@ def _candidates(probabilities: Floats, how: Beam) -> list[tuple[float, list[tupl
     columns = np.argsort(-probabilities[:, 1:], axis=1)[:, :MOST_TRIED]
     best = np.take_along_axis(probabilities[:, 1:], columns, axis=1)
     return [
-        (blank, [(how.symbols[column], it) for column, it in zip(tried, chances, strict=True) if it > how.depth])
+        (
+            blank,
+            [
+                (how.symbols[column], chance)
+                for column, chance in zip(tried, chances, strict=True)
+                if chance > how.depth
+            ],
+        )
         for blank, tried, chances in zip(probabilities[:, 0].tolist(), columns.tolist(), best.tolist(), strict=True)
     ]
 

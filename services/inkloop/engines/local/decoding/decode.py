@@ -72,9 +72,9 @@ def _best_scores(page: Features, hand: Hand) -> tuple[str, list[Floats]]:
         rows = zip(base[::stride], corrections[::stride], strict=True)
         texts = [best_path(logits + strength * correction, symbols) for logits, correction in rows]
         return sum(
-            math.log(hand.language.factor(text[:at], it) + 1e-9) + 0.5 - STRENGTHS[strength]
+            math.log(hand.language.factor(text[:at], symbol) + 1e-9) + 0.5 - STRENGTHS[strength]
             for text in texts
-            for at, it in enumerate(text)
+            for at, symbol in enumerate(text)
         )
 
     strength = max(STRENGTHS, key=likelihood)
@@ -101,7 +101,7 @@ def read_row(probabilities: Floats, how: Beam, tabs: dict[int, int], strokes: In
         words.append(PlacedWord(before, _word(probabilities, how, found, *match.span(2)), peaks))
     if not (words := unread.marked(words, strokes)):
         return Line(text="")
-    written, plain = indent + "".join(it.before + it.word.text for it in words), [it.word for it in words]
+    written, plain = indent + "".join(word.before + word.word.text for word in words), [word.word for word in words]
     return _from_the_right(written, plain) if direction.is_right_to_left(text) else Line(text=written, words=plain)
 
 

@@ -41,4 +41,6 @@ def _is_stain(line: Line, is_pale: bool) -> bool:
 def _confidence(lines: list[Line]) -> float:
     """For a character, on average."""
     words = [word for line in lines for word in line.words]
-    return sum(len(it.text) * (it.confidence or 0) for it in words) / max(sum(len(it.text) for it in words), 1)
+    return sum(len(word.text) * (word.confidence or 0) for word in words) / max(
+        sum(len(word.text) for word in words), 1
+    )

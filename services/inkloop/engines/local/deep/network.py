@@ -17,7 +17,7 @@ HEADS = 8
 STAGE_2 = [((2, 1), False), *[((1, 1), True), ((1, 1), False)] * 3]
 STAGE_3 = [((1, 1), True), ((1, 1), False)]  # after its first block
 
-Taken = Iterator[Array]  # each layer takes its own weights, in the order of `graph.upper_weights`
+LocalFile = Iterator[Array]  # each layer takes its own weights, in the order of `graph.upper_weights`
 
 
 def logits(weights: Sequence[Array], stage_1: ArrayLike, *, halves_early: bool) -> Array:
@@ -74,7 +74,7 @@ def _neck(image: Array, weights: list[Array]) -> Array:
     return _linear(_layer_norm(frames, taken, epsilon=1e-6) + shortcut[:, 0], taken)
 
 
-def _attention(frames: Array, taken: Taken) -> Array:
+def _attention(frames: Array, taken: LocalFile) -> Array:
     parts = _linear(frames, taken).reshape(*frames.shape[:2], 3, HEADS, -1)
     queries, keys, values = parts.transpose(2, 0, 3, 1, 4)
     shares = jax.nn.softmax(queries * queries.shape[-1] ** -0.5 @ keys.swapaxes(2, 3))
@@ -94,7 +94,7 @@ def _pointwise(values: Array, kernel: Array) -> Array:
     return _times(values, kernel[:, :, 0, 0].T)
 
 
-def _linear(values: Array, taken: Taken) -> Array:
+def _linear(values: Array, taken: LocalFile) -> Array:
     return _times(values, next(taken)) + next(taken)
 
 
@@ -102,7 +102,7 @@ def _times(values: Array, matrix: Array) -> Array:
     return (values.reshape(-1, len(matrix)) @ matrix).reshape(*values.shape[:-1], -1)
 
 
-def _activated(values: Array, taken: Taken) -> Array:
+def _activated(values: Array, taken: LocalFile) -> Array:
     """Batch normalisation, with the statistics that it was published with, and then SiLU."""
     scale, bias = next(taken), next(taken)
     mean, variance = jax.lax.stop_gradient((next(taken), next(taken)))
@@ -110,6 +110,6 @@ def _activated(values: Array, taken: Taken) -> Array:
     return activated
 
 
-def _layer_norm(values: Array, taken: Taken, epsilon: float = 1e-5) -> Array:
+def _layer_norm(values: Array, taken: LocalFile, epsilon: float = 1e-5) -> Array:
     centred = values - values.mean(axis=-1, keepdims=True)
     return centred * jax.lax.rsqrt((centred**2).mean(axis=-1, keepdims=True) + epsilon) * next(taken) + next(taken)

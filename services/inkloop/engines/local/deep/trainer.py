@@ -49,7 +49,11 @@ def add_page(image: bytes, is_table: bool, text: str, hand: bytes) -> None:
 def begin(most_steps: int, done: int, checkpoint: bytes | None, slice_steps: int) -> int:
     """Trains the recogniser that reads most of the lines. Gives the steps that it will take in all."""
     resumed = Recogniser.from_bytes(checkpoint) if checkpoint else None
-    kind = resumed.kind if resumed else max(_trainer.lines, key=lambda it: len(_trainer.lines[it]), default=HANDWRITING)
+    kind = (
+        resumed.kind
+        if resumed
+        else max(_trainer.lines, key=lambda line: len(_trainer.lines[line]), default=HANDWRITING)
+    )
     start = resumed or _with_symbols_of(built_in(kind), _trainer.lines[kind])
     lines = [line for line in _trainer.lines[kind] if _fits(line, start)]
     steps = min(most_steps, round(MOST_PASSES * sum(line.width for line in lines) / BATCH_WIDTH))

@@ -57,7 +57,9 @@ def of(code: str) -> "Vocabulary":
 
 class Vocabulary:
     def __init__(self, code: str) -> None:
-        frequencies = {word: it for word, it in wordfreq.get_frequency_dict(code, "small").items() if word.isalpha()}
+        frequencies = {
+            word: frequency for word, frequency in wordfreq.get_frequency_dict(code, "small").items() if word.isalpha()
+        }
         self.words = sorted(f"{word} " for word in frequencies)
         self.sums = [0.0, *accumulate(frequencies[word[:-1]] for word in self.words)]
         self.spelling = CharacterModel(list(islice(frequencies, SPELLING_WORDS)), order=3)

@@ -30,7 +30,7 @@ class Block:
     rank_from_the_right: tuple[int, ...] = ()  # sorts the blocks for a script that runs from right to left
 
     def columns_of(self, row: Row) -> list[int]:
-        return [int(np.searchsorted(self.borders, np.mean(_span(it, self.slope)))) for it in row]
+        return [int(np.searchsorted(self.borders, np.mean(_span(fragment, self.slope)))) for fragment in row]
 
 
 def arrange(fragments: list[Fragment], *, is_table: bool = False) -> list[Block]:
@@ -54,8 +54,14 @@ def gutter(fragments: list[Fragment], width: int, is_table: bool) -> int | None:
     """Where a spread folds: a channel near the middle, between sides that each hold more than a table's short cells."""
     near = [x for x in channels(fragments, 0) if GUTTER_RANGE[0] < x / width < GUTTER_RANGE[1]]
     for x in sorted(near, key=lambda x: abs(x - width / 2)):
-        sides = [it for it in fragments if it.right < x], [it for it in fragments if it.left > x]
-        wide = all(side and np.percentile([it.width / it.height for it in side], 90) >= PAGE_HEIGHTS for side in sides)
+        sides = (
+            [fragment for fragment in fragments if fragment.right < x],
+            [fragment for fragment in fragments if fragment.left > x],
+        )
+        wide = all(
+            side and np.percentile([fragment.width / fragment.height for fragment in side], 90) >= PAGE_HEIGHTS
+            for side in sides
+        )
         if wide and (not is_table or all(len(reading_order.chain(side)) < 0.8 * len(side) for side in sides)):
             return round(x)
     return None
@@ -70,7 +76,7 @@ def _span(fragment: Fragment, slope: float) -> tuple[float, float]:
 def channels(fragments: list[Fragment], slope: float) -> list[float]:
     if not fragments:
         return []
-    spans = np.array([_span(it, slope) for it in fragments])
+    spans = np.array([_span(fragment, slope) for fragment in fragments])
     xs = np.linspace(spans.min(), spans.max(), 1000)
     crossings = ((spans[:, :1] <= xs) & (xs <= spans[:, 1:])).sum(axis=0)
     emptier_side = np.minimum(np.maximum.accumulate(crossings), np.maximum.accumulate(crossings[::-1])[::-1])
@@ -83,9 +89,9 @@ def channels(fragments: list[Fragment], slope: float) -> list[float]:
 
 def _split(fragments: list[Fragment], x: float, slope: float) -> list[tuple[int, list[Fragment]]]:
     """The parts in reading order, each with its place when read from the right. None if rows run on across `x`."""
-    left = [it for it in fragments if _span(it, slope)[1] < x]
-    right = [it for it in fragments if _span(it, slope)[0] > x]
-    across = [it for it in fragments if _span(it, slope)[0] <= x <= _span(it, slope)[1]]
+    left = [fragment for fragment in fragments if _span(fragment, slope)[1] < x]
+    right = [fragment for fragment in fragments if _span(fragment, slope)[0] > x]
+    across = [fragment for fragment in fragments if _span(fragment, slope)[0] <= x <= _span(fragment, slope)[1]]
     if _are_notes(left, right):
         return [(0, right + across), (1, left)]
     if _are_notes(right, left):
@@ -99,7 +105,9 @@ def _split(fragments: list[Fragment], x: float, slope: float) -> list[tuple[int,
     parts = []
     across.sort(key=level)
     for at, (top, bottom) in enumerate(pairwise([-np.inf, *map(level, across), np.inf])):  # headings divide the columns
-        on_left, on_right = ([it for it in side if top <= level(it) < bottom] for side in (left, right))
+        on_left, on_right = (
+            [fragment for fragment in side if top <= level(fragment) < bottom] for side in (left, right)
+        )
         parts += [(3 * at + 1, on_left), (3 * at, on_right), (3 * at + 2, across[at : at + 1])]
     return parts
 
@@ -107,26 +115,32 @@ def _split(fragments: list[Fragment], x: float, slope: float) -> list[tuple[int,
 def _beside(side: list[Fragment], x: float, slope: float) -> list[Fragment]:
     """Of several columns, the one next to the channel."""
     others = channels(side, slope)
-    low = max((it for it in others if it < x), default=-np.inf)
-    high = min((it for it in others if it > x), default=np.inf)
-    return [it for it in side if low < np.mean(_span(it, slope)) < high]
+    low = max((other for other in others if other < x), default=-np.inf)
+    high = min((other for other in others if other > x), default=np.inf)
+    return [fragment for fragment in side if low < np.mean(_span(fragment, slope)) < high]
 
 
 def _is_prose(side: list[Fragment]) -> bool:
     rows = reading_order.chain(side)
     if len(rows) < 4:
         return False
-    widths = [sum(it.width for it in row) for row in rows]
-    height = np.median([it.height for it in side])
+    widths = [sum(fragment.width for fragment in row) for row in rows]
+    height = np.median([fragment.height for fragment in side])
     return bool(np.median(widths) >= max(PROSE_HEIGHTS * height, PROSE_FILL * np.percentile(widths, 90)))
 
 
 def _are_notes(side: list[Fragment], body: list[Fragment]) -> bool:
     if not side or not _is_prose(body):
         return False
-    side_width, body_width = (max(it.right for it in part) - min(it.left for it in part) for part in (side, body))
+    side_width, body_width = (
+        max(fragment.right for fragment in part) - min(fragment.left for fragment in part) for part in (side, body)
+    )
     few = len(reading_order.chain(side)) < NOTE_ROWS * len(reading_order.chain(body))
-    return few and side_width < body_width / 2 and bool(np.median([it.width / it.height for it in side]) > NOTE_HEIGHTS)
+    return (
+        few
+        and side_width < body_width / 2
+        and bool(np.median([fragment.width / fragment.height for fragment in side]) > NOTE_HEIGHTS)
+    )
 
 
 def _has_gap_at(row: Row, x: float, slope: float) -> bool:

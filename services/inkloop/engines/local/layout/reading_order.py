@@ -31,25 +31,27 @@ def chain(fragments: list[Fragment]) -> list[Row]:
         while indices[-1] in following:
             indices.append(following[indices[-1]])
         rows.append([fragments[index] for index in indices])
-    return sorted(rows, key=lambda row: float(np.mean([np.mean(it.ys - slope * it.xs) for it in _longest(row)])))
+    return sorted(
+        rows, key=lambda row: float(np.mean([np.mean(fragment.ys - slope * fragment.xs) for fragment in _longest(row)]))
+    )
 
 
 def slope_of(fragments: list[Fragment]) -> float:
-    return float(np.median([(it.ys[-1] - it.ys[0]) / it.width for it in _longest(fragments)]))
+    return float(np.median([(fragment.ys[-1] - fragment.ys[0]) / fragment.width for fragment in _longest(fragments)]))
 
 
 def outline(row: Row) -> Floats:
     """The row's polygon: along its top, and back along its bottom."""
-    xs = np.maximum.accumulate(np.concatenate([it.xs for it in row]))
-    top = np.concatenate([it.ys - it.height / 2 for it in row])
-    bottom = np.concatenate([it.ys + it.height / 2 for it in row])
+    xs = np.maximum.accumulate(np.concatenate([fragment.xs for fragment in row]))
+    top = np.concatenate([fragment.ys - fragment.height / 2 for fragment in row])
+    bottom = np.concatenate([fragment.ys + fragment.height / 2 for fragment in row])
     return np.vstack([np.column_stack([xs, top]), np.column_stack([xs, bottom])[::-1]])
 
 
 def _links(fragments: list[Fragment], slope: float) -> Integers:
     """The pairs of indices in which the second fragment could follow the first, best pair first."""
     left, right, start, end, heights = np.array(
-        [(it.left, it.right, it.ys[0], it.ys[-1], it.height) for it in fragments]
+        [(fragment.left, fragment.right, fragment.ys[0], fragment.ys[-1], fragment.height) for fragment in fragments]
     ).T
     height = (heights[:, None] + heights) / 2
     gap = (left - right[:, None]) / height
@@ -60,8 +62,8 @@ def _links(fragments: list[Fragment], slope: float) -> Integers:
 
 
 def _longest(fragments: list[Fragment]) -> list[Fragment]:
-    widest = max(it.width for it in fragments)
-    return [it for it in fragments if it.width >= widest / 2]
+    widest = max(fragment.width for fragment in fragments)
+    return [fragment for fragment in fragments if fragment.width >= widest / 2]
 
 
 def without_slivers(fragments: list[Fragment], width: int) -> list[Fragment]:
@@ -69,7 +71,10 @@ def without_slivers(fragments: list[Fragment], width: int) -> list[Fragment]:
     if not fragments:
         return []
     body = _longest(fragments)
-    body_left, body_right = np.median([it.left for it in body]), np.median([it.right for it in body])
+    body_left, body_right = (
+        np.median([fragment.left for fragment in body]),
+        np.median([fragment.right for fragment in body]),
+    )
 
     def is_sliver(it: Fragment) -> bool:
         on_left = it.left < min(EDGE * width, it.height / 2) and it.right - it.height < min(body_left, SLIVER * width)
@@ -78,4 +83,4 @@ def without_slivers(fragments: list[Fragment], width: int) -> list[Fragment]:
         )
         return bool((on_left or on_right) and it.width < SLIVER * width)
 
-    return [it for it in fragments if not is_sliver(it)]
+    return [fragment for fragment in fragments if not is_sliver(fragment)]

@@ -33,7 +33,9 @@ def occupancies(probabilities: Sequence[Floats], labels: Sequence[Integers]) -> 
     states = [_with_blanks(line) for line in labels]
     emissions = [np.maximum(line[:, path], FLOOR) for line, path in zip(probabilities, states, strict=True)]
     # The backward pass is the forward pass of the mirrored line, so one sweep makes both.
-    arrivals = _sweep(emissions + [it[::-1, ::-1] for it in emissions], states + [it[::-1] for it in states])
+    arrivals = _sweep(
+        emissions + [emission[::-1, ::-1] for emission in emissions], states + [state[::-1] for state in states]
+    )
 
     result = []
     for line in range(len(states)):
@@ -66,4 +68,4 @@ def _sweep(emissions: list[Floats], states: list[Integers]) -> list[Floats]:
         np.multiply(arrivals[frame - 1], emitted[frame - 1], out=same)
         same /= same.sum(axis=1, keepdims=True) + 1e-300
         arrivals[frame] = same + previous + before_previous * may_skip
-    return [arrivals[: len(it), line, : it.shape[1]] for line, it in enumerate(emissions)]
+    return [arrivals[: len(emitted), line, : emitted.shape[1]] for line, emitted in enumerate(emissions)]

@@ -100,4 +100,4 @@ def _examples(page: Features, matches: Matches, alphabet: str) -> list[Example]:
 
 
 def _thin_out(examples: list[Example], max_frames: int) -> list[Example]:
-    return examples[:: 1 + sum(len(it.frames) for it in examples) // max_frames]
+    return examples[:: 1 + sum(len(example.frames) for example in examples) // max_frames]

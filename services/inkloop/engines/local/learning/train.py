@@ -44,7 +44,7 @@ def train(examples: list[Example], recipe: Recipe) -> tuple[Floats, Floats]:
     random = np.random.default_rng(0)
     updates = min(max(recipe.epochs * len(examples) // BATCH_LINES, recipe.least_updates), recipe.most_updates)
     for update, batch in zip(range(1, updates + 1), _batches(examples, random), strict=False):
-        inputs = [_with_dropout((it.frames - mean) / deviation, recipe.dropout, random) for it in batch]
+        inputs = [_with_dropout((example.frames - mean) / deviation, recipe.dropout, random) for example in batch]
         gradient = _gradient(weights, inputs, batch) + recipe.l2 * weights
         velocity += (1 - MOMENTUM) * (gradient - velocity)
         energy += (1 - SMOOTHING) * (gradient**2 - energy)
@@ -58,15 +58,15 @@ def train(examples: list[Example], recipe: Recipe) -> tuple[Floats, Floats]:
 
 
 def _moments(examples: list[Example]) -> tuple[Floats, Floats]:
-    count = sum(len(it.frames) for it in examples)
-    mean = np.sum([it.frames.sum(axis=0) for it in examples], axis=0) / count
-    variance = np.sum([((it.frames - mean) ** 2).sum(axis=0) for it in examples], axis=0) / count
+    count = sum(len(example.frames) for example in examples)
+    mean = np.sum([example.frames.sum(axis=0) for example in examples], axis=0) / count
+    variance = np.sum([((example.frames - mean) ** 2).sum(axis=0) for example in examples], axis=0) / count
     return mean, np.sqrt(variance) + 1e-3
 
 
 def _batches(examples: list[Example], random: np.random.Generator) -> Iterator[list[Example]]:
     """Endless batches, each of lines of about one length, because a batch costs what its longest line does."""
-    lengths = np.array([len(it.frames) for it in examples])
+    lengths = np.array([len(example.frames) for example in examples])
     while True:
         by_length = np.argsort(lengths * random.uniform(0.8, 1.2, len(lengths)))
         batches = np.array_split(by_length, -(-len(examples) // BATCH_LINES))
@@ -81,7 +81,9 @@ def _with_dropout(frames: Floats, dropout: float, random: np.random.Generator) -
 
 
 def _gradient(weights: Floats, inputs: list[Floats], batch: list[Example]) -> Floats:
-    probabilities = [softmax(it.base_logits + line @ weights, axis=1) for line, it in zip(inputs, batch, strict=True)]
-    errors = np.vstack(ctc.gradients(probabilities, [it.labels for it in batch]))
+    probabilities = [
+        softmax(example.base_logits + line @ weights, axis=1) for line, example in zip(inputs, batch, strict=True)
+    ]
+    errors = np.vstack(ctc.gradients(probabilities, [example.labels for example in batch]))
     errors[np.abs(errors) < 1e-12] = 0  # subnormal numbers would slow the product many times over
     return np.vstack(inputs).T @ errors / len(batch)

@@ -19,7 +19,9 @@ def is_upside_down(grey: Pixels, fragments: list[Fragment], glance: Glance, *, w
     if not was_sideways and _is_clearly_upright(glance):
         return False
     height, width = grey.shape
-    on_their_heads = [Fragment(width - it.xs[::-1], height - it.ys[::-1], it.height) for it in fragments]
+    on_their_heads = [
+        Fragment(width - fragment.xs[::-1], height - fragment.ys[::-1], fragment.height) for fragment in fragments
+    ]
     close = Glance.at(grey, fragments, 3 * LINES)
     turned = Glance.at(np.ascontiguousarray(np.flip(grey)), on_their_heads, 3 * LINES)
     if was_sideways:

@@ -4,12 +4,12 @@ import { post } from "../../api.js";
 import { h } from "../../dom.js";
 import { openDialog } from "./dialog.js";
 
-/** @import { Desk } from "../state/open-page.js" */
+/** @import { OpenPage } from "../state/open-page.js" */
 
-/** @param {Desk} desk @param {() => void} onSaved */
-export function showDetails(desk, onSaved) {
-  const { latest: page, path, readOnly } = desk;
-  const { title, catalogue, id } = desk.pages.document;
+/** @param {OpenPage} openPage @param {() => void} onSaved */
+export function showDetails(openPage, onSaved) {
+  const { latest: page, path, readOnly } = openPage;
+  const { title, catalogue, id } = openPage.pages.document;
   const link = `${location.origin}/documents/${id}/pages/${page.id}`;
   const parts = [title, catalogue?.repository, catalogue?.shelfmark, page.label || `page ${page.number}`, link];
   const flag = h("input", { value: page.flag, readOnly, dir: "auto", placeholder: "What should someone look at?" });
@@ -31,7 +31,7 @@ export function showDetails(desk, onSaved) {
       label: label.value === page.label ? undefined : label.value,
     };
     try {
-      desk.pages.note(await post(path, changed));
+      openPage.pages.note(await post(path, changed));
       dialog.close();
       onSaved();
     } catch (error) {

@@ -6,7 +6,7 @@ import { openDialog } from "./dialog.js";
 import { changes, drawChanges } from "../text/diff.js";
 
 /** @import { Reading, Revision } from "../../types.js" */
-/** @import { Desk } from "../state/open-page.js" */
+/** @import { OpenPage } from "../state/open-page.js" */
 /** @typedef {{ title: string, time: string, text?: string, lines?: string, records?: Revision["records"] }} Version */
 
 /** @type {Record<string, string>} */
@@ -21,12 +21,12 @@ const ACTIONS = {
   undone: "Undone",
 };
 
-/** @param {Desk} desk @param {(text: string, records: Revision["records"]) => void} onRestore */
-export async function showHistory(desk, onRestore) {
-  const { id, number } = desk.page;
+/** @param {OpenPage} openPage @param {(text: string, records: Revision["records"]) => void} onRestore */
+export async function showHistory(openPage, onRestore) {
+  const { id, number } = openPage.page;
   /** @type {{ readings: Reading[], revisions: Revision[] }} */
-  const { readings, revisions } = await get(`${desk.path}/revisions`);
-  if (desk.page.id !== id) return;
+  const { readings, revisions } = await get(`${openPage.path}/revisions`);
+  if (openPage.page.id !== id) return;
   // Each revision of single lines repeats those before it.
   const wholeOrLast = revisions.filter(
     (it, index) => it.action !== "lines" || revisions[index + 1]?.action !== "lines",
@@ -49,7 +49,7 @@ export async function showHistory(desk, onRestore) {
       onRestore(text ?? "", records);
     };
     const when = new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-    const button = text !== undefined && !desk.readOnly && h("button", { onclick: restore }, "Restore");
+    const button = text !== undefined && !openPage.readOnly && h("button", { onclick: restore }, "Restore");
     const heading = h("div", { class: "row" }, h("h3", null, title), h("small", null, when), button);
     if (text === undefined) return h("article", null, heading, lines && h("div", { class: "changes" }, lines));
     return h(

@@ -11,7 +11,7 @@ import { openDialog } from "./dialog.js";
 import { written } from "../text/records.js";
 
 /** @import { Page, Run, StepRun } from "../../types.js" */
-/** @import { Desk } from "../state/open-page.js" */
+/** @import { OpenPage } from "../state/open-page.js" */
 
 const GATE = "verify";
 
@@ -26,9 +26,9 @@ const STATES = {
   skipped: ["Skipped", "muted"],
 };
 
-/** @param {Desk} desk @param {AbortSignal} leaving */
-export async function showRun(desk, leaving) {
-  const { path, page: shown } = desk;
+/** @param {OpenPage} openPage @param {AbortSignal} leaving */
+export async function showRun(openPage, leaving) {
+  const { path, page: shown } = openPage;
   const [steps, results] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
   const said = h("span", { role: "status" });
   const again = h("button", { onclick: () => whileBusy(again, runAgain) }, "Run the steps after verification again");
@@ -43,7 +43,7 @@ export async function showRun(desk, leaving) {
     const [run, { clean_text, derived_records, verified }] = await Promise.all([get(`${path}/run`), get(path)]);
     showSteps(run);
     showResults({ clean_text, derived_records });
-    offer.hidden = desk.readOnly || !verified || !followsVerification(run);
+    offer.hidden = openPage.readOnly || !verified || !followsVerification(run);
   }
 
   async function runAgain() {
@@ -57,7 +57,7 @@ export async function showRun(desk, leaving) {
   }
 
   await refresh();
-  if (desk.page.id !== shown.id || document.querySelector("dialog[open]")) return;
+  if (openPage.page.id !== shown.id || document.querySelector("dialog[open]")) return;
   const closing = new AbortController();
   const dialog = openDialog(`Steps of page ${shown.number}`, "wide run", steps, offer, results);
   dialog.addEventListener("close", () => closing.abort());

@@ -10,7 +10,7 @@ import { refreshed, rowsOf, textOf, verifiedLines } from "../text/rows.js";
 /** @import { Pages } from "./pages.js" */
 /** @import { Stopwatch } from "./stopwatch.js" */
 
-export class Desk {
+export class OpenPage {
   /** Its text is still on its way. */
   loading = false;
   /** @type {{ before: Page, after: number, draft?: Draft }[]} */
