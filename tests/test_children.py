@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -88,7 +89,7 @@ async def test_errors_cross_over_and_the_child_lives_on(children):
     with pytest.raises(ChildFailed, match=r"^ValueError: two lines$"):
         await call(children, stumble)
     with pytest.raises(ChildFailed, match="cannot pickle"):
-        await call(children, "threading:Lock")
+        await call(children, threading.Lock)
     assert await call(children, os.getpid) == pid
 
 
