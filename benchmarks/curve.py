@@ -20,6 +20,7 @@ from inkloop.cli.inputs import Upload
 from inkloop.cli.transfer import add_pages
 from inkloop.core.text.scoring import errors
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import ingest_pb2, verify_pb2
 
 STOPS = (0, 1, 3, 10, 30, 100)
 SCORED = 8
@@ -35,8 +36,8 @@ class Volume:
         others = pages[len(self.taught) :]
         self.scored = others[:: len(others) // SCORED][:SCORED]
         self.client = Client()
-        self.id = self.client.call("CreateDocument", title=folder.name).id
-        self.client.call("SetPace", document_id=self.id, window=1)
+        self.id = self.client.rpc.ingest.CreateDocument(ingest_pb2.CreateDocumentRequest(title=folder.name)).id
+        self.client.rpc.ingest.SetPace(ingest_pb2.SetPaceRequest(document_id=self.id, window=1))
         files = {
             f"{number:03}{Path(name).suffix}": found.upload.files[name]
             for number, (name, _) in enumerate(self.scored + self.taught)
@@ -45,15 +46,21 @@ class Volume:
 
     def verify(self, start: int, stop: int) -> None:
         """Paused, so that there is one refit and not one for each page."""
-        self.client.call("PauseDocument", document_id=self.id)
+        self.client.rpc.ingest.PauseDocument(ingest_pb2.PauseDocumentRequest(document_id=self.id))
         for number, (_, text) in enumerate(self.taught[start:stop], SCORED + start + 1):
-            self.client.call("ConfirmPage", document_id=self.id, page=str(number), text=text)
-        self.client.call("ResumeDocument", document_id=self.id)
+            self.client.rpc.verify.ConfirmPage(
+                verify_pb2.ConfirmPageRequest(document_id=self.id, page=str(number), text=text)
+            )
+        self.client.rpc.ingest.ResumeDocument(ingest_pb2.ResumeDocumentRequest(document_id=self.id))
 
     def error_rate(self) -> float:
         scores = []
         for number, (_, truth) in enumerate(self.scored, 1):
-            while not (page := self.client.call("GetPage", document_id=self.id, page=str(number), wait=True)).settled:
+            while not (
+                page := self.client.rpc.verify.GetPage(
+                    verify_pb2.GetPageRequest(document_id=self.id, page=str(number), wait=True)
+                )
+            ).settled:
                 pass
             scores.append(errors(page.text, truth))
         return sum(wrong for wrong, _ in scores) / sum(length for _, length in scores)
@@ -72,7 +79,10 @@ def train(volume: Volume, server_process: psutil.Process) -> str:
             with suppress(psutil.Error):
                 most_bytes = max([most_bytes, *(child.memory_info().rss for child in server_process.children())])
         training.result()
-    minutes, summary = (cpu_seconds() - before) / 60, volume.client.call("GetTraining", document_id=volume.id).summary
+    minutes, summary = (
+        (cpu_seconds() - before) / 60,
+        volume.client.rpc.verify.GetTraining(verify_pb2.GetTrainingRequest(document_id=volume.id)).summary,
+    )
     return f"{minutes:.1f} CPU-minutes in {(time.monotonic() - began) / 60:.1f}, {most_bytes / 1e6:.0f} MB. {summary}"
 
 

@@ -20,14 +20,15 @@ from benchmarks import corpus
 from benchmarks.command import inkloop, server
 from inkloop.core.formats import ENDINGS
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import ingest_pb2
 
 SAMPLING_SECONDS = 0.02
 
 
 def add_verified(scans: Path, pages: int) -> str:
     client = Client()
-    document: str = client.call("CreateDocument", title="Exports").id
-    client.call("PauseDocument", document_id=document)
+    document: str = client.rpc.ingest.CreateDocument(ingest_pb2.CreateDocumentRequest(title="Exports")).id
+    client.rpc.ingest.PauseDocument(ingest_pb2.PauseDocumentRequest(document_id=document))
     with TemporaryDirectory() as folder:
         for number, page in zip(
             range(pages), cycle(page for each in corpus.documents(scans).values() for page in each)

@@ -22,6 +22,7 @@ import psutil
 from benchmarks import corpus, pdfs
 from benchmarks.command import server
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import ingest_pb2
 
 FEW, PEER_PAGES, TYPE_DPI = 20, 100, 200
 POLL_SECONDS = 0.5  # as the command's progress bar does
@@ -45,26 +46,28 @@ def family_use(pid: int) -> tuple[float, float]:
 
 
 def take_in(pid: int, client: Client, file: Path, pages: int) -> Figures:
-    document = client.call("CreateDocument", title=file.stem).id
-    client.call("PauseDocument", document_id=document)
+    document = client.rpc.ingest.CreateDocument(ingest_pb2.CreateDocumentRequest(title=file.stem)).id
+    client.rpc.ingest.PauseDocument(ingest_pb2.PauseDocumentRequest(document_id=document))
     at_start, _ = family_use(pid)
     size = file.stat().st_size
-    (upload,) = client.call("AddFiles", document_id=document, files=[{"name": file.name, "size": size}]).uploads
+    (upload,) = client.rpc.ingest.AddFiles(
+        ingest_pb2.AddFilesRequest(document_id=document, files=[ingest_pb2.File(name=file.name, size=size)])
+    ).uploads
     with file.open("rb") as content:
         url = httpx2.URL(client.server.url).join(upload.url)
         httpx2.put(url, content=content, timeout=600, trust_env=False).raise_for_status()
     uploaded, peak = family_use(pid)
 
     started = time.perf_counter()
-    state = client.call("StartIngest", document_id=document)
+    state = client.rpc.ingest.StartIngest(ingest_pb2.StartIngestRequest(document_id=document))
     while state.splitting and not state.pages:
         time.sleep(0.02)
-        state = client.call("GetDocument", document_id=document)
+        state = client.document(document)
     first_page = time.perf_counter() - started
     while state.splitting:
         peak = max(peak, family_use(pid)[1])
         time.sleep(POLL_SECONDS)
-        state = client.call("GetDocument", document_id=document)
+        state = client.document(document)
     at_end, memory = family_use(pid)
     assert state.pages == pages and not state.counts.get("failed") and not state.counts.get("blank"), state
     return Figures((uploaded - at_start) / pages, (at_end - uploaded) / pages, first_page * 1000, max(peak, memory))

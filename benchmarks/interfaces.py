@@ -24,7 +24,9 @@ from benchmarks.command import inkloop, server
 from benchmarks.words import page_text
 from inkloop.rpc.api_client import Client
 from inkloop.rpc.calls import ROUTES
+from inkloop.v1 import ingest_pb2
 from tests import scans
+from tests.api import Api
 
 # Each screen's address, and what shows once it has its content.
 SCREENS = {
@@ -79,8 +81,8 @@ def milliseconds(call: Callable[[], object], times: int) -> float:
 def add_paused(client: Client, pages: int, scratch: Path) -> str:
     (scratch / "scan.pdf").write_bytes(scans.pdf(pages))
     (scratch / "scan.txt").write_text("\f".join(" " if at % 10 else page_text(at) for at in range(1, pages + 1)))
-    document: str = client.call("CreateDocument", title=f"{pages} pages").id
-    client.call("PauseDocument", document_id=document)
+    document: str = client.rpc.ingest.CreateDocument(ingest_pb2.CreateDocumentRequest(title=f"{pages} pages")).id
+    client.rpc.ingest.PauseDocument(ingest_pb2.PauseDocumentRequest(document_id=document))
     inkloop("add", scratch / "scan.pdf", scratch / "scan.txt", "--to", document, "--transcriptions", "verified")
     return document
 
@@ -98,7 +100,7 @@ def show(tab: Any, url: str, content: str) -> None:
 
 
 def measure(pages: int, scratch: Path, tab: Any) -> None:
-    client = Client()
+    client = Api()
     document, url, token = add_paused(client, pages, scratch), client.server.url, client.server.token
     (text_file := scratch / "text.txt").write_text(page_text(0, 35))
     http = httpx2.Client(base_url=url, headers={"authorization": f"Bearer {token}"}, timeout=60)

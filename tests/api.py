@@ -2,10 +2,12 @@
 
 import time
 from dataclasses import replace
+from operator import attrgetter
 
 import httpx2
 
-from inkloop.rpc.api_client import Client
+from inkloop.rpc.api_client import Client, listed
+from inkloop.rpc.methods import METHODS, request_type
 from tests import scans
 
 
@@ -18,6 +20,21 @@ def eventually(check, seconds=30):
 
 
 class Api(Client):
+    """Takes calls by name, so that a test can go through a table of them."""
+
+    @property
+    def channel(self):
+        return self.rpc.channel
+
+    def call(self, name, /, **fields):
+        return self._stub(name)(request_type(METHODS[name])(**fields))
+
+    def listed(self, name, items, **fields):
+        return listed(self._stub(name), request_type(METHODS[name])(**fields), attrgetter(items))
+
+    def _stub(self, name):
+        return next(getattr(stub, name) for stub in vars(self.rpc).values() if hasattr(stub, name))
+
     def http(self, method, url, **options):
         return httpx2.request(method, httpx2.URL(self.server.url).join(url), trust_env=False, timeout=30, **options)
 

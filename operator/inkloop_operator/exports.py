@@ -5,11 +5,11 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from inkloop.core import formats
 from inkloop.core.errors import InkloopError
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import export_pb2
 from inkloop.v1.export_pb2 import Export
 from inkloop.v1.ingest_pb2 import Document
 from inkloop_operator import sources
@@ -75,7 +75,9 @@ class Exporter:
         place = (file.document_id, file.format)
         last = self.attempts.get(place)
         if last and last.export.state == "running":
-            last.export = self.api.call("GetExport", document_id=file.document_id, export_id=last.export.id)
+            last.export = self.api.rpc.export.GetExport(
+                export_pb2.GetExportRequest(document_id=file.document_id, export_id=last.export.id)
+            )
             # An outdated export ends first, or it might overwrite the newer file.
             return last.export if last.identity == file.identity else None
         if last is None or last.identity != file.identity:
@@ -95,10 +97,14 @@ class Exporter:
         if s3 := job.spec.export.s3:
             credentials = self.cluster.secret(job.metadata, s3.secret_ref.name, *CREDENTIALS)
             destination = OpenBucket(s3, credentials, self.settings.allowed_hosts).signed_url("PUT", file.key)
-        create = partial(self.api.call, "CreateExport", document_id=file.document_id, format=file.format, keep=True)
-        while (export := create(destination_url=destination, request_id=f"{file.identity}-{number}")).state == "failed":
+        request = export_pb2.CreateExportRequest(
+            document_id=file.document_id, format=file.format, keep=True, destination_url=destination
+        )
+        while True:
+            request.request_id = f"{file.identity}-{number}"
+            if (export := self.api.rpc.export.CreateExport(request)).state != "failed":
+                return Attempt(file.identity, job.metadata.generation, number, export)
             number += 1
-        return Attempt(file.identity, job.metadata.generation, number, export)
 
     def _described(self, spec: Spec, file: Wanted, export: Export) -> ExportedFile:
         return ExportedFile(

@@ -10,6 +10,7 @@ from kubernetes.client.exceptions import ApiException
 
 from inkloop.core.errors import BadInput, InkloopError, NotFound, TimedOut, TooLarge, Unavailable
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import accounts_pb2
 from inkloop_operator import documents, status
 from inkloop_operator.cluster import Cluster, timestamp
 from inkloop_operator.exports import Exporter
@@ -66,9 +67,9 @@ class Reconciler:
         status.describe(job, found, self.exporter.advance(job, found), self.settings.public_url, timestamp())
 
     def _open(self, job: Job) -> list[str]:
-        self.accounts.call("CreateWorkspace", name=self.api.server.workspace)
+        self.accounts.rpc.accounts.CreateWorkspace(accounts_pb2.CreateWorkspaceRequest(name=self.api.server.workspace))
         if existing := job.spec.source.document:
-            return [self.api.call("GetDocument", document_id=existing).id]
+            return [self.api.document(existing).id]
         return [documents.prepare(self.api, job, group) for group in self._groups(job)]
 
     def _groups(self, job: Job) -> list[Group]:

@@ -9,6 +9,7 @@ from urllib3.exceptions import HTTPError
 
 from inkloop.core.errors import InkloopError
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import verify_pb2
 from inkloop_operator.cluster import Cluster, explain
 from inkloop_operator.scaling import Limits, LowDemand, decide
 from inkloop_operator.settings import Settings
@@ -52,7 +53,7 @@ class Scaler:
 
     def _demand(self) -> int | None:
         try:
-            slots: int = self.api.call("GetDemand").slots
+            slots: int = self.api.rpc.verify.GetDemand(verify_pb2.GetDemandRequest()).slots
         except InkloopError as error:
             if self.measured:
                 log.warning("The demand is unknown, so no transcriber is stopped. %s", error)

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.core.text.typed import short_name
+from inkloop.v1.ingest_pb2 import File
 from inkloop_operator.buckets import CREDENTIALS, OpenBucket
 from inkloop_operator.cluster import Cluster
 from inkloop_operator.job import Job, Source, SourceBucket
@@ -20,7 +21,7 @@ class Group:
 
     path: str  # within the source, or empty for all of it
     name: str
-    files: list[dict[str, str]] = field(repr=False)  # as AddFiles takes them
+    files: list[File] = field(repr=False)
 
 
 def find_groups(job: Job, cluster: Cluster, allowed_hosts: Collection[str]) -> list[Group]:
@@ -29,9 +30,7 @@ def find_groups(job: Job, cluster: Cluster, allowed_hosts: Collection[str]) -> l
         credentials = cluster.secret(job.metadata, secret.name, *CREDENTIALS) if secret else []
         return _in_bucket(source.s3, OpenBucket(source.s3, credentials, allowed_hosts), name_of(source))
     (authorization,) = cluster.secret(job.metadata, secret.name, "authorization") if secret else [""]
-    return [
-        Group("", name_of(source), [{"name": _file_name(source), "url": source.url, "authorization": authorization}])
-    ]
+    return [Group("", name_of(source), [File(name=_file_name(source), url=source.url, authorization=authorization)])]
 
 
 def name_of(source: Source) -> str:
@@ -57,9 +56,9 @@ def divide(names: Iterable[str], *, each: bool) -> dict[str, list[str]]:
 
 
 def _in_bucket(place: SourceBucket, bucket: OpenBucket, source_name: str) -> list[Group]:
-    def announced(name: str, key: str, size: int) -> dict[str, str]:
+    def announced(name: str, key: str, size: int) -> File:
         files.check_size(short_name(name, "file's name"), size)
-        return {"name": name, "url": bucket.signed_url("GET", key)}
+        return File(name=name, url=bucket.signed_url("GET", key))
 
     if place.key:
         return [Group("", source_name, [announced(PurePosixPath(place.key).name, place.key, bucket.size(place.key))])]

@@ -4,6 +4,7 @@ import click
 
 from inkloop.cli.arguments import TEXT
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import accounts_pb2
 
 ROLES = click.Choice(["owner", "verifier", "viewer"])
 
@@ -18,14 +19,14 @@ def token() -> None:
 @click.option("--role", type=ROLES, default="verifier", show_default=True)
 def create_token(member: str, role: str) -> None:
     """Print a new token for a member of the workspace."""
-    click.echo(Client().call("CreateToken", member=member, role=role).token)
+    click.echo(Client().rpc.accounts.CreateToken(accounts_pb2.CreateTokenRequest(member=member, role=role)).token)
 
 
 @token.command()
 @click.argument("member", type=TEXT)
 def revoke(member: str) -> None:
     """End all of a member's tokens."""
-    Client().call("RevokeTokens", member=member)
+    Client().rpc.accounts.RevokeTokens(accounts_pb2.RevokeTokensRequest(member=member))
 
 
 @click.group()
@@ -37,7 +38,7 @@ def workspace() -> None:
 @click.argument("name", type=TEXT)
 def create_workspace(name: str) -> None:
     """Make a workspace. INKLOOP_WORKSPACE chooses it."""
-    Client().call("CreateWorkspace", name=name)
+    Client().rpc.accounts.CreateWorkspace(accounts_pb2.CreateWorkspaceRequest(name=name))
 
 
 @click.command()
@@ -46,9 +47,8 @@ def create_workspace(name: str) -> None:
 def invite(role: str, reset_account: str | None) -> None:
     """Print a link with which one person can join the workspace, within a week."""
     client = Client()
-    click.echo(
-        f"{client.server.url}/join#{client.call('CreateInvitation', role=role, reset_account=reset_account).code}"
-    )
+    request = accounts_pb2.CreateInvitationRequest(role=role, reset_account=reset_account or "")
+    click.echo(f"{client.server.url}/join#{client.rpc.accounts.CreateInvitation(request).code}")
 
 
 COMMANDS = [invite, token, workspace]

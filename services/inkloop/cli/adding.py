@@ -7,7 +7,8 @@ import click
 from inkloop.cli import arguments
 from inkloop.cli.output import note, progress_bar
 from inkloop.core.errors import BadInput, TooLarge
-from inkloop.rpc.api_client import Client
+from inkloop.rpc.api_client import Client, listed
+from inkloop.v1 import ingest_pb2, verify_pb2
 
 NUMBER = click.IntRange(1, 2**31 - 1)
 
@@ -64,7 +65,11 @@ def _add_to(client: Client, document_id: str, upload: Any, password: str, transc
     with progress_bar() as report:
         after = add_pages(client, document_id, upload, report, password, transcriptions)
     name_left_out(client, document_id, before.left_out)
-    for page in client.listed("ListPages", "pages", document_id=document_id, state="failed"):
+    for page in listed(
+        client.rpc.verify.ListPages,
+        verify_pb2.ListPagesRequest(document_id=document_id, state="failed"),
+        lambda reply: reply.pages,
+    ):
         if page.number > before.pages:
             note(f"Page {page.number} failed: {page.failure}")
     if after.pages == before.pages:
@@ -73,7 +78,13 @@ def _add_to(client: Client, document_id: str, upload: Any, password: str, transc
 
 
 def name_left_out(client: Client, document_id: str, after: int = 0) -> None:
-    for file in list(client.listed("ListLeftOut", "files", document_id=document_id))[after:]:
+    for file in list(
+        listed(
+            client.rpc.ingest.ListLeftOut,
+            ingest_pb2.ListLeftOutRequest(document_id=document_id),
+            lambda reply: reply.files,
+        )
+    )[after:]:
         note(f"Left out {file.name}: {file.reason}")
 
 
@@ -83,7 +94,7 @@ def name_left_out(client: Client, document_id: str, after: int = 0) -> None:
 @click.argument("degrees", type=click.IntRange(-270, 270))
 def rotate(**fields: Any) -> None:
     """Turn a page clockwise by 90, 180 or 270 degrees."""
-    Client().call("RotatePage", **fields)
+    Client().rpc.ingest.RotatePage(ingest_pb2.RotatePageRequest(**fields))
 
 
 @click.command()
@@ -93,7 +104,7 @@ def rotate(**fields: Any) -> None:
 @click.option("--right-to-left", is_flag=True, help="The right half is read first.")
 def split(**fields: Any) -> None:
     """Cut a two-page spread into two pages, and divide its text."""
-    note(f"The document has {Client().call('SplitPage', **fields).pages} pages.")
+    note(f"The document has {Client().rpc.ingest.SplitPage(ingest_pb2.SplitPageRequest(**fields)).pages} pages.")
 
 
 @click.command()
@@ -103,7 +114,7 @@ def split(**fields: Any) -> None:
 @click.option("--count", type=NUMBER, default=1, help="Move this many pages, from N on.")
 def move(**fields: Any) -> None:
     """Make page N page number TO."""
-    Client().call("MovePages", **fields)
+    Client().rpc.ingest.MovePages(ingest_pb2.MovePagesRequest(**fields))
 
 
 COMMANDS = [add, rotate, split, move]

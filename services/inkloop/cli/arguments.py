@@ -9,6 +9,7 @@ import click
 
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import presets_pb2
 
 TEXT_FILE_BYTES = 1_000_000
 
@@ -70,7 +71,7 @@ def preset_name(client: Client, given: str) -> str:
     """A YAML file is published first."""
     if not given.lower().endswith((".yaml", ".yml")):
         return given
-    return str(client.call("ApplyPreset", yaml=read_text(Path(given))).name)
+    return str(client.rpc.presets.ApplyPreset(presets_pb2.ApplyPresetRequest(yaml=read_text(Path(given)))).name)
 
 
 def check_writable(file: Path) -> None:

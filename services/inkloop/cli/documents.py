@@ -8,7 +8,8 @@ import click
 
 from inkloop.cli import arguments
 from inkloop.cli.output import json_option, note, print_json, print_table
-from inkloop.rpc.api_client import Client
+from inkloop.rpc.api_client import Client, listed
+from inkloop.v1 import ingest_pb2, verify_pb2
 
 FAILURES_SHOWN = 10
 
@@ -19,7 +20,9 @@ def list_documents(as_json: bool) -> None:
     """List the documents."""
     from inkloop.rpc.messages import to_json
 
-    found = list(Client().listed("ListDocuments", "documents"))
+    found = list(
+        listed(Client().rpc.ingest.ListDocuments, ingest_pb2.ListDocumentsRequest(), lambda reply: reply.documents)
+    )
     if as_json:
         return print_json([to_json(document) for document in found])
     rows = [
@@ -46,14 +49,28 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
 
     client = Client()
     document = client.watch(document_id, lambda state: not (wait and state.busy))
-    usage = client.call("GetUsage", document_id=document_id)
-    training = client.call("GetTraining", document_id=document_id)
-    left_out = list(client.listed("ListLeftOut", "files", document_id=document_id)) if document.left_out else []
+    usage = client.rpc.ingest.GetUsage(ingest_pb2.GetUsageRequest(document_id=document_id))
+    training = client.rpc.verify.GetTraining(verify_pb2.GetTrainingRequest(document_id=document_id))
+    left_out = (
+        list(
+            listed(
+                client.rpc.ingest.ListLeftOut,
+                ingest_pb2.ListLeftOutRequest(document_id=document_id),
+                lambda reply: reply.files,
+            )
+        )
+        if document.left_out
+        else []
+    )
     if as_json:
         more = {"usage": to_json(usage), "training": to_json(training), "left_out_files": list(map(to_json, left_out))}
         return print_json(to_json(document) | more)
     counts = ", ".join(f"{document.counts[state]} {state}" for state in PAGE_STATES if document.counts[state])
-    failed = client.listed("ListPages", "pages", document_id=document_id, state="failed")
+    failed = listed(
+        client.rpc.verify.ListPages,
+        verify_pb2.ListPagesRequest(document_id=document_id, state="failed"),
+        lambda reply: reply.pages,
+    )
     print_table(
         [
             ("Title", document.title),
@@ -90,28 +107,29 @@ def _usage_rows(usage: Any) -> Iterator[tuple[str, str]]:
 @arguments.document
 def rest(document_id: str) -> None:
     """Transcribe all remaining pages. None is confirmed."""
-    note(f"Pages queued: {Client().call('TranscribeRest', document_id=document_id).queued}.")
+    request = verify_pb2.TranscribeRestRequest(document_id=document_id)
+    note(f"Pages queued: {Client().rpc.verify.TranscribeRest(request).queued}.")
 
 
 @click.command()
 @arguments.document
 def pause(document_id: str) -> None:
     """Start no more readings."""
-    Client().call("PauseDocument", document_id=document_id)
+    Client().rpc.ingest.PauseDocument(ingest_pb2.PauseDocumentRequest(document_id=document_id))
 
 
 @click.command()
 @arguments.document
 def resume(document_id: str) -> None:
     """Go on after a pause."""
-    Client().call("ResumeDocument", document_id=document_id)
+    Client().rpc.ingest.ResumeDocument(ingest_pb2.ResumeDocumentRequest(document_id=document_id))
 
 
 @click.command()
 @arguments.document
 def delete(document_id: str) -> None:
     """Delete a document for good, with its verified text."""
-    Client().call("DeleteDocument", document_id=document_id)
+    Client().rpc.ingest.DeleteDocument(ingest_pb2.DeleteDocumentRequest(document_id=document_id))
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -119,7 +137,7 @@ def delete(document_id: str) -> None:
 @click.argument("usd", type=float)
 def budget(document_id: str, usd: float) -> None:
     """Set the most that a document may spend."""
-    Client().call("SetBudget", document_id=document_id, budget_usd=usd)
+    Client().rpc.ingest.SetBudget(ingest_pb2.SetBudgetRequest(document_id=document_id, budget_usd=usd))
 
 
 @click.command()
@@ -130,7 +148,7 @@ def budget(document_id: str, usd: float) -> None:
 @click.option("--max", "max_concurrency", type=click.IntRange(0, 2**31 - 1), help="The most readings at once.")
 def pace(**fields: Any) -> None:
     """Pin a document's pace. What you leave out follows the measurements."""
-    note(_pace_line(Client().call("SetPace", **fields).pace))
+    note(_pace_line(Client().rpc.ingest.SetPace(ingest_pb2.SetPaceRequest(**fields)).pace))
 
 
 def _pace_line(pace: Any) -> str:

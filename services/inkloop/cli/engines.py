@@ -7,7 +7,8 @@ import click
 from inkloop.cli import arguments
 from inkloop.cli.output import json_option, print_json, print_table, print_text
 from inkloop.core.errors import WrongState
-from inkloop.rpc.api_client import Client
+from inkloop.rpc.api_client import Client, listed
+from inkloop.v1 import ingest_pb2, verify_pb2
 
 
 @click.command()
@@ -17,7 +18,7 @@ def engines(names: tuple[str, ...], as_json: bool) -> None:
     """List the engines and check them, at no cost. A named one that does not work is an error."""
     from inkloop.rpc.messages import to_json
 
-    found = Client().call("ListEngines", names=names, check=True).engines
+    found = Client().rpc.ingest.ListEngines(ingest_pb2.ListEnginesRequest(names=names, check=True)).engines
     if as_json:
         print_json([to_json(engine) for engine in found])
     else:
@@ -53,7 +54,13 @@ def charges(document_id: str, as_json: bool) -> None:
     """List a document's paid calls, failed ones included."""
     from inkloop.rpc.messages import to_json
 
-    found = list(Client().listed("ListCharges", "charges", document_id=document_id))
+    found = list(
+        listed(
+            Client().rpc.ingest.ListCharges,
+            ingest_pb2.ListChargesRequest(document_id=document_id),
+            lambda reply: reply.charges,
+        )
+    )
     if as_json:
         return print_json([to_json(charge) for charge in found])
     rows = [
@@ -76,7 +83,7 @@ def charges(document_id: str, as_json: bool) -> None:
 @arguments.page
 def prompt(**fields: Any) -> None:
     """Print what a language model was shown for a page."""
-    print_text(Client().call("GetPrompt", **fields).text)
+    print_text(Client().rpc.verify.GetPrompt(verify_pb2.GetPromptRequest(**fields)).text)
 
 
 COMMANDS = [engines, charges, prompt]

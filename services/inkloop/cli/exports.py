@@ -14,7 +14,8 @@ from inkloop.cli import arguments
 from inkloop.cli.output import Report, note, progress_bar
 from inkloop.core import formats
 from inkloop.core.errors import BadInput, InkloopError, Unavailable
-from inkloop.rpc.api_client import Client, polls
+from inkloop.rpc.api_client import Client, listed, polls
+from inkloop.v1 import export_pb2, ingest_pb2
 
 STEM_BYTES = 160
 DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)  # on Windows
@@ -47,8 +48,10 @@ def _export_many(document_ids: Sequence[str], folder: Path, format_name: str | N
     if not format_name:
         raise BadInput(f"A folder does not tell the format. Give --format: {', '.join(formats.ENDINGS)}.")
     format_name, client = formats.checked(format_name), Client()
-    named = [client.call("GetDocument", document_id=document_id) for document_id in dict.fromkeys(document_ids)]
-    documents = named or list(client.listed("ListDocuments", "documents"))
+    named = [client.document(document_id) for document_id in dict.fromkeys(document_ids)]
+    documents = named or list(
+        listed(client.rpc.ingest.ListDocuments, ingest_pb2.ListDocumentsRequest(), lambda reply: reply.documents)
+    )
     if not documents:
         raise BadInput("There are no documents to export. `inkloop add` makes one.")
     arguments.check_writable(folder)
@@ -126,9 +129,11 @@ def save(
 ) -> None:
     from inkloop.cli.transfer import download
 
-    export_id = client.call("CreateExport", document_id=document_id, format=format_name, verified_only=verified_only).id
+    export_id = client.rpc.export.CreateExport(
+        export_pb2.CreateExportRequest(document_id=document_id, format=format_name, verified_only=verified_only)
+    ).id
     for _ in polls():
-        made = client.call("GetExport", document_id=document_id, export_id=export_id)
+        made = client.rpc.export.GetExport(export_pb2.GetExportRequest(document_id=document_id, export_id=export_id))
         if made.state == "failed":
             raise InkloopError(f"The export failed: {made.failure}")
         report("Writing", made.pages_written, pages)

@@ -10,6 +10,7 @@ from inkloop.cli.output import note
 from inkloop.core.errors import InkloopError, WrongState
 from inkloop.core.learning import UNFINISHED, TrainingState
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import verify_pb2
 
 POLL_SECONDS = 1
 
@@ -25,7 +26,7 @@ def hand() -> None:
 def train(document_id: str, wait: bool) -> None:
     """Train a recogniser on the verified pages now, in the background."""
     client = Client()
-    training = client.call("TrainHand", document_id=document_id)
+    training = client.rpc.verify.TrainHand(verify_pb2.TrainHandRequest(document_id=document_id))
     if not wait:
         return note(f"Training has been queued. `inkloop status {document_id}` shows its progress.")
     shown = ""
@@ -34,9 +35,9 @@ def train(document_id: str, wait: bool) -> None:
             note(shown := training.summary)
         if training.state not in UNFINISHED:
             break
-        _check_not_stopped(client.call("GetDocument", document_id=document_id))
+        _check_not_stopped(client.document(document_id))
         time.sleep(POLL_SECONDS)
-        training = client.call("GetTraining", document_id=document_id)
+        training = client.rpc.verify.GetTraining(verify_pb2.GetTrainingRequest(document_id=document_id))
     if training.state == TrainingState.FAILED:
         raise InkloopError("Pages are read as before.")
 

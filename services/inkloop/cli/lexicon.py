@@ -7,7 +7,8 @@ import click
 
 from inkloop.cli import arguments
 from inkloop.cli.output import json_option, note, print_json, print_table
-from inkloop.rpc.api_client import Client
+from inkloop.rpc.api_client import Client, listed
+from inkloop.v1 import lexicon_pb2
 
 
 @click.group()
@@ -23,7 +24,16 @@ def list_words(document_id: str, limit: int, as_json: bool) -> None:
     """List the words, those on most pages first."""
     from inkloop.rpc.messages import to_json
 
-    found = list(islice(Client().listed("ListWords", "words", document_id=document_id), limit))
+    found = list(
+        islice(
+            listed(
+                Client().rpc.lexicon.ListWords,
+                lexicon_pb2.ListWordsRequest(document_id=document_id),
+                lambda reply: reply.words,
+            ),
+            limit,
+        )
+    )
     if as_json:
         return print_json([to_json(word) for word in found])
     rows = [(word.word, word.pages, "struck" if word.struck else "typed" if word.typed else "") for word in found]
@@ -36,7 +46,7 @@ def list_words(document_id: str, limit: int, as_json: bool) -> None:
 @click.option("--restore", is_flag=True, help="Put a struck word back.")
 def strike(**fields: Any) -> None:
     """Keep a word out of later prompts."""
-    if outdated := Client().call("StrikeWord", **fields).outdated:
+    if outdated := Client().rpc.lexicon.StrikeWord(lexicon_pb2.StrikeWordRequest(**fields)).outdated:
         note(f"Pages that saw it: {outdated}. `inkloop reread {fields['document_id']} --outdated` reads them again.")
 
 
@@ -46,7 +56,7 @@ def strike(**fields: Any) -> None:
 @click.argument("right", type=arguments.TEXT)
 def dismiss(**fields: Any) -> None:
     """Stop suggesting RIGHT for WRONG."""
-    Client().call("DismissSuggestion", **fields)
+    Client().rpc.lexicon.DismissSuggestion(lexicon_pb2.DismissSuggestionRequest(**fields))
 
 
 COMMANDS = [lexicon]

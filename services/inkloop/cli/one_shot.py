@@ -11,7 +11,8 @@ import click
 from inkloop.cli import adding, arguments, exports
 from inkloop.cli.output import Report, note, progress_bar
 from inkloop.core.errors import BadInput, InkloopError
-from inkloop.rpc.api_client import Client
+from inkloop.rpc.api_client import Client, listed
+from inkloop.v1 import verify_pb2
 
 
 @click.command()
@@ -48,7 +49,11 @@ def transcribe(
             document = _read_all(client, document_id, report)
         exports.save(client, document_id, document.pages, format_name, output, lambda *_: None)
         adding.name_left_out(client, document_id)
-        for page in client.listed("ListPages", "pages", document_id=document_id, state="failed"):
+        for page in listed(
+            client.rpc.verify.ListPages,
+            verify_pb2.ListPagesRequest(document_id=document_id, state="failed"),
+            lambda reply: reply.pages,
+        ):
             note(f"Page {page.number} failed: {page.failure}")
     if missing := document.expected_pages - document.counts["transcribed"] - document.counts["blank"]:
         raise InkloopError(f"{output} lacks {missing} of {document.expected_pages} pages. {document.reason}".strip())
@@ -73,7 +78,7 @@ def _read_all(client: Client, document_id: str, report: Report) -> Any:
         report(f"Reading {read}/{document.expected_pages} pages", read, document.expected_pages)
         return not document.busy
 
-    client.call("TranscribeRest", document_id=document_id)
+    client.rpc.verify.TranscribeRest(verify_pb2.TranscribeRestRequest(document_id=document_id))
     return client.watch(document_id, is_read)
 
 

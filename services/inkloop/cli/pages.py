@@ -10,6 +10,8 @@ from inkloop.cli import arguments
 from inkloop.cli.output import json_option, note, print_json, print_table, print_text
 from inkloop.core.errors import BadInput, WrongState
 from inkloop.rpc.api_client import Client
+from inkloop.rpc.messages import from_records, to_json
+from inkloop.v1 import verify_pb2
 
 NEGATIVE_NUMBERS = {"ignore_unknown_options": True}  # so that page -1 is told the range, like page 0
 
@@ -30,7 +32,8 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, clean: bool, im
     client = Client()
     if image:
         arguments.check_writable(image)
-    while not (shown := client.call("GetPage", document_id=document_id, page=page, wait=wait)).settled and wait:
+    request = verify_pb2.GetPageRequest(document_id=document_id, page=page, wait=wait)
+    while not (shown := client.rpc.verify.GetPage(request)).settled and wait:
         pass
     if image:
         from inkloop.cli.transfer import download
@@ -39,8 +42,6 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, clean: bool, im
             raise WrongState(f"Page {shown.number} has no image: {shown.failure}")
         download(client, shown.image_url, image)
     if as_json:
-        from inkloop.rpc.messages import to_json
-
         print_json(to_json(shown) | {"reading_id": shown.reading.id})
     elif clean and not shown.HasField("clean_text"):
         raise WrongState(f"Page {shown.number} has no clean text. `inkloop steps` shows whether a step will make one.")
@@ -57,7 +58,7 @@ def page(document_id: str, page: str, as_json: bool, wait: bool, clean: bool, im
         note(f"Page {shown.number} is {shown.state}, and has no text. {hint}")
 
 
-def _remarks(shown: Any) -> list[str]:
+def _remarks(shown: verify_pb2.Page) -> list[str]:
     remarks = [f"Suggested: {suggestion.right} for {suggestion.wrong}" for suggestion in shown.suggestions]
     remarks += ["This text was imported, and is not verified."] if shown.imported else []
     remarks += [shown.reading.warning] if not shown.verified else [shown.failure]
@@ -79,13 +80,10 @@ def confirm(text_file: Path | None, reading: str | None, records_file: Path | No
     text = arguments.read_text(text_file) if text_file else None
     if text is not None and not text.strip():
         raise BadInput(f"{text_file} is empty. To set aside a page that has no text, use `inkloop skip`.")
-    _decide(
-        "ConfirmPage",
-        text=text,
-        reading_id=reading,
-        records=records_file and arguments.read_records(records_file),
-        **fields,
-    )
+    request = verify_pb2.ConfirmPageRequest(request_id=_request_id(), text=text, reading_id=reading or "", **fields)
+    if records_file:
+        request.records.CopyFrom(from_records(arguments.read_records(records_file)))
+    _tell(Client().rpc.verify.ConfirmPage(request))
 
 
 @click.command(context_settings=NEGATIVE_NUMBERS)
@@ -94,7 +92,7 @@ def confirm(text_file: Path | None, reading: str | None, records_file: Path | No
 @base_revision
 def skip(**fields: Any) -> None:
     """Close a page without verifying it."""
-    _decide("SkipPage", **fields)
+    _tell(Client().rpc.verify.SkipPage(verify_pb2.SkipPageRequest(request_id=_request_id(), **fields)))
 
 
 @click.command(context_settings=NEGATIVE_NUMBERS)
@@ -103,7 +101,7 @@ def skip(**fields: Any) -> None:
 @base_revision
 def undo(**fields: Any) -> None:
     """Take back a page's last confirmation or skip."""
-    _decide("UndoPage", **fields)
+    _tell(Client().rpc.verify.UndoPage(verify_pb2.UndoPageRequest(request_id=_request_id(), **fields)))
 
 
 @click.command(context_settings=NEGATIVE_NUMBERS)
@@ -117,9 +115,10 @@ def reread(document_id: str, page: str | None, **which: bool) -> None:
     if (page is None) != any(which.values()):
         raise click.UsageError("Give a page's number, or else --failed, --outdated or --verified.")
     if page is None:
-        note(f"Pages queued: {Client().call('RereadPages', document_id=document_id, **which).queued}.")
+        request = verify_pb2.RereadPagesRequest(document_id=document_id, **which)
+        note(f"Pages queued: {Client().rpc.verify.RereadPages(request).queued}.")
     else:
-        _tell(Client().call("RereadPage", document_id=document_id, page=page))
+        _tell(Client().rpc.verify.RereadPage(verify_pb2.RereadPageRequest(document_id=document_id, page=page)))
 
 
 @click.command(context_settings=NEGATIVE_NUMBERS)
@@ -128,9 +127,7 @@ def reread(document_id: str, page: str | None, **which: bool) -> None:
 @json_option
 def history(as_json: bool, **fields: Any) -> None:
     """List a page's revisions. The JSON has their texts."""
-    from inkloop.rpc.messages import to_json
-
-    found = Client().call("ListRevisions", **fields).revisions
+    found = Client().rpc.verify.ListRevisions(verify_pb2.ListRevisionsRequest(**fields)).revisions
     if as_json:
         return print_json([to_json(revision) for revision in found])
     rows = [
@@ -140,11 +137,11 @@ def history(as_json: bool, **fields: Any) -> None:
     print_table([("REVISION", "ACTION", "BY", "AT"), *rows])
 
 
-def _decide(call: str, **fields: Any) -> None:
-    _tell(Client().call(call, request_id=secrets.token_hex(16), **fields))
+def _request_id() -> str:
+    return secrets.token_hex(16)
 
 
-def _tell(shown: Any) -> None:
+def _tell(shown: verify_pb2.Page) -> None:
     note(f"Page {shown.number} " + ("awaits another person's approval." if shown.proposed_by else f"is {shown.state}."))
 
 

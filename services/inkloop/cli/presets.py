@@ -9,6 +9,7 @@ from inkloop.cli import arguments
 from inkloop.cli.output import json_option, note, print_json, print_table, print_text
 from inkloop.core.errors import WrongState
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import ingest_pb2, presets_pb2, verify_pb2
 
 version = click.option("--version", type=click.IntRange(1, 2**31 - 1), help="Default: the newest.")
 
@@ -23,7 +24,9 @@ def preset() -> None:
 @click.option("--dry-run", is_flag=True, help="Check it, and store nothing.")
 def apply(file: Path, dry_run: bool) -> None:
     """Publish a YAML file as a preset's next version."""
-    made = Client().call("ApplyPreset", yaml=arguments.read_text(file), dry_run=dry_run)
+    made = Client().rpc.presets.ApplyPreset(
+        presets_pb2.ApplyPresetRequest(yaml=arguments.read_text(file), dry_run=dry_run)
+    )
     click.echo(f"{made.name} version {made.version} {made.hash}" + (" (not stored)" if dry_run else ""))
 
 
@@ -31,7 +34,7 @@ def apply(file: Path, dry_run: bool) -> None:
 @click.argument("name", required=False, type=arguments.TEXT)
 def list_presets(name: str | None) -> None:
     """List the newest version of each preset, or all versions of one."""
-    found = Client().call("ListPresets", name=name).presets
+    found = Client().rpc.presets.ListPresets(presets_pb2.ListPresetsRequest(name=name or "")).presets
     print_table(
         [
             ("NAME", "VERSION", "HASH", "DESCRIPTION"),
@@ -45,13 +48,13 @@ def list_presets(name: str | None) -> None:
 @version
 def show(**fields: Any) -> None:
     """Print a preset as YAML, to start a new one from."""
-    print_text(Client().call("GetPreset", **fields).yaml.rstrip("\n"))
+    print_text(Client().rpc.presets.GetPreset(presets_pb2.GetPresetRequest(**fields)).yaml.rstrip("\n"))
 
 
 @preset.command()
 def check() -> None:
     """Test every stored version against its hash."""
-    found = Client().call("CheckPresets")
+    found = Client().rpc.presets.CheckPresets(presets_pb2.CheckPresetsRequest())
     for fault in found.faults:
         note(fault)
     if found.faults:
@@ -65,7 +68,7 @@ def check() -> None:
 @version
 def move(**fields: Any) -> None:
     """Move a document to the newest version of its preset, or to another."""
-    document = Client().call("SetPreset", **fields)
+    document = Client().rpc.ingest.SetPreset(ingest_pb2.SetPresetRequest(**fields))
     note(f"The document follows {document.preset}, version {document.preset_version}.")
 
 
@@ -77,7 +80,7 @@ def steps(as_json: bool, **fields: Any) -> None:
     """Show a page's run through its preset, step by step."""
     from inkloop.rpc.messages import to_json
 
-    run = Client().call("GetRun", **fields)
+    run = Client().rpc.verify.GetRun(verify_pb2.GetRunRequest(**fields))
     if as_json:
         return print_json(to_json(run))
     rows = [

@@ -6,7 +6,8 @@ import click
 
 from inkloop.cli.arguments import TEXT
 from inkloop.cli.output import json_option, print_json, print_table
-from inkloop.rpc.api_client import Client
+from inkloop.rpc.api_client import Client, listed
+from inkloop.v1 import review_pb2
 
 
 @click.command()
@@ -18,7 +19,16 @@ def search(words: tuple[str, ...], document_id: str | None, limit: int, as_json:
     """Find lines on pages that have all the words, forgiving case, accents and small misreadings."""
     from inkloop.rpc.messages import to_json
 
-    hits = list(islice(Client().listed("Search", "hits", query=" ".join(words), document_id=document_id), limit))
+    hits = list(
+        islice(
+            listed(
+                Client().rpc.review.Search,
+                review_pb2.SearchRequest(query=" ".join(words), document_id=document_id or ""),
+                lambda reply: reply.hits,
+            ),
+            limit,
+        )
+    )
     if as_json:
         return print_json([to_json(hit) for hit in hits])
     rows = [(hit.document_id, hit.title, hit.number, "yes" if hit.verified else "no", hit.text) for hit in hits]

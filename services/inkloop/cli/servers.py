@@ -9,6 +9,7 @@ from inkloop.cli import arguments
 from inkloop.core.ports import DEFAULT_PORTS
 from inkloop.rpc.address import data_folder
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import ingest_pb2
 
 PORT = click.IntRange(0, 65535)
 
@@ -51,7 +52,7 @@ def _add_sample(client: Client) -> None:
     from inkloop.cli.transfer import add_document
     from inkloop.sample import write_sample
 
-    if not client.call("ListDocuments", page_size=1).documents:
+    if not client.rpc.ingest.ListDocuments(ingest_pb2.ListDocumentsRequest(page_size=1)).documents:
         with TemporaryDirectory() as scratch:
             (upload,) = gather(write_sample(Path(scratch)), each=False)
             add_document(client, upload, lambda *_: None, title="Sample")

@@ -14,6 +14,7 @@ from inkloop.cli.output import Report
 from inkloop.core import files
 from inkloop.core.errors import BadInput, InkloopError, Unavailable
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import ingest_pb2
 
 CHUNK_BYTES = 1 << 20
 FILES_AT_ONCE = 4
@@ -25,29 +26,33 @@ def add_document(
 ) -> str:
     """Returns the id once a page has come of it. A document that gives none is removed again."""
     _check_limits(upload)
-    document_id: str = client.call("CreateDocument", **settings).id
+    document_id = client.rpc.ingest.CreateDocument(ingest_pb2.CreateDocumentRequest(**settings)).id
     try:
         _send_files(client, document_id, upload, report, password)
     except BaseException:
         with suppress(InkloopError):
-            client.call("DeleteDocument", document_id=document_id)
+            client.rpc.ingest.DeleteDocument(ingest_pb2.DeleteDocumentRequest(document_id=document_id))
         raise
-    client.call("StartIngest", document_id=document_id, keep_order=True, transcriptions=transcriptions)
+    client.rpc.ingest.StartIngest(
+        ingest_pb2.StartIngestRequest(document_id=document_id, keep_order=True, transcriptions=transcriptions)
+    )
     document = client.watch(document_id, lambda state: state.pages > state.counts["failed"] or not state.splitting)
     if document.state == "failed":
-        client.call("DeleteDocument", document_id=document_id)
+        client.rpc.ingest.DeleteDocument(ingest_pb2.DeleteDocumentRequest(document_id=document_id))
         raise BadInput(document.reason)
     return document_id
 
 
 def add_pages(
     client: Client, document_id: str, upload: Upload, report: Report, password: str, transcriptions: str
-) -> Any:
+) -> ingest_pb2.Document:
     """Returns the document once they are all split."""
     _check_limits(upload)
     client.watch(document_id, lambda state: not state.splitting)
     _send_files(client, document_id, upload, report, password)
-    client.call("StartIngest", document_id=document_id, keep_order=True, transcriptions=transcriptions)
+    client.rpc.ingest.StartIngest(
+        ingest_pb2.StartIngestRequest(document_id=document_id, keep_order=True, transcriptions=transcriptions)
+    )
     return client.watch(document_id, lambda state: not state.splitting)
 
 
@@ -60,7 +65,7 @@ def _check_limits(upload: Upload) -> None:
 def _send_files(client: Client, document_id: str, upload: Upload, report: Report, password: str) -> None:
     sizes = {name: file.stat().st_size for name, file in upload.files.items() if isinstance(file, Path)}
     announced = [
-        {"name": name, "password": password, **({"size": sizes[name]} if name in sizes else {"url": file})}
+        ingest_pb2.File(name=name, password=password, size=sizes.get(name, 0), url="" if name in sizes else str(file))
         for name, file in upload.files.items()
     ]
     total, sent = sum(sizes.values()), 0
@@ -72,18 +77,15 @@ def _send_files(client: Client, document_id: str, upload: Upload, report: Report
                 yield chunk
                 report("Uploading", sent := sent + len(chunk), total)
 
-    def send(target: Any) -> None:
+    def send(target: ingest_pb2.Upload) -> None:
         length = {"content-length": str(sizes[target.name])}
         http.put(target.url, content=chunks(target.name), headers=length).raise_for_status()
 
     with _http(client) as http, ThreadPoolExecutor(FILES_AT_ONCE) as pool:
         for start in range(0, len(announced), FILES_PER_CALL):
             batch = announced[start : start + FILES_PER_CALL]
-            list(
-                pool.map(
-                    send, client.call("AddFiles", document_id=document_id, files=batch, start_over=not start).uploads
-                )
-            )
+            request = ingest_pb2.AddFilesRequest(document_id=document_id, files=batch, start_over=not start)
+            list(pool.map(send, client.rpc.ingest.AddFiles(request).uploads))
 
 
 def download(client: Client, url: str, file: Path) -> None:

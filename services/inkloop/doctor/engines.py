@@ -11,6 +11,7 @@ from inkloop.engines.listing import describe
 from inkloop.engines.local.engine import CALL_MEGABYTES, CALL_SECONDS
 from inkloop.rpc.api_client import Client
 from inkloop.runtime.children import ChildFailed, Children
+from inkloop.v1.ingest_pb2 import ListEnginesRequest
 
 TRIAL = "Lit the lamp"
 
@@ -31,7 +32,7 @@ async def keys(config: Config, client: Client | None) -> str:
     found, where = None, "as the server has them"
     if client:
         with suppress(NotAllowed):
-            listed = (await asyncio.to_thread(client.call, "ListEngines", check=True)).engines
+            listed = (await asyncio.to_thread(client.rpc.ingest.ListEngines, ListEnginesRequest(check=True))).engines
             found = [engine for engine in listed if engine.model]  # not the local one, nor those that are only on offer
     if found is None:
         found = await asyncio.gather(*(describe(config, name, check=True) for name in config.engines))

@@ -36,10 +36,10 @@ class Examination:
 
         if (place.folder or is_elsewhere) and await self.check("server", self._server(place, is_elsewhere)):
             assert self.client
-            for name in server.QUESTIONS:
+            for name in server.SERVICES:
                 await self.check(name, server.service(self.client, name))
         elif place.folder is None:
-            for name in server.QUESTIONS:
+            for name in server.SERVICES:
                 await self.check(name, cluster.service(name, getattr(self.config.addresses, name)))
         await self.check("local engine", engines.local())
         await self.check("other engines", engines.keys(self.config, self.client))

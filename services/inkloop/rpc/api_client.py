@@ -1,14 +1,28 @@
 """A blocking client of the gateway, for the command and the operator. gRPC is imported only when a call is made."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from inkloop.rpc.address import Server, find_server
+from inkloop.v1.ingest_pb2 import Document, GetDocumentRequest
 
 if TYPE_CHECKING:
-    from inkloop.v1.ingest_pb2 import Document
+    from inkloop.rpc.stubs import Stubs
+
+
+class ListRequest(Protocol):
+    page_token: str
+
+
+class ListReply(Protocol):
+    next_page_token: str
+
+
+Request = TypeVar("Request", bound=ListRequest)
+Reply = TypeVar("Reply", bound=ListReply)
+Item = TypeVar("Item")
 
 
 class Client:
@@ -17,39 +31,30 @@ class Client:
         self.unreachable = f"No inkloop answers at {self.server.url}. Start it with `inkloop up`, or check the address."
 
     @cached_property
-    def channel(self) -> Any:
-        import grpc
+    def rpc(self) -> "Stubs":
+        from inkloop.rpc.stubs import Stubs
 
-        from inkloop.rpc.client import ANY_REPLY, NEAR, RECONNECT_SOON
+        return Stubs(self.server, self.unreachable)
 
-        options = [*ANY_REPLY, *RECONNECT_SOON, *(NEAR if self.server.is_near else [])]
-        if self.server.secure:
-            return grpc.secure_channel(self.server.target, grpc.ssl_channel_credentials(), options)
-        return grpc.insecure_channel(self.server.target, options)
+    def document(self, document_id: str) -> Document:
+        return self.rpc.ingest.GetDocument(GetDocumentRequest(document_id=document_id))
 
-    def call(self, name: str, /, **fields: Any) -> Any:
-        from inkloop.rpc.client import CALL_SECONDS, credentials, plain_errors
-        from inkloop.rpc.methods import METHODS, path_of, reply_type, request_type
-
-        method, metadata = METHODS[name], credentials(self.server.token, self.server.workspace)
-        request = request_type(method)(**fields).SerializeToString()
-        with plain_errors(self.unreachable):
-            reply = self.channel.unary_unary(path_of(method))(request, metadata=metadata, timeout=CALL_SECONDS)
-        return reply_type(method).FromString(reply)
-
-    def listed(self, name: str, items: str, **fields: Any) -> Iterator[Any]:
-        token = None
-        while token != "":
-            reply = self.call(name, page_token=token, **fields)
-            yield from getattr(reply, items)
-            token = reply.next_page_token
-
-    def watch(self, document_id: str, until: "Callable[[Document], bool]") -> "Document":
+    def watch(self, document_id: str, until: Callable[[Document], bool]) -> Document:
         for _ in polls():
-            document: Document = self.call("GetDocument", document_id=document_id)
-            if until(document):
+            if until(document := self.document(document_id)):
                 break
         return document
+
+
+def listed(
+    call: Callable[[Request], Reply], request: Request, items: Callable[[Reply], Iterable[Item]]
+) -> Iterator[Item]:
+    """The items of a list that comes in parts."""
+    while True:
+        yield from items(reply := call(request))
+        if not reply.next_page_token:
+            return
+        request.page_token = reply.next_page_token
 
 
 def polls() -> Iterator[None]:

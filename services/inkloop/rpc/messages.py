@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from google.protobuf.json_format import MessageToDict
+from google.protobuf.json_format import MessageToDict, ParseDict
 from google.protobuf.message import Message
+from google.protobuf.struct_pb2 import ListValue, Struct, Value
 
 from inkloop.core.errors import BadInput
 
@@ -23,3 +24,7 @@ def to_records(records: Message) -> list[dict[str, Any]]:
     except ValueError:
         raise BadInput("The records hold a number that is not finite. Write it as text.") from None
     return list(listed)
+
+
+def from_records(records: list[dict[str, Any]]) -> ListValue:
+    return ListValue(values=[Value(struct_value=ParseDict(record, Struct())) for record in records])

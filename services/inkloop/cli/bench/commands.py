@@ -11,7 +11,8 @@ import click
 from inkloop.cli import arguments
 from inkloop.cli.output import json_option, note, print_json, print_table, progress_bar
 from inkloop.core.errors import Unavailable, Worse
-from inkloop.rpc.api_client import Client
+from inkloop.rpc.api_client import Client, listed
+from inkloop.v1 import accounts_pb2, benchmark_pb2
 
 LEARNING = {"both": (True, False), "on": (True,), "off": (False,)}
 
@@ -56,7 +57,9 @@ def bench(
     from_folder = materials.from_folder(Path(source)) if Path(source).is_dir() else None
     with _any_server(config_file) as client, TemporaryDirectory(prefix="inkloop-") as scratch:
         material = from_folder or materials.from_document(client, source, Path(scratch))
-        if earlier := baseline and client.call("GetBenchmark", benchmark_id=baseline):
+        if earlier := baseline and client.rpc.benchmarks.GetBenchmark(
+            benchmark_pb2.GetBenchmarkRequest(benchmark_id=baseline)
+        ):
             running.check_comparable(earlier, material)
         names = [arguments.preset_name(client, preset) for preset in presets] or [""]
         pages, read = len(material.pages) * len(names) * len(LEARNING[learning]), count(1)
@@ -75,7 +78,7 @@ def _any_server(config_file: Path | None) -> Iterator[Client]:
     import os
 
     try:
-        (client := Client()).call("GetCaller")
+        (client := Client()).rpc.accounts.GetCaller(accounts_pb2.GetCallerRequest())
     except Unavailable:
         if os.environ.get("INKLOOP_SERVER"):
             raise
@@ -117,7 +120,11 @@ def list_benchmarks() -> None:
             f"{best.score.cer:.2%}",
             benchmark.title,
         )
-        for benchmark in Client().listed("ListBenchmarks", "benchmarks")
+        for benchmark in listed(
+            Client().rpc.benchmarks.ListBenchmarks,
+            benchmark_pb2.ListBenchmarksRequest(),
+            lambda reply: reply.benchmarks,
+        )
         for best in sorted(benchmark.runs, key=lambda run: run.score.cer)[:1]
     ]
     print_table([("ID", "AT", "BEST PRESET", "CER", "TITLE"), *rows])
@@ -129,14 +136,18 @@ def list_benchmarks() -> None:
 @json_option
 def show(benchmark_id: str, html: Path | None, as_json: bool) -> None:
     """Print one's scores."""
-    _show(Client().call("GetBenchmark", benchmark_id=benchmark_id), html, as_json)
+    _show(
+        Client().rpc.benchmarks.GetBenchmark(benchmark_pb2.GetBenchmarkRequest(benchmark_id=benchmark_id)),
+        html,
+        as_json,
+    )
 
 
 @benchmarks.command()
 @click.argument("benchmark_id", metavar="ID", type=arguments.TEXT)
 def delete(benchmark_id: str) -> None:
     """Delete one, with its copies of the pages."""
-    Client().call("DeleteBenchmark", benchmark_id=benchmark_id)
+    Client().rpc.benchmarks.DeleteBenchmark(benchmark_pb2.DeleteBenchmarkRequest(benchmark_id=benchmark_id))
 
 
 COMMANDS = [bench, benchmarks]

@@ -11,9 +11,10 @@ from inkloop.cli.bench.material import Material, Truth
 from inkloop.cli.transfer import add_pages
 from inkloop.core.errors import BadInput
 from inkloop.core.text import scoring
-from inkloop.rpc.api_client import Client
-from inkloop.rpc.messages import to_records
+from inkloop.rpc.api_client import Client, listed
+from inkloop.rpc.messages import from_records, to_records
 from inkloop.v1 import benchmark_pb2 as pb
+from inkloop.v1 import ingest_pb2, verify_pb2
 from inkloop.v1.verify_pb2 import Page
 
 WORST_PAGES = 5
@@ -24,20 +25,23 @@ KEPT_CHARACTERS = 10_000
 class Pass:
     client: Client
     material: Material
-    document: Any
+    document: ingest_pb2.Document
     learning: bool
 
     @classmethod
     def create(cls, client: Client, material: Material, *, learning: bool, **settings: Any) -> "Pass":
-        document = client.call("CreateDocument", title=f"Learning {'on' if learning else 'off'}", **settings)
+        document = client.rpc.ingest.CreateDocument(
+            ingest_pb2.CreateDocumentRequest(title=f"Learning {'on' if learning else 'off'}", **settings)
+        )
         return cls(client, material, document, learning)
 
     def run(self, on_page: Callable[[Page], object]) -> pb.BenchmarkRun:
         self._take_in()
         seen, started = [], time.monotonic()
-        self._call("ResumeDocument")
+        self.client.rpc.ingest.ResumeDocument(ingest_pb2.ResumeDocumentRequest(document_id=self.document.id))
         for number, (_, truth) in enumerate(self.material.pages, 1):
-            while not (page := self._call("GetPage", page=str(number), wait=True)).settled:
+            request = verify_pb2.GetPageRequest(document_id=self.document.id, page=str(number), wait=True)
+            while not (page := self.client.rpc.verify.GetPage(request)).settled:
                 pass
             seen.append((page, time.monotonic() - started))
             on_page(page)
@@ -46,16 +50,18 @@ class Pass:
                 self._close(page, truth)
         return self._scored(seen)
 
-    def _call(self, name: str, **fields: Any) -> Any:
-        return self.client.call(name, document_id=self.document.id, **fields)
-
     def _take_in(self) -> None:
         """A window of one page makes what each page is shown the same in every run."""
-        self._call("PauseDocument")
-        self._call("SetPace", window=1)
+        self.client.rpc.ingest.PauseDocument(ingest_pb2.PauseDocumentRequest(document_id=self.document.id))
+        self.client.rpc.ingest.SetPace(ingest_pb2.SetPaceRequest(document_id=self.document.id, window=1))
         split = add_pages(self.client, self.document.id, self.material.upload, lambda *_: None, "", "ignore")
         pages = Counter(
-            page.source for page in self.client.listed("ListPages", "pages", document_id=split.id, brief=True)
+            page.source
+            for page in listed(
+                self.client.rpc.verify.ListPages,
+                verify_pb2.ListPagesRequest(document_id=split.id, brief=True),
+                lambda reply: reply.pages,
+            )
         )
         for name in self.material.upload.files:
             if pages[name] != (truths := len(self.material.truths[name])):
@@ -63,17 +69,27 @@ class Pass:
 
     def _close(self, page: Page, truth: Truth) -> None:
         if not self.learning:
-            self._call("SkipPage", page=page.id)
+            self.client.rpc.verify.SkipPage(verify_pb2.SkipPageRequest(document_id=self.document.id, page=page.id))
             return
         if truth.records is not None:
             with suppress(BadInput):  # this preset has no records, or others
-                self._call("ConfirmPage", page=page.id, text=truth.text, records=truth.records)
+                self.client.rpc.verify.ConfirmPage(
+                    verify_pb2.ConfirmPageRequest(
+                        document_id=self.document.id, page=page.id, text=truth.text, records=from_records(truth.records)
+                    )
+                )
                 return
-        self._call("ConfirmPage", page=page.id, text=truth.text)
+        self.client.rpc.verify.ConfirmPage(
+            verify_pb2.ConfirmPageRequest(document_id=self.document.id, page=page.id, text=truth.text)
+        )
 
     def _scored(self, seen: list[tuple[Page, float]]) -> pb.BenchmarkRun:
         document, usd = self.document, dict[str, float]()
-        for charge in self.client.listed("ListCharges", "charges", document_id=document.id):
+        for charge in listed(
+            self.client.rpc.ingest.ListCharges,
+            ingest_pb2.ListChargesRequest(document_id=document.id),
+            lambda reply: reply.charges,
+        ):
             usd[charge.page_id] = usd.get(charge.page_id, 0) + charge.usd
         run = pb.BenchmarkRun(preset=document.preset, preset_version=document.preset_version, learning=self.learning)
         run.preset_hash, run.engine, counted = document.preset_hash, document.engine, []
@@ -83,10 +99,12 @@ class Pass:
             tally = scoring.tally(page.text, truth.text, to_records(page.records), truth.records)
             score = _score(tally, usd.get(page.id, 0), seconds)
             run.pages.add(number=page.number, source=name, counts=counts, score=score, failure=page.failure[:300])
-            counted += [(tally, page, truth, seconds)] * counts
-        mean_seconds = sum(page[3] for page in counted) / max(len(counted), 1)
-        run.score.CopyFrom(_score(sum((page[0] for page in counted), Counter[str]()), sum(usd.values()), mean_seconds))
-        for _, page, truth, _ in sorted(counted, key=lambda page: -scoring.cer(page[0]))[:WORST_PAGES]:
+            counted += [(tally, page, truth, seconds)] if counts else []
+        mean_seconds = sum(seconds for *_, seconds in counted) / max(len(counted), 1)
+        run.score.CopyFrom(
+            _score(sum((tally for tally, *_ in counted), Counter[str]()), sum(usd.values()), mean_seconds)
+        )
+        for _, page, truth, _ in sorted(counted, key=lambda entry: -scoring.cer(entry[0]))[:WORST_PAGES]:
             kept = run.pages[page.number - 1]
             kept.text, kept.truth = page.text[:KEPT_CHARACTERS], truth.text[:KEPT_CHARACTERS]
         return run

@@ -14,8 +14,9 @@ from inkloop.core import files
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.core.records import Record
 from inkloop.ingest import transcriptions
-from inkloop.rpc.api_client import Client
+from inkloop.rpc.api_client import Client, listed
 from inkloop.rpc.messages import to_records
+from inkloop.v1 import verify_pb2
 
 MOST_PAGES = 2000
 FIRST_COUNTED = 4  # the pages before it only teach
@@ -70,8 +71,12 @@ def from_folder(folder: Path) -> Material:
 
 
 def from_document(client: Client, document_id: str, scratch: Path) -> Material:
-    title, scans, truths = client.call("GetDocument", document_id=document_id).title, dict[str, Path](), {}
-    for page in client.listed("ListPages", "pages", document_id=document_id, state="verified"):
+    title, scans, truths = client.document(document_id).title, dict[str, Path](), {}
+    for page in listed(
+        client.rpc.verify.ListPages,
+        verify_pb2.ListPagesRequest(document_id=document_id, state="verified"),
+        lambda reply: reply.pages,
+    ):
         if page.image_url and len(scans) <= MOST_PAGES:
             scans[name := f"page {page.number}.jpg"] = scratch / f"{page.number}.jpg"
             download(client, page.image_url, scans[name])

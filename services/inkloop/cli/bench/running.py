@@ -11,6 +11,7 @@ from inkloop.cli.bench.material import Material
 from inkloop.cli.output import note
 from inkloop.core.errors import BadInput, InkloopError
 from inkloop.rpc.api_client import Client
+from inkloop.v1 import benchmark_pb2, ingest_pb2
 from inkloop.v1.benchmark_pb2 import Benchmark
 from inkloop.v1.verify_pb2 import Page
 
@@ -31,7 +32,11 @@ def run(
             raise KeyboardInterrupt
         on_page(page)
 
-    made = client.call("CreateBenchmark", title=material.upload.title, document_id=material.document_id, replay=replay)
+    made = client.rpc.benchmarks.CreateBenchmark(
+        benchmark_pb2.CreateBenchmarkRequest(
+            title=material.upload.title, document_id=material.document_id, replay=replay or ""
+        )
+    )
     stopped, passes = Event(), list[Pass]()
     with ThreadPoolExecutor(PASSES_AT_ONCE) as pool:
         try:
@@ -46,16 +51,21 @@ def run(
             with suppress(InkloopError):
                 _give_up(client, made.id, passes)
             raise
-    finished: Benchmark = client.call("FinishBenchmark", benchmark_id=made.id, material_hash=material.hash(), runs=runs)
+    finished: Benchmark = client.rpc.benchmarks.FinishBenchmark(
+        benchmark_pb2.FinishBenchmarkRequest(benchmark_id=made.id, material_hash=material.hash(), runs=runs)
+    )
     return finished
 
 
 def _give_up(client: Client, benchmark_id: str, passes: Sequence[Pass]) -> None:
-    paused = [client.call("PauseDocument", document_id=one_pass.document.id) for one_pass in passes]
+    paused = [
+        client.rpc.ingest.PauseDocument(ingest_pb2.PauseDocumentRequest(document_id=one_pass.document.id))
+        for one_pass in passes
+    ]
     if any(document.spent_usd for document in paused):
         note(f"What was paid for is kept for a week. `--replay {benchmark_id}` uses it.")
     else:
-        client.call("DeleteBenchmark", benchmark_id=benchmark_id)
+        client.rpc.benchmarks.DeleteBenchmark(benchmark_pb2.DeleteBenchmarkRequest(benchmark_id=benchmark_id))
 
 
 def check_comparable(baseline: Benchmark, material: Material) -> None:
