@@ -6,6 +6,7 @@ import pytest
 import zstandard
 from sqlalchemy import select, update
 
+from inkloop import documents
 from inkloop.core.errors import Conflict
 from inkloop.documents.sweep import DAY, sweep
 from inkloop.store.tables import Charge, Document, Export, Task
@@ -73,7 +74,7 @@ def test_claims_are_released_open_charges_stay_and_no_secret_travels(target, lap
         draft.upload({"3.pdf": scans.locked_pdf("word")}, password="word")
 
         async def in_flight():
-            async with deployment.store.change(reading.id, None) as change:
+            async with documents.change(deployment.store, reading.id, None) as change:
                 charge = Charge(document_id=reading.id, page_id="", engine="lab", micros=7000, estimated=True)
                 charge.outcome, charge.open_until, change.document.spent = "open", time.time() + DAY, 7000
                 export = Export(id="sent", document_id=reading.id, format="txt", destination_url=secrets["url"])

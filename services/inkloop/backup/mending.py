@@ -7,10 +7,11 @@ from typing import Any
 from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from inkloop import documents
 from inkloop.backup.rows import WITHHELD
 from inkloop.core.reading import Line, Transcript
 from inkloop.core.states import UNDER_WAY, PageProgress
-from inkloop.documents import deletion, runs, schedule, trainings
+from inkloop.documents import deletion, hands, runs, schedule, trainings
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs, put_model
 from inkloop.store.database import Database
@@ -29,7 +30,7 @@ from inkloop.store.tables import (
     Training,
 )
 from inkloop.store.wakers import LocalWaker
-from inkloop.tasks import tasks
+from inkloop.tasks import tasks, worker
 from inkloop.tasks.tasks import Priority
 
 
@@ -52,7 +53,7 @@ class Within(Database):
 
 async def mend(session: AsyncSession, blobs: Blobs, gaps: Mapping[str, Any]) -> None:
     store = Store(Within(session), blobs, LocalWaker())  # idle workers look for tasks by themselves
-    await tasks.hand_back_all(store)
+    await worker.hand_back_all(store)
     await session.execute(update(Charge).where(Charge.open_until > 0).values(open_until=0))  # still at its worst case
     await session.execute(update(EngineState).values(held_until=0, held_seconds=0, reason=""))
     await _do_without_secrets(store, session)
@@ -62,7 +63,7 @@ async def mend(session: AsyncSession, blobs: Blobs, gaps: Mapping[str, Any]) -> 
         if found["deleted"]:
             await deletion.delete_document(store, document_id, document.workspace)
         else:
-            async with store.change(document_id, None) as change:
+            async with documents.change(store, document_id, None) as change:
                 await _do_without(change, blobs, set(found["missing"]))
 
 
@@ -76,14 +77,14 @@ async def _do_without_secrets(store: Store, session: AsyncSession) -> None:
             document.left_out += 1
     for export in (await session.scalars(select(Export).filter_by(destination_url=WITHHELD))).all():
         export.destination_url, export.failure = "", "A backup keeps no address to send it to. Export it again."
-        async with store.change(export.document_id, None) as change:
+        async with documents.change(store, export.document_id, None) as change:
             await _forget_tasks_of(change, export)
 
 
 async def _do_without(change: Change, blobs: Blobs, missing: Collection[str]) -> None:
     session, document = change.session, change.document
     if document.hand_key in missing or document.recogniser_key in missing:  # a refit follows
-        schedule.replace_hand(change, None, None)
+        hands.replace(change, None, None)
         document.generation += 1
     for training in (await session.scalars(select(Training).filter_by(document_id=document.id))).all():
         if training.blob_key in missing:
@@ -102,7 +103,6 @@ async def _do_without(change: Change, blobs: Blobs, missing: Collection[str]) ->
             await _do_without_image(change, page)
         if page.id in hit:
             await _do_without_results(change, blobs, page, missing)
-    await schedule.advance(change)
 
 
 async def _do_without_image(change: Change, page: Page) -> None:
@@ -144,4 +144,4 @@ async def _do_without_results(change: Change, blobs: Blobs, page: Page, missing:
 
 async def _forget_tasks_of(change: Change, export: Export) -> None:
     await change.session.execute(delete(Task).filter_by(document_id=export.document_id, subject=export.id))
-    change.document.has_tasks = await tasks.any_task(change.session, change.document)
+    await tasks.recount(change)

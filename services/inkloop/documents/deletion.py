@@ -9,10 +9,10 @@ from sqlalchemy import delete, select
 from inkloop.core import limits
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
-from inkloop.documents import schedule
+from inkloop.documents import changes
 from inkloop.store import keys
-from inkloop.store.store import Change, Store
-from inkloop.store.tables import Benchmark, Document, Task
+from inkloop.store.store import Store
+from inkloop.store.tables import Benchmark, Document
 from inkloop.tasks import tasks
 from inkloop.tasks.tasks import Claim, Priority
 
@@ -26,10 +26,9 @@ async def delete_document(store: Store, document_id: str, workspace: str, *, onl
         benchmarks = (await session.scalars(made_from_it)).all()
     for benchmark in benchmarks:
         await delete_benchmark(store, benchmark)
-    async with store.change(document_id, workspace) as change:
+    async with changes.change(store, document_id, workspace) as change:
         if only_draft and change.document.ingest != Ingest.DRAFT:
             return
-        await schedule.teach_followers(change, forget=True)
         preset_id = change.document.preset_id
         await change.session.execute(delete(Document).where(Document.id == document_id))  # and all its rows with it
         change.session.expunge_all()
@@ -58,8 +57,9 @@ class Purge:
 
     async def run(self, claim: Claim) -> None:
         await self.store.blobs.delete_all(keys.prefix(claim.document))
-        async with tasks.holding(self.store, claim) as (change, _):
+        async with changes.holding(self.store, claim) as (change, _):
             await change.session.execute(delete(Document).where(Document.id == claim.document.id))
 
-    async def give_up(self, change: Change, task: Task, reason: str) -> None:
-        await tasks.start_over(change, task, delay=PURGE_AFTER_SECONDS)
+    async def give_up(self, claim: Claim, reason: str) -> None:
+        async with changes.holding(self.store, claim) as (change, task):
+            await tasks.start_over(change, task, delay=PURGE_AFTER_SECONDS)

@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from inkloop.core.errors import Conflict
 from inkloop.core.states import VERIFIED, Action
 from inkloop.core.text.typed import short
-from inkloop.documents import lexicon_index, runs, schedule, search_index, texts
+from inkloop.documents import lexicon_index, runs, search_index, texts
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision, new_id
 
@@ -68,8 +68,6 @@ async def let_stand(change: Change, page: Page, revision: Revision | None) -> No
         await runs.forget_follow_up(change, page)
     if page.verdict in VERIFIED and change.document.follows_up:
         await runs.start_follow_up(change, page)
-    if teaches or taught:
-        await schedule.teach_followers(change, forget=False)
 
 
 async def reopen(decision: Decision) -> None:

@@ -96,7 +96,7 @@ async def forget_follow_up(change: Change, page: Page) -> None:
         await session.execute(delete(Task).filter_by(page_id=page.id, kind="follow-up"))
         results = delete(StepResult).filter_by(page_id=page.id, run=FOLLOW_UP).returning(StepResult.blob_key)
         change.blobs_to_delete += filter(None, await session.scalars(results))
-        change.document.has_tasks = await tasks.any_task(session, change.document)
+        await tasks.recount(change)
 
 
 async def start_follow_up(change: Change, page: Page) -> None:

@@ -1,13 +1,11 @@
-"""What follows from a change to a document: a refit, readings for the windows, and being done."""
+"""What follows from a change to a document: a refit, readings for the windows and the rest, and being done."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import replace
 
-from sqlalchemy import ColumnElement, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, select, update
 
 from inkloop.core import window
-from inkloop.core.learning import ENGINE_VERSION
 from inkloop.core.presets.preset import LOCAL
 from inkloop.core.states import UNDER_WAY, Ingest, PageProgress
 from inkloop.documents import preset_versions
@@ -18,19 +16,24 @@ from inkloop.store.tables import PAGE_IS_OPEN, Cursor, Document, Page, Task
 from inkloop.tasks import tasks
 from inkloop.tasks.tasks import Priority
 
+REST_AT_ONCE = 50  # pages of the rest are queued a few at a time, so that no confirmation waits for all
+
 # Every change runs these, and building a statement takes longer than running it.
 CURSORS = select(Cursor.number, Cursor.active_at, Cursor.held_page_id).filter_by(document_id=bindparam("document"))
 CURSORS = CURSORS.order_by(Cursor.active_at.desc())
 OPEN = select(Page).where(Page.document_id == bindparam("document"), PAGE_IS_OPEN).order_by(Page.number)
 OPEN_FROM = OPEN.where(Page.number >= bindparam("start")).limit(bindparam("most"))
 OPEN_BEFORE = OPEN.where(Page.number < bindparam("start")).limit(bindparam("most"))
+UNDECIDED = Page.document_id == bindparam("document"), Page.verdict.is_(None)
+REST = select(
+    exists().where(*UNDECIDED, Page.progress == PageProgress.PENDING),
+    select(func.count()).where(*UNDECIDED, Page.progress == PageProgress.QUEUED).scalar_subquery(),
+)
 
 
 async def advance(change: Change) -> None:
-    """Ends every change that can open or close a page, so that nothing is left waiting and `done` never lags."""
+    """Ends every change, so that nothing is left waiting and `done` never lags."""
     session, document = change.session, change.document
-    if document.engine_version < ENGINE_VERSION:
-        await _learn_again(change)
     if not document.learns:
         document.learned_generation = document.generation
     behind = document.generation > document.learned_generation
@@ -46,26 +49,28 @@ async def advance(change: Change) -> None:
             wanted[page] = min(priority, wanted.get(page, priority))
     for priority in sorted(set(wanted.values())):
         await freshen(change, [page for page in wanted if wanted[page] == priority], priority)
+    if document.read_all and wanted:
+        await _queue_more_of_rest(change)
     document.done = document.ingest == Ingest.FINISHED and not wanted
 
 
-async def _learn_again(change: Change) -> None:
-    """What an earlier engine learned does not fit this one, and what it read is stale."""
-    document = change.document
-    if document.hand_key:
-        document.learned_generation = min(document.learned_generation, document.generation - 1)
-    replace_hand(change, None, None)
-    document.engine_version = ENGINE_VERSION
-    if document.learns and document.free:
-        still_open = update(Page).where(Page.document_id == document.id, Page.verdict.is_(None))
-        await change.session.execute(still_open.values(generation=-1))
+async def _queue_more_of_rest(change: Change) -> None:
+    session, document = change.session, change.document
+    values, enough = {"document": document.id}, max(REST_AT_ONCE, 2 * document.max_concurrency)
+    any_unread, queued = (await session.execute(REST, values)).one()
+    if queued >= enough or not (any_unread or document.rest_generation):
+        return
+    pages = list(await session.scalars(OPEN.where(is_in_rest(document)).limit(enough), values))
+    await start_runs(change, pages, Priority.BULK)
+    if not (pages or queued):
+        document.rest_generation = 0
 
 
-def replace_hand(change: Change, hand_key: str | None, recogniser_key: str | None) -> None:
-    document = change.document
-    replaced = {document.hand_key, document.recogniser_key} - {hand_key, recogniser_key}
-    change.blobs_to_delete += filter(None, replaced)
-    document.hand_key, document.recogniser_key = hand_key, recogniser_key
+def is_in_rest(document: Document) -> ColumnElement[bool]:
+    """The open pages that are unread, or were already stale when the rest was asked for."""
+    unread = Page.progress == PageProgress.PENDING
+    stale = (Page.progress == PageProgress.TRANSCRIBED) & (Page.generation < document.rest_generation)
+    return unread | stale if document.rest_generation else unread
 
 
 def pace_of(document: Document) -> window.Pace:
@@ -144,15 +149,4 @@ async def cancel_run(change: Change, page: Page) -> None:
     if page.progress in UNDER_WAY:
         await change.session.execute(delete(Task).filter_by(page_id=page.id, kind="step"))
         page.progress = PageProgress.TRANSCRIBED if page.reading_id else PageProgress.PENDING
-        change.document.has_tasks = await tasks.any_task(change.session, change.document)
-
-
-async def teach_followers(change: Change, *, forget: bool) -> None:
-    """Has the documents that learn from this one refit. They are younger, so locks are always taken in one order."""
-    like_it = select(Document).filter_by(like_id=change.document.id).order_by(Document.created_at)
-    for follower in (await change.session.scalars(like_it.with_for_update())).all():
-        follower.generation += 1
-        if forget:
-            replace_hand(replace(change, document=follower), None, None)
-            follower.like_id = None
-        await advance(replace(change, document=follower))
+        await tasks.recount(change)

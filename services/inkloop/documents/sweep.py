@@ -14,7 +14,7 @@ from sqlalchemy import CompoundSelect, delete, select, union
 
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
-from inkloop.documents import deletion
+from inkloop.documents import changes, deletion
 from inkloop.runtime import logs
 from inkloop.store import keys
 from inkloop.store.store import Store
@@ -68,7 +68,7 @@ async def sweep(store: Store, now: float) -> None:
 async def _sweep_blobs(store: Store, document: Document, now: float) -> None:
     stored = await store.blobs.listed(keys.prefix(document))
     old = {blob.key for blob in stored if blob.modified_at < now - DAY}
-    async with store.change(document.id, document.workspace) as change:
+    async with changes.change(store, document.id, document.workspace) as change:
         session, document = change.session, change.document
         if document.ingest == Ingest.RUNNING:
             return

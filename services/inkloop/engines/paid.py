@@ -15,6 +15,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 from sqlalchemy import select
 
+from inkloop import documents
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, InkloopError, NotFound, Unavailable
 from inkloop.core.states import Stop
@@ -115,7 +116,7 @@ class PaidCalls:
         return paid.value
 
     async def _reserve(self, job: Job, worst_case: int, seconds: float) -> str:
-        async with self.store.change(job.document.id, job.document.workspace) as change:
+        async with documents.change(self.store, job.document.id, job.document.workspace) as change:
             # If verified text has been taken back since the claim, the prompt may hold it.
             stale = change.document.retractions != job.document.retractions
             if change.document.stop or stale or self.name in await engine_holds.held(change.session):
@@ -130,7 +131,7 @@ class PaidCalls:
         while True:
             try:
                 with suppress(NotFound):  # the document was deleted, and its charges with it
-                    async with self.store.change(job.document.id, job.document.workspace) as change:
+                    async with documents.change(self.store, job.document.id, job.document.workspace) as change:
                         charge = await charges.settle(change, charge_id, paid.outcome, paid.micros)
                         charge.input_tokens, charge.output_tokens = usage.input_tokens, usage.output_tokens
                         charge.cached_tokens = usage.cache_read_tokens
@@ -145,7 +146,7 @@ class PaidCalls:
     async def _act_on(self, job: Job, failure: CallFailed) -> NoReturn:
         match failure.kind:
             case FailureKind.UNUSABLE:
-                async with self.store.change(job.document.id, job.document.workspace) as change:
+                async with documents.change(self.store, job.document.id, job.document.workspace) as change:
                     change.document.stop, change.document.reason = Stop.PAUSED, failure.reason
                 raise Postponed(0)
             case FailureKind.REJECTED:

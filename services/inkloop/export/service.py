@@ -3,6 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from inkloop import documents
 from inkloop.core import formats
 from inkloop.core.errors import NotAllowed, NotFound, WrongState
 from inkloop.core.states import VERIFIED, Ingest
@@ -29,7 +30,7 @@ class ExportService(ExportServiceServicer):
                 raise NotAllowed("Only an owner may keep an export or send it elsewhere. Ask one.")
             if request.destination_url:
                 safe_http.check_url(request.destination_url)
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             session, document = change.session, change.document
             if document.ingest in (Ingest.DRAFT, Ingest.RUNNING):
                 raise WrongState("The document is not yet split into pages. Wait for that: `inkloop status --wait`.")

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from inkloop import documents
 from inkloop.core.formats import ENDINGS
 from inkloop.documents import preset_versions
 from inkloop.documents.views import document_message
@@ -40,14 +41,15 @@ class WriteExport:
             if export.destination_url:
                 await asyncio.to_thread(safe_http.send, file, export.destination_url, self.allowed_hosts)
             await self.store.blobs.put(key, file)
-        async with tasks.holding(self.store, claim) as (change, task):
+        async with documents.holding(self.store, claim) as (change, task):
             export = await change.session.get_one(Export, export.id)
             export.blob_key, export.pages_written = key, written
             await _finish(change, task)
 
-    async def give_up(self, change: Change, task: Task, reason: str) -> None:
-        (await change.session.get_one(Export, task.subject)).failure = reason
-        await _finish(change, task)
+    async def give_up(self, claim: Claim, reason: str) -> None:
+        async with documents.holding(self.store, claim) as (change, task):
+            (await change.session.get_one(Export, task.subject)).failure = reason
+            await _finish(change, task)
 
     async def _write(self, file: Path, claim: Claim, export: Export) -> int:
         """Returns how many pages it wrote."""
@@ -77,7 +79,7 @@ class WriteExport:
         return written
 
     async def _report(self, claim: Claim, written: int) -> None:
-        async with tasks.holding(self.store, claim) as (change, task):
+        async with documents.holding(self.store, claim) as (change, task):
             (await change.session.get_one(Export, task.subject)).pages_written = written
 
 
@@ -94,11 +96,12 @@ class ExpireExport:
         self.store = store
 
     async def run(self, claim: Claim) -> None:
-        async with tasks.holding(self.store, claim) as (change, task):
+        async with documents.holding(self.store, claim) as (change, task):
             export = await change.session.get_one(Export, task.subject)
             change.blobs_to_delete += filter(None, [export.blob_key])
             await change.session.delete(export)
             await tasks.finish(change, task)
 
-    async def give_up(self, change: Change, task: Task, reason: str) -> None:
-        await tasks.start_over(change, task, delay=KEEP_SECONDS)
+    async def give_up(self, claim: Claim, reason: str) -> None:
+        async with documents.holding(self.store, claim) as (change, task):
+            await tasks.start_over(change, task, delay=KEEP_SECONDS)

@@ -5,6 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from sqlalchemy import select
 
+from inkloop import documents
 from inkloop.core import files, iiif, limits
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.ingest import archive, uploads
@@ -12,7 +13,6 @@ from inkloop.ingest.sources import LocalFile, SourceFiles, in_child
 from inkloop.runtime import safe_http
 from inkloop.store.store import Store
 from inkloop.store.tables import Document, Source, new_id
-from inkloop.tasks import tasks
 from inkloop.tasks.tasks import Claim
 
 
@@ -44,7 +44,7 @@ async def contents(
         source.pages = 0 if source.finished else files.least_pages([source.name])
     uploads.pair(found)
 
-    async with tasks.holding(store, claim) as (change, _):
+    async with documents.holding(store, claim) as (change, _):
         stored = await change.session.get_one(Source, container.id)
         change.document.expected_pages += sum(source.pages for source in found) - stored.pages
         files.check_page_count(change.document.expected_pages)

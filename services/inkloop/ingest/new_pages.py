@@ -20,7 +20,7 @@ NO_SECRETS = {"url": "", "other_url": "", "authorization": "", "password": ""}
 
 
 async def record(change: Change, outcomes: Sequence[Outcome]) -> None:
-    session, document, pages = change.session, change.document, []
+    session, document = change.session, change.document
     named = await session.scalars(select(Source).where(Source.id.in_({outcome.source.id for outcome in outcomes})))
     sources = {source.id: source for source in named}
     for outcome in outcomes:
@@ -33,14 +33,11 @@ async def record(change: Change, outcomes: Sequence[Outcome]) -> None:
             source.left_out = source.left_out or outcome.left_out
         else:
             source.pages_split += 1
-            pages.append(await _add_page(change, outcome))
+            await _add_page(change, outcome)
         source.finished = source.pages_split == source.pages
-    await schedule.advance(change)
-    if document.read_all:
-        await schedule.freshen(change, pages, Priority.BULK)
 
 
-async def _add_page(change: Change, split: Split) -> Page:
+async def _add_page(change: Change, split: Split) -> None:
     document, image, text = change.document, split.image, split.text
     document.pages += 1
     page = Page(id=new_id(), document_id=document.id, number=document.pages, source_name=split.source.name)
@@ -57,7 +54,6 @@ async def _add_page(change: Change, split: Split) -> Page:
     if text and has_text:
         await change.session.flush()
         await _import(change, page, text)
-    return page
 
 
 async def _import(change: Change, page: Page, text: ImportedPage) -> None:
@@ -88,7 +84,6 @@ async def end(change: Change, task: Task, failure: str) -> None:
     document.ingest, document.expected_pages = Ingest.FAILED if failed else Ingest.FINISHED, document.pages
     document.reason = (failure or nothing_came) if failed else document.reason
     await tasks.finish(change, task)
-    await schedule.advance(change)
 
 
 async def _why_nothing_came(change: Change) -> str:

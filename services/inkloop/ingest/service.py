@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import select
 
+from inkloop import documents
 from inkloop.benchmarks import service
 from inkloop.config import Config
 from inkloop.core import limits, money, window
@@ -14,7 +15,7 @@ from inkloop.core.paging import read_token
 from inkloop.core.presets.preset import DEFAULT_PRESET, LOCAL, Preset
 from inkloop.core.states import Ingest, Stop
 from inkloop.core.text.typed import short, short_name
-from inkloop.documents import deletion, preset_versions, schedule, usage
+from inkloop.documents import deletion, preset_versions, usage
 from inkloop.documents.views import document_message
 from inkloop.engines import catalogue, listing
 from inkloop.ingest import uploads
@@ -60,22 +61,22 @@ class IngestService(IngestServiceServicer):
             if earlier := await session.scalar(same_request):
                 return await document_message(session, earlier)
             if request.like:  # locked, so that it is not deleted before this one is known to depend on it
-                document.like_id = (await get_document(session, request.like, document.workspace, lock=True)).id
-                document.generation = 1
+                teacher = await get_document(session, request.like, document.workspace, lock=True)
+                document.like_id, document.like_generation, document.generation = teacher.id, teacher.generation, 1
             session.add(document)
             await session.flush()
             return await document_message(session, document)
 
     async def AddFiles(self, request: pb.AddFilesRequest, context: Context) -> pb.AddFilesResponse:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             keys = await uploads.add_files(change, request.files, self.encryption, start_over=request.start_over)
         urls = {name: self.store.blobs.signed_url("PUT", key) for name, key in keys.items()}
         return pb.AddFilesResponse(uploads=[pb.Upload(name=name, url=url) for name, url in urls.items()])
 
     async def StartIngest(self, request: pb.StartIngestRequest, context: Context) -> pb.Document:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             await uploads.start_ingest(change, caller().name, request.transcriptions, keep_order=request.keep_order)
-            return await document_message(change.session, change.document)
+        return await self._document(request.document_id)
 
     async def ListLeftOut(self, request: pb.ListLeftOutRequest, context: Context) -> pb.ListLeftOutResponse:
         start, size = int(read_token(request.page_token or "0")), limits.LIST_ITEMS
@@ -112,43 +113,42 @@ class IngestService(IngestServiceServicer):
         return pb.ListDocumentsResponse(documents=documents, next_page_token=token)
 
     async def UpdateDocument(self, request: pb.UpdateDocumentRequest, context: Context) -> pb.Document:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             if request.HasField("title"):
                 change.document.title = short_name(request.title, "title")
             if request.HasField("catalogue"):
                 change.document.catalogue = _catalogue(request.catalogue)
             if request.HasField("require_approval"):
                 change.document.require_approval = request.require_approval
-            return await document_message(change.session, change.document)
+        return await self._document(request.document_id)
 
     async def PauseDocument(self, request: pb.PauseDocumentRequest, context: Context) -> pb.Document:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             change.document.stop = Stop.PAUSED
-            return await document_message(change.session, change.document)
+        return await self._document(request.document_id)
 
     async def ResumeDocument(self, request: pb.ResumeDocumentRequest, context: Context) -> pb.Document:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             _go_on(change)
-            return await document_message(change.session, change.document)
+        return await self._document(request.document_id)
 
     async def SetBudget(self, request: pb.SetBudgetRequest, context: Context) -> pb.Document:
         if not request.HasField("budget_usd"):
             raise BadInput("Give the new budget as `budget_usd`.")
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             earlier, change.document.budget = change.document.budget, money.budget_micros(request.budget_usd)
             if change.document.stop == Stop.BUDGET and change.document.budget > earlier:
                 _go_on(change)
-            return await document_message(change.session, change.document)
+        return await self._document(request.document_id)
 
     async def SetPace(self, request: pb.SetPaceRequest, context: Context) -> pb.Document:
         pins = {field.name: value for field, value in request.ListFields() if field.name != "document_id"}
         maximum = window.pace(window.Pinned(**pins), [], []).max_concurrency
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             change.document.pinned_pace, change.document.max_concurrency = pins, maximum
             change.document.warm_until = time.time() + window.ACTIVE_SECONDS
             change.queues_to_wake.add("transcribe")
-            await schedule.advance(change)
-            return await document_message(change.session, change.document)
+        return await self._document(request.document_id)
 
     async def DeleteDocument(self, request: pb.DeleteDocumentRequest, context: Context) -> pb.DeleteDocumentResponse:
         await deletion.delete_document(self.store, request.document_id, caller().workspace)
@@ -157,12 +157,11 @@ class IngestService(IngestServiceServicer):
     async def SetPreset(self, request: pb.SetPresetRequest, context: Context) -> pb.Document:
         before = await self._document(request.document_id)
         choice = await self._choose(request.preset or before.preset, request.version, before.engine)
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             if change.document.preset_id != choice.version_id:
                 choice.give_to(change.document)
                 change.document.generation += 1  # its readings are stale
-                await schedule.advance(change)
-            return await document_message(change.session, change.document)
+        return await self._document(request.document_id)
 
     async def GetUsage(self, request: pb.GetUsageRequest, context: Context) -> pb.Usage:
         async with self.store.database.read() as session:

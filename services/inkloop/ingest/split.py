@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 
+from inkloop import documents
 from inkloop.documents import preset_versions
 from inkloop.ingest import new_pages
 from inkloop.ingest.encryption import Encryption
@@ -21,9 +22,8 @@ from inkloop.ingest.sources import SourceFiles
 from inkloop.ingest.unpacking import Outcome, Split, Unpacking
 from inkloop.runtime.children import Children
 from inkloop.store import images
-from inkloop.store.store import Change, Store
-from inkloop.store.tables import Source, Task
-from inkloop.tasks import tasks
+from inkloop.store.store import Store
+from inkloop.store.tables import Source
 from inkloop.tasks.tasks import Claim
 
 COMMIT_SECONDS = 0.3
@@ -54,11 +54,12 @@ class SplitFiles:
             raise
         finally:
             self.idle.append(child)
-        async with tasks.holding(self.store, claim) as (change, task):
+        async with documents.holding(self.store, claim) as (change, task):
             await new_pages.end(change, task, "")
 
-    async def give_up(self, change: Change, task: Task, reason: str) -> None:
-        await new_pages.end(change, task, reason)
+    async def give_up(self, claim: Claim, reason: str) -> None:
+        async with documents.holding(self.store, claim) as (change, task):
+            await new_pages.end(change, task, reason)
 
     async def aclose(self) -> None:
         await asyncio.gather(*(child.aclose() for child in self.idle))
@@ -76,7 +77,7 @@ class SplitFiles:
                 if nothing_came:
                     continue
                 found = [first.result(), *(ready.get_nowait() for _ in range(ready.qsize()))]
-                async with tasks.holding(self.store, claim) as (change, task):
+                async with documents.holding(self.store, claim) as (change, task):
                     task.attempts = 1  # progress makes up for earlier failures
                     await new_pages.record(change, found)
                 await asyncio.wait([storing], timeout=0 if len(found) >= MOST_READY else COMMIT_SECONDS)

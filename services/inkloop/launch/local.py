@@ -18,7 +18,7 @@ from inkloop.store.database import Database
 from inkloop.store.folder_blobs import FolderBlobs
 from inkloop.store.store import Store
 from inkloop.store.wakers import LocalWaker
-from inkloop.tasks import tasks
+from inkloop.tasks import worker
 
 LOOPBACK = "127.0.0.1"
 REMOTE_SLOTS = 32  # waiting for a language model takes no core
@@ -38,7 +38,7 @@ async def running(data: Path, config: Config, port: int) -> AsyncIterator[Server
         await process.prepare(database)
         blobs = FolderBlobs(data / "blobs", config.secret("service_token"))
         store = Store(database, blobs, LocalWaker())
-        await tasks.hand_back_all(store)
+        await worker.hand_back_all(store)
 
         for name in ("verify", "ingest", "export", "transcribe"):  # the later ones call verify
             address = await stack.enter_async_context(process.service(name, store, config, LOOPBACK, 0))

@@ -13,6 +13,7 @@ from sqlalchemy.orm import aliased
 
 from inkloop.core.errors import NotFound
 from inkloop.core.states import PageProgress
+from inkloop.store.locking import locked
 from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, EngineState, Page, Task, new_id
 from inkloop.tasks import engine_holds
@@ -42,7 +43,7 @@ async def claim(
         document_id, priority = offers[0]
         share = math.ceil(most / sum(offer.priority == priority for offer in offers))
         with suppress(NotFound):
-            async with store.change(document_id, None) as change:
+            async with locked(store, document_id, None) as change:
                 found = await _due_tasks(change, queue, priority, barred, share)
                 left = Counter(room)
                 for name in sorted({task.engine for task in found} & caps.keys()):

@@ -1,8 +1,6 @@
-"""Tasks: queueing, leases and finishing. Every function that writes does so under the document's lock."""
+"""Tasks: queueing and finishing. Every function that writes does so under the document's lock."""
 
 import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -10,10 +8,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, delete, exists, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core.errors import NotFound
 from inkloop.core.states import PageProgress
 from inkloop.runtime import tracing
-from inkloop.store.store import Change, Store
+from inkloop.store.store import Change
 from inkloop.store.tables import Document, Page, Task, new_id
 
 QUEUES = {
@@ -28,6 +25,7 @@ QUEUES = {
 }
 STOPPABLE = ("transcribe", "train")  # the queues that wait while a document is paused
 CLOCK_SKEW_SECONDS = 5  # a new task is due at once even for a worker whose clock is behind
+SOON_SECONDS = 24 * 3600  # claims pass over a document whose tasks are due later, until the sweep finds them near
 
 
 class Priority(IntEnum):
@@ -54,7 +52,8 @@ class Claim:
 def add(
     change: Change, kind: str, priority: int, *, page: Page | None = None, subject: str = "", item: int = 0, **more: Any
 ) -> None:
-    more = {"due_at": time.time() - CLOCK_SKEW_SECONDS, "trace": tracing.current()} | more
+    more.setdefault("due_at", time.time() - CLOCK_SKEW_SECONDS)
+    more.setdefault("trace", tracing.current())
     change.session.add(
         Task(
             id=new_id(),
@@ -70,12 +69,18 @@ def add(
             **more,
         )
     )
-    change.document.has_tasks = True
-    change.queues_to_wake.add(QUEUES[kind])
+    if more["due_at"] < time.time() + SOON_SECONDS:
+        change.document.has_tasks = True
+        change.queues_to_wake.add(QUEUES[kind])
 
 
 async def any_task(session: AsyncSession, document: Document, *conditions: ColumnElement[bool]) -> bool:
     return bool(await session.scalar(select(exists().where(Task.document_id == document.id, *conditions))))
+
+
+async def recount(change: Change) -> None:
+    document, soon = change.document, Task.due_at < time.time() + SOON_SECONDS
+    document.has_tasks = not document.is_in_trash and await any_task(change.session, document, soon)
 
 
 async def is_busy(session: AsyncSession, document: Document) -> bool:
@@ -85,31 +90,10 @@ async def is_busy(session: AsyncSession, document: Document) -> bool:
     return document.has_tasks and await any_task(session, document, *conditions)
 
 
-@asynccontextmanager
-async def holding(store: Store, claim: Claim) -> AsyncIterator[tuple[Change, Task]]:
-    """A change that happens only if the claim still stands."""
-    async with holding_any(store, [claim]) as (change, held):
-        yield change, held[claim.task.claim]
-
-
-@asynccontextmanager
-async def holding_any(store: Store, claims: Sequence[Claim]) -> AsyncIterator[tuple[Change, dict[str | None, Task]]]:
-    """For claims of one document. Yields the tasks of those that still stand, by claim."""
-    try:
-        async with store.change(claims[0].document.id, None) as change:
-            found = await change.session.scalars(select(Task).where(Task.id.in_([claim.task.id for claim in claims])))
-            ours = {claim.task.claim for claim in claims}
-            if not (held := {task.claim: task for task in found if task.claim in ours}):
-                raise ClaimLost
-            yield change, held
-    except NotFound:
-        raise ClaimLost from None
-
-
 async def finish(change: Change, *finished: Task) -> None:
     gone = delete(Task).where(Task.id.in_([task.id for task in finished]))
     await change.session.execute(gone, execution_options={"synchronize_session": False})
-    change.document.has_tasks = await any_task(change.session, change.document)
+    await recount(change)
     if change.document.has_tasks:
         change.queues_to_wake.add(finished[0].queue)  # it may have held others back
 
@@ -121,15 +105,6 @@ async def hand_back(change: Change, task: Task, *, delay: float, use_attempt: bo
     if task.kind == "step":
         await change.session.execute(update(Page).where(Page.id == task.page_id).values(progress=PageProgress.QUEUED))
     change.queues_to_wake.add(task.queue)
-
-
-async def hand_back_all(store: Store) -> None:
-    """For a process that knows that it is the only worker: the claims it finds at its start are a dead one's."""
-    async with store.database.read() as session:
-        orphans = (await session.scalars(select(Task).where(Task.claim.is_not(None)))).all()
-    for orphan in orphans:
-        async with store.change(orphan.document_id, None) as change:
-            await hand_back(change, await change.session.get_one(Task, orphan.id), delay=0, use_attempt=False)
 
 
 async def start_over(change: Change, task: Task, *, delay: float) -> None:

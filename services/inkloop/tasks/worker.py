@@ -1,24 +1,26 @@
 """Runs the tasks of one queue.
 
 One loop claims tasks whenever slots are free. Each claimed task runs as an asyncio task beside another that renews
-its lease; if the claim is lost, the work is cancelled. Handlers commit their own results, through `tasks.holding`.
+its lease; if the claim is lost, the work is cancelled. Handlers commit their own results, through `documents.holding`.
 """
 
 import asyncio
 import logging
-import time
 from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from sqlalchemy import select
+
 from inkloop.core.errors import BadInput, InkloopError, TimedOut, TooLarge, Unavailable, no_room
 from inkloop.runtime import logs
 from inkloop.store import keys
-from inkloop.store.store import Change, Store
+from inkloop.store.locking import locked
+from inkloop.store.store import Store
 from inkloop.store.tables import Document, Task
-from inkloop.tasks import claims, tasks
+from inkloop.tasks import claims, leases, tasks
 from inkloop.tasks.tasks import Claim, ClaimLost
 
 log = logging.getLogger(__name__)
@@ -33,7 +35,7 @@ class Handler(Protocol):
     async def run(self, claim: Claim) -> None:
         """Does the work, and finishes the task in the transaction that stores the result."""
 
-    async def give_up(self, change: Change, task: Task, reason: str) -> None:
+    async def give_up(self, claim: Claim, reason: str) -> None:
         """Records the last failure where users see it, and finishes the task."""
 
 
@@ -49,8 +51,8 @@ class Capacity:
 class Postponed(Exception):
     """The task cannot go on now, through no fault of its own, so it uses no attempt."""
 
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
+    def __init__(self, seconds: float, reason: str = "") -> None:
+        self.seconds, self.reason = seconds, reason
 
 
 @asynccontextmanager
@@ -162,8 +164,7 @@ class Worker:
             while True:
                 await asyncio.sleep(self.lease_seconds / 4)
                 with suppress(Unavailable):
-                    async with tasks.holding(self.store, claim) as (_, task):
-                        task.due_at = time.time() + self.lease_seconds
+                    await leases.renew(self.store, claim, self.lease_seconds)
         except ClaimLost:
             work.cancel()
 
@@ -176,17 +177,30 @@ class Worker:
 
     async def _record(self, claim: Claim, error: BaseException) -> None:
         """Why a task failed decides what follows."""
-        async with tasks.holding(self.store, claim) as (change, task):
-            if isinstance(error, asyncio.CancelledError | Postponed):
-                delay = error.seconds if isinstance(error, Postponed) else 0
-                return await tasks.hand_back(change, task, delay=delay, use_attempt=False)
+        async with leases.holding(self.store, [claim]) as (change, held):
+            task = held[claim.task.claim]
+            if isinstance(error, asyncio.CancelledError):
+                return await tasks.hand_back(change, task, delay=0, use_attempt=False)
+            if isinstance(error, Postponed):
+                task.setback = error.reason
+                return await tasks.hand_back(change, task, delay=error.seconds, use_attempt=False)
             expected = isinstance(error, InkloopError)
-            reason = str(error) if expected else f"An unexpected {type(error).__name__}; the server's log has more."
+            task.setback = (
+                str(error) if expected else f"An unexpected {type(error).__name__}; the server's log has more."
+            )
             logs.warn(log, f"A {task.kind} task failed", error)
             change.tallies["failures", type(error).__name__ if expected else "unexpected"] += 1
             if isinstance(error, Unavailable | TimedOut):
-                await tasks.hand_back(change, task, delay=OUTAGE_SECONDS, use_attempt=False)
-            elif task.attempts <= task.retries and not isinstance(error, BadInput | TooLarge):
-                await tasks.hand_back(change, task, delay=RETRY_SECONDS * task.attempts, use_attempt=True)
-            else:
-                await self.handlers[task.kind].give_up(change, task, reason)
+                return await tasks.hand_back(change, task, delay=OUTAGE_SECONDS, use_attempt=False)
+            if task.attempts <= task.retries and not isinstance(error, BadInput | TooLarge):
+                return await tasks.hand_back(change, task, delay=RETRY_SECONDS * task.attempts, use_attempt=True)
+        await self.handlers[task.kind].give_up(claim, task.setback)
+
+
+async def hand_back_all(store: Store) -> None:
+    """For a process that knows that it is the only worker: the claims it finds at its start are a dead one's."""
+    async with store.database.read() as session:
+        orphans = (await session.scalars(select(Task).where(Task.claim.is_not(None)))).all()
+    for orphan in orphans:
+        async with locked(store, orphan.document_id, None) as change:
+            await tasks.hand_back(change, await change.session.get_one(Task, orphan.id), delay=0, use_attempt=False)

@@ -21,7 +21,8 @@ class Curriculum:
     async def of(cls, store: Store, verify: VerifyClient, document: Document) -> "Curriculum":
         async with store.database.read() as session:
             workflow = await preset_versions.workflow_for(session, document)
-            teachers = [document, await session.get_one(Document, document.like_id)] if document.like_id else [document]
+            like = await session.get(Document, document.like_id) if document.like_id else None
+        teachers = [document, like] if like and not like.is_gone else [document]
         lessons = [(teacher, lesson) for teacher in teachers for lesson in await verify.lessons(teacher)]
         engines = sorted(workflow.before_verifying.engines & document.learning_engines)
         return cls(workflow.preset, engines, teachers, lessons)

@@ -2,9 +2,10 @@
 
 from contextlib import suppress
 
+from inkloop import documents
 from inkloop.core.learning import ENGINE_VERSION
 from inkloop.core.presets.preset import LOCAL
-from inkloop.documents import schedule, trainings
+from inkloop.documents import hands, trainings
 from inkloop.engines.registry import Engines
 from inkloop.store import keys
 from inkloop.store.blobs import MissingBlob
@@ -30,16 +31,17 @@ class Refit:
             await self.store.blobs.put(
                 hand_key, await self.engines.local.learn(taught.preset, taught.lessons, extractors)
             )
-        async with tasks.holding(self.store, claim) as (change, task):
+        async with documents.holding(self.store, claim) as (change, task):
             if retracted and (own := await change.session.get(Training, retracted)):
                 await trainings.discard(change, own)
             if LOCAL in taught.engines:
                 await trainings.queue_if_due(change, self.train_after_pages)
             await _adopt(change, task, hand_key, recogniser_key, document.generation)
 
-    async def give_up(self, change: Change, task: Task, reason: str) -> None:
+    async def give_up(self, claim: Claim, reason: str) -> None:
         """The old hand may hold what an undo took back, so pages are read with none until the next refit."""
-        await _adopt(change, task, None, None, change.document.generation)
+        async with documents.holding(self.store, claim) as (change, task):
+            await _adopt(change, task, None, None, change.document.generation)
 
     async def _recogniser(self, document: Document, teachers: list[Document]) -> tuple[str | None, str | None]:
         """The trained recogniser to read with, its own or else its teacher's, and its own training if that is void."""
@@ -66,7 +68,6 @@ class Refit:
 
 
 async def _adopt(change: Change, task: Task, hand_key: str | None, recogniser_key: str | None, generation: int) -> None:
-    schedule.replace_hand(change, hand_key, recogniser_key)
+    hands.replace(change, hand_key, recogniser_key)
     change.document.learned_generation = generation
     await tasks.finish(change, task)
-    await schedule.advance(change)

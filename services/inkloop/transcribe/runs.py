@@ -67,9 +67,6 @@ async def record(change: Change, finished: Sequence[Finished]) -> None:
         if page.verdict and not page.insisted:
             await schedule.cancel_queued(change, page)
     await search_index.update(change, shown)
-    read = [run.page for run in found if (run.page.id, run.kind) in ended and not run.follow_up]
-    if any(page.progress != PageProgress.TRANSCRIBED or schedule.needs_reading(change.document, page) for page in read):
-        await schedule.advance(change)  # otherwise no window has moved
 
 
 async def abandon(change: Change, task: Task, reason: str) -> None:
@@ -82,7 +79,6 @@ async def abandon(change: Change, task: Task, reason: str) -> None:
         page.generation = change.document.generation  # or it would be read again at once
     await change.session.execute(delete(Task).filter_by(page_id=page.id, kind=task.kind))
     await tasks.finish(change, task)
-    await schedule.advance(change)
 
 
 def wanted_at_end(progress: RunProgress) -> Key | None:

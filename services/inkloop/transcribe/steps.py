@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from inkloop import documents
 from inkloop.core.errors import BadInput, InkloopError
 from inkloop.core.finishing.doubt import outputs_of
 from inkloop.core.presets.steps import Due, Key, Status
@@ -15,9 +16,8 @@ from inkloop.documents.runs import CLOSING, Results, Run
 from inkloop.engines.engine import Job, Result
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs, MissingBlob, get_model, put_model
-from inkloop.store.store import Change, Store, get_document
-from inkloop.store.tables import StepResult, Task
-from inkloop.tasks import tasks
+from inkloop.store.store import Store, get_document
+from inkloop.store.tables import StepResult
 from inkloop.tasks.batches import Batches
 from inkloop.tasks.tasks import Claim, ClaimLost
 from inkloop.tasks.worker import Postponed
@@ -72,12 +72,13 @@ class RunStep:
         if not await self.committing.submit(claim.document.id, done):
             raise ClaimLost
 
-    async def give_up(self, change: Change, task: Task, reason: str) -> None:
-        if task.subject != CLOSING[0]:
-            with suppress(BadInput):  # the preset does not match its hash
-                failed = StepResult(status=Status.FAILED, reason=reason, seconds=0, outputs={})
-                return await record(change, [Finished(task, failed, {})])
-        await abandon(change, task, reason)
+    async def give_up(self, claim: Claim, reason: str) -> None:
+        async with documents.holding(self.store, claim) as (change, task):
+            if task.subject != CLOSING[0]:
+                with suppress(BadInput):  # the preset does not match its hash
+                    failed = StepResult(status=Status.FAILED, reason=reason, seconds=0, outputs={})
+                    return await record(change, [Finished(task, failed, {})])
+            await abandon(change, task, reason)
 
     async def aclose(self) -> None:
         await asyncio.gather(self.loading.aclose(), self.committing.aclose())
@@ -95,7 +96,7 @@ class RunStep:
 
     async def _commit(self, done: Sequence[Done]) -> list[bool]:
         """Whether each claim still stood."""
-        async with tasks.holding_any(self.store, [step.claim for step in done]) as (change, held):
+        async with documents.holding_any(self.store, [step.claim for step in done]) as (change, held):
             standing = [step for step in done if step.claim.task.claim in held]
             change.document.cache_hits += sum(step.cached for step in standing)
             await record(

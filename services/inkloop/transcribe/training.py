@@ -9,20 +9,21 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from inkloop import documents
 from inkloop.core import learning
 from inkloop.core.errors import BadInput
 from inkloop.core.learning import ENGINE_VERSION, TrainingState
 from inkloop.core.text import marks
 from inkloop.core.text.scoring import errors
-from inkloop.documents import schedule, trainings
+from inkloop.documents import trainings
 from inkloop.engines.local.deep import api as deep
 from inkloop.engines.local.engine import QUICK, Extractor, Lessons, LocalEngine
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.runtime.children import Children
 from inkloop.store import keys
 from inkloop.store.blobs import MissingBlob
-from inkloop.store.store import Change, Store, get_document
-from inkloop.store.tables import Task, Training
+from inkloop.store.store import Store, get_document
+from inkloop.store.tables import Training
 from inkloop.tasks import tasks
 from inkloop.tasks.tasks import Claim
 from inkloop.tasks.worker import Postponed
@@ -43,15 +44,18 @@ class Train:
         try:
             await Attempt(self.store, claim, curriculum).run()
         except MissingBlob:  # a refit replaced the recogniser, a page was turned, or the checkpoint is gone
-            async with tasks.holding(self.store, claim) as (change, task):
+            async with documents.holding(self.store, claim) as (change, task):
                 training = await change.session.get_one(Training, task.subject)
             if training.blob_key and await self.store.blobs.size(training.blob_key) is None:
                 await _start_over(self.store, claim)
             raise
 
-    async def give_up(self, change: Change, task: Task, reason: str) -> None:
-        await trainings.end(change, await change.session.get_one(Training, task.subject), TrainingState.FAILED, reason)
-        await tasks.finish(change, task)
+    async def give_up(self, claim: Claim, reason: str) -> None:
+        async with documents.holding(self.store, claim) as (change, task):
+            await trainings.end(
+                change, await change.session.get_one(Training, task.subject), TrainingState.FAILED, reason
+            )
+            await tasks.finish(change, task)
 
 
 @dataclass(frozen=True)
@@ -82,7 +86,7 @@ class Attempt:
 
     async def _plan(self) -> Training:
         """The pages to judge by are chosen once, from those that the recogniser in use has not seen either."""
-        async with tasks.holding(self.store, self.claim) as (change, task):
+        async with documents.holding(self.store, self.claim) as (change, task):
             training = await change.session.get_one(Training, task.subject)
             if not training.held_out:
                 winners = [await trainings.winner(change.session, teacher) for teacher in self.curriculum.teachers]
@@ -145,7 +149,7 @@ class Attempt:
         return key
 
     async def _commit(self, key: str, done: int, steps: int, taught: Lessons) -> None:
-        async with tasks.holding(self.store, self.claim) as (change, task):
+        async with documents.holding(self.store, self.claim) as (change, task):
             training = await change.session.get_one(Training, task.subject)
             change.blobs_to_delete += filter(None, [training.blob_key])
             training.blob_key, training.steps_done, training.steps = key, done, steps
@@ -160,7 +164,7 @@ class Attempt:
 
     async def _end(self, before: float, after: float | None) -> None:
         """The refit that follows a win checks once more that nothing was taken back, and only then adopts it."""
-        async with tasks.holding(self.store, self.claim) as (change, task):
+        async with documents.holding(self.store, self.claim) as (change, task):
             training = await change.session.get_one(Training, task.subject)
             training.errors_before, training.errors_after = before, after
             won = after is not None and after < learning.CLEARLY_FEWER * before
@@ -168,12 +172,10 @@ class Attempt:
             await tasks.finish(change, task)
             if won:
                 change.document.generation += 1
-                await schedule.teach_followers(change, forget=False)
-                await schedule.advance(change)
 
 
 async def _start_over(store: Store, claim: Claim) -> None:
-    async with tasks.holding(store, claim) as (change, task):
+    async with documents.holding(store, claim) as (change, task):
         await trainings.discard(change, await change.session.get_one(Training, task.subject))
     raise Postponed(0)
 

@@ -89,7 +89,6 @@ async def undo(decision: Decision) -> None:
     restored = await change.session.get_one(Revision, undone.replaces_id) if undone.replaces_id else None
     await revisions.let_stand(change, page, restored)
     await cursors.move(change, decision.author, page.number)
-    await schedule.advance(change)
 
 
 async def _decide(decision: Decision, revision: Revision) -> None:

@@ -2,6 +2,7 @@
 
 from sqlalchemy import select
 
+from inkloop import documents
 from inkloop.core.paging import page_size, read_token
 from inkloop.core.text import lexicon as rules
 from inkloop.rpc.access import Context, caller
@@ -39,7 +40,7 @@ class LexiconService(LexiconServiceServicer):
             return pb.ListWordPagesResponse(numbers=await session.scalars(with_word))
 
     async def StrikeWord(self, request: pb.StrikeWordRequest, context: Context) -> pb.StrikeWordResponse:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             return pb.StrikeWordResponse(
                 outdated=await lexicon.strike(change, request.word, struck=not request.restore)
             )
@@ -47,6 +48,6 @@ class LexiconService(LexiconServiceServicer):
     async def DismissSuggestion(
         self, request: pb.DismissSuggestionRequest, context: Context
     ) -> pb.DismissSuggestionResponse:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             await lexicon.dismiss(change, request.wrong, request.right)
         return pb.DismissSuggestionResponse()

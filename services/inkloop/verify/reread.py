@@ -1,6 +1,6 @@
 """Readings that a person asks for, outside the window."""
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from inkloop.core.errors import BadInput, WrongState
 from inkloop.core.states import UNDER_WAY, VERIFIED, PageProgress
@@ -21,7 +21,6 @@ async def reread(change: Change, page: Page) -> None:
         await schedule.freshen(change, [page], Priority.AWAITED)
     else:
         await schedule.start_runs(change, [page], Priority.AWAITED, insisted=True)
-    await schedule.advance(change)
 
 
 async def _follow_up_again(change: Change, page: Page) -> None:
@@ -45,11 +44,12 @@ async def reread_all(change: Change, *, failed: bool, outdated: bool, verified: 
     idle = await change.session.scalars(unverified.where(Page.image_hash != "", Page.progress.not_in(UNDER_WAY)))
     pages = [page for page in idle if (failed and page.progress == PageProgress.FAILED) or (outdated and page.outdated)]
     await schedule.start_runs(change, pages, Priority.BULK, insisted=True)
-    await schedule.advance(change)
     return len(pages) + len(followed)
 
 
 async def transcribe_rest(change: Change) -> int:
-    change.document.read_all = True
-    pages = await change.session.scalars(select(Page).where(Page.document_id == change.document.id, PAGE_IS_OPEN))
-    return await schedule.freshen(change, pages.all(), Priority.BULK)
+    """Gives the number of pages that are now to be read. The schedule queues them."""
+    document = change.document
+    document.read_all, document.rest_generation = True, document.generation if document.free else 0
+    rest = select(func.count()).where(Page.document_id == document.id, PAGE_IS_OPEN, schedule.is_in_rest(document))
+    return await change.session.scalar(rest) or 0

@@ -5,10 +5,11 @@ from collections import Counter
 
 from sqlalchemy import ColumnElement, func, select
 
+from inkloop import documents
 from inkloop.core import money
 from inkloop.core.paging import read_token
 from inkloop.core.states import AWAITING_APPROVAL, VERIFIED, Action
-from inkloop.documents import preset_versions, revisions, schedule
+from inkloop.documents import preset_versions, revisions
 from inkloop.documents.revisions import Decision
 from inkloop.rpc.access import Context, caller
 from inkloop.store.store import Store, get_document
@@ -115,10 +116,8 @@ class ReviewService(ReviewServiceServicer):
         )
         reopened = 0
         while True:
-            async with self.store.change(request.document_id, caller().workspace) as change:
+            async with documents.change(self.store, request.document_id, caller().workspace) as change:
                 if (page := await change.session.scalar(theirs.order_by(Page.taught_at).limit(1))) is None:
-                    await schedule.advance(change)
                     return pb.ReopenPagesResponse(reopened=reopened)
                 await revisions.reopen(Decision(change, page, caller().name, "", page.revisions))
-                change.document.done = False
             reopened += 1

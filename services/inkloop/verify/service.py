@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from inkloop import documents
 from inkloop.core import limits
 from inkloop.core.errors import NotFound, TooLarge, WrongState
 from inkloop.core.paging import page_size, read_token
@@ -44,7 +45,7 @@ class VerifyService(VerifyServiceServicer):
     async def GetPage(self, request: pb.GetPageRequest, context: Context) -> pb.Page:
         if request.wait:
             await self._wait_until_settled(request)
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             page = await find_page(change.session, change.document, request.page)
             if page.reading_id is None:
                 await schedule.freshen(change, [page], Priority.AWAITED)
@@ -65,20 +66,19 @@ class VerifyService(VerifyServiceServicer):
                 if is_settled(document, page) or document.stop:
                     return
                 if page.progress not in UNDER_WAY or page.run != hurried_run:
-                    async with self.store.change(document.id, document.workspace) as change:
+                    async with documents.change(self.store, document.id, document.workspace) as change:
                         page = await find_page(change.session, change.document, page.id)
                         await schedule.freshen(change, [page], Priority.AWAITED)
                         hurried_run = page.run
             await asyncio.sleep(min(0.02 + waited / 20, 0.25))
 
     async def OpenPage(self, request: pb.OpenPageRequest, context: Context) -> pb.Page:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             if request.page:
                 page = await find_page(change.session, change.document, request.page)
             else:
                 page = await cursors.next_page(change, caller().name)
             reading_id = await cursors.hold(change, caller().name, page, request.reading_id)
-            await schedule.advance(change)
             shown = await _show(change, page, reading_id)
         return await shown.message_with_lines(self.store.blobs)
 
@@ -133,7 +133,7 @@ class VerifyService(VerifyServiceServicer):
         return await self._decide(request, lambda decision: confirm.confirm_lines(decision, lines, request.reading_id))
 
     async def UpdatePage(self, request: pb.UpdatePageRequest, context: Context) -> pb.Page:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             page = await find_page(change.session, change.document, request.page)
             if request.HasField("label"):
                 page.label = short(request.label.strip(), "label")
@@ -151,33 +151,35 @@ class VerifyService(VerifyServiceServicer):
 
     async def _decide(self, request: Deciding, act: Callable[[Decision], Awaitable[None]]) -> pb.Page:
         base_revision = request.base_revision if request.HasField("base_revision") else None
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             page = await find_page(change.session, change.document, request.page)
             decision = Decision(change, page, caller().name, request.request_id, base_revision)
             if not await decision.is_repeat():
                 await act(decision)
-            return (await show(change.session, change.document, page)).message(self.store.blobs)
+            shown = await show(change.session, change.document, page)
+        return shown.message(self.store.blobs)
 
     async def RereadPage(self, request: pb.RereadPageRequest, context: Context) -> pb.Page:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             page = await find_page(change.session, change.document, request.page)
             await cursors.let_go(change, caller().name, page)
             await reread.reread(change, page)
-            return (await show(change.session, change.document, page)).message(self.store.blobs)
+            shown = await show(change.session, change.document, page)
+        return shown.message(self.store.blobs)
 
     async def RereadPages(self, request: pb.RereadPagesRequest, context: Context) -> pb.RereadPagesResponse:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             queued = await reread.reread_all(
                 change, failed=request.failed, outdated=request.outdated, verified=request.verified
             )
         return pb.RereadPagesResponse(queued=queued)
 
     async def TranscribeRest(self, request: pb.TranscribeRestRequest, context: Context) -> pb.TranscribeRestResponse:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             return pb.TranscribeRestResponse(queued=await reread.transcribe_rest(change))
 
     async def TrainHand(self, request: pb.TrainHandRequest, context: Context) -> pb.Training:
-        async with self.store.change(request.document_id, caller().workspace) as change:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
             await trainings.ask_for(change)
             return await training.message(change.session, change.document)
 

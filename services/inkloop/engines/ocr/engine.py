@@ -9,6 +9,7 @@ import time
 
 from sqlalchemy import delete
 
+from inkloop import documents
 from inkloop.core import geometry
 from inkloop.core.errors import InkloopError
 from inkloop.core.presets.steps import Status
@@ -85,7 +86,7 @@ class OcrEngine:
         return transcript, self.calls.reply(job, key, finish="stop", blob_key=blob_key)
 
     async def _replace(self, job: Job, pending: CachedReply, reply: CachedReply | None) -> None:
-        async with self.store.change(job.document.id, job.document.workspace) as change:
+        async with documents.change(self.store, job.document.id, job.document.workspace) as change:
             await change.session.execute(delete(CachedReply).filter_by(id=pending.id))
             change.session.add_all(filter(None, [reply]))
 

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy import ColumnElement, case, update
 
+from inkloop import documents
 from inkloop.core import files, geometry
 from inkloop.core.errors import BadInput, Conflict, WrongState
 from inkloop.core.page_image import PageImage
@@ -56,7 +57,7 @@ class Arranging:
                 await halves.give_text(change, target, half, before, by)
 
     async def move(self, request: pb.MovePagesRequest, workspace: str) -> None:
-        async with self.store.change(request.document_id, workspace) as change:
+        async with documents.change(self.store, request.document_id, workspace) as change:
             first, last = (await find_page(change.session, change.document, request.page)).number, change.document.pages
             count, to = request.count or 1, request.to
             if not 0 < count <= last - first + 1:
@@ -81,7 +82,7 @@ class Arranging:
 
     @asynccontextmanager
     async def _editing(self, document: Document, before: Page) -> AsyncIterator[tuple[Change, Page]]:
-        async with self.store.change(document.id, document.workspace) as change:
+        async with documents.change(self.store, document.id, document.workspace) as change:
             page = await find_page(change.session, change.document, before.id)
             _check_image(page, before.image_hash)
             await schedule.cancel_run(change, page)  # it is reading the old image
@@ -124,5 +125,3 @@ async def _renumber(change: Change, low: int, high: int, numbers: ColumnElement[
 async def _changed(change: Change) -> None:
     """Engines learn from images and are shown neighbours, so what they know is stale."""
     change.document.generation += 1
-    await schedule.teach_followers(change, forget=False)
-    await schedule.advance(change)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column
 
 from inkloop.core.learning import ENGINE_VERSION
@@ -39,7 +40,9 @@ class Document(Record):
     title: Mapped[Note]
     catalogue: Mapped[dict[str, str]] = mapped_column(default=dict)
     created_at: Mapped[Now]
-    deleted: Mapped[Flag]  # then the row is bare, and stays only to carry the last purge
+    trashed_at: Mapped[float | None] = mapped_column(index=True)
+    trashed_by: Mapped[str | None]
+    deleted: Mapped[Flag]  # for good. The row stays only to carry the last purge.
 
     preset_id: Mapped[str] = mapped_column(ForeignKey("preset_versions.id"))
     preset_hash: Mapped[Note]
@@ -51,6 +54,8 @@ class Document(Record):
     learns: Mapped[Flag]  # one of its engines is the local one, or a kraken model
     kraken_engines: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
     follows_up: Mapped[Flag]  # its preset has steps after verification
+    renamed_fields: Mapped[dict[str, str]] = mapped_column(default=dict, server_default="{}")  # to today's names
+    kept_fields: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # from earlier presets
     benchmark_id: Mapped[str | None] = mapped_column(index=True)  # if it is one's scratch copy
     replays: Mapped[list[str]] = mapped_column(default=list)  # that benchmark's
 
@@ -66,6 +71,7 @@ class Document(Record):
     expected_pages: Mapped[Count]
     require_approval: Mapped[Flag]
     read_all: Mapped[Flag]  # someone asked for the rest
+    rest_generation: Mapped[Count] = mapped_column(server_default="0")  # while older readings are being renewed for it
 
     pinned_pace: Mapped[dict[str, Any]] = mapped_column(default=dict)
     max_concurrency: Mapped[int] = mapped_column(default=DEFAULT_MAX_CONCURRENCY)  # for claims to filter on
@@ -77,14 +83,26 @@ class Document(Record):
     learned_generation: Mapped[Count]
     retractions: Mapped[Count]  # rises whenever something is taken out of what models may be shown
     like_id: Mapped[str | None] = mapped_column(index=True)  # another document that it learns from
+    like_generation: Mapped[Count] = mapped_column(server_default="0")  # that one's, when this one last looked
     hand_key: Mapped[str | None]
+    hand_retractions: Mapped[int | None]  # `retractions`, when that hand was learned
+    refit_failure: Mapped[str | None]
     recogniser_key: Mapped[str | None]  # a trained one, which that hand corrects
     engine_version: Mapped[int] = mapped_column(default=ENGINE_VERSION, server_default="0")  # that made them
 
     has_tasks: Mapped[Flag]  # keeps idle documents out of every claim
     served_at: Mapped[float] = mapped_column(default=0.0)
     swept_at: Mapped[float] = mapped_column(default=0.0)
-    stored_bytes: Mapped[Big]  # as of then
+    stored_bytes: Mapped[Big]  # when it was last swept
+
+    @hybrid_property
+    def is_gone(self) -> bool:
+        """In the trash, or deleted for good."""
+        return self.deleted | (self.trashed_at != None)  # noqa: E711, since it is SQL too
+
+    @property
+    def is_in_trash(self) -> bool:
+        return self.is_gone and not self.deleted
 
     @property
     def learning_engines(self) -> frozenset[str]:
@@ -130,6 +148,7 @@ class Export(Record):
     format: Mapped[str]
     verified_only: Mapped[Flag]
     keep: Mapped[Flag]
+    series: Mapped[str | None]  # a kept export expires once a later one of its series and format is written
     destination_url: Mapped[Note]  # a secret, kept only until the file is sent
     blob_key: Mapped[str | None]
     failure: Mapped[Note]

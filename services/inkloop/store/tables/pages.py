@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Index, UniqueConstraint, text
+from sqlalchemy import JSON, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
 from inkloop.core.reading import Line, Transcript
@@ -12,6 +12,7 @@ from inkloop.store.tables.base import Count, Flag, Id, Note, Now, OfDocument, Of
 # Written out, because SQLite uses a partial index only for a query that repeats its condition to the letter.
 PAGE_IS_OPEN = text("verdict IS NULL AND progress NOT IN ('blank', 'failed')")
 PAGE_IS_VERIFIED = text("verdict IN ('confirmed', 'corrected')")
+PAGE_IS_IN_TRASH = text("trashed_at IS NOT NULL")
 
 
 class Page(Record):
@@ -22,6 +23,7 @@ class Page(Record):
         Index(None, "document_id", "taught_at"),
         Index(None, "document_id", "first_in_review", "verdict", "number"),
         Index("ix_pages_open", "document_id", "number", sqlite_where=PAGE_IS_OPEN, postgresql_where=PAGE_IS_OPEN),
+        Index(None, "trashed_at", sqlite_where=PAGE_IS_IN_TRASH, postgresql_where=PAGE_IS_IN_TRASH),
         Index(
             "ix_pages_verified",
             "document_id",
@@ -61,6 +63,11 @@ class Page(Record):
     flagged_by: Mapped[Note]
     revisions: Mapped[Count]
     standing_revision_id: Mapped[str | None]  # the last one that has not been undone
+
+    # A page in the trash is like a blank one with a negative number, so nothing reads, finds or learns from it.
+    trashed_at: Mapped[float | None]
+    trashed_by: Mapped[str | None]
+    before_trash: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
 
 
 class Reading(Record):

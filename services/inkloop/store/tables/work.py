@@ -68,6 +68,7 @@ class Task(Record):
     trace: Mapped[Note]  # of the call that it follows from
     attempts: Mapped[Count]
     retries: Mapped[int] = mapped_column(default=2)
+    setback: Mapped[str | None]  # why its last try came to nothing
 
 
 class Training(Record):
@@ -134,6 +135,8 @@ class EngineState(Record):
     held_until: Mapped[float] = mapped_column(default=0.0)
     held_seconds: Mapped[float] = mapped_column(default=0.0)
     reason: Mapped[Note]
+    failed_page_id: Mapped[str | None]  # the last that it gave an error for
+    failed_at: Mapped[float | None]
 
 
 class Tally(Record):
