@@ -59,7 +59,7 @@ def measure(running: Any, messages: list[int], pages: int, lines: int) -> None:
     total = sum(messages) + tasks + steps
     sizes = " | ".join(f"{size / 1000:,.0f}" for size in (sum(messages), tasks, steps, total))
     print(f"| {pages:,} | {lines:,} | {max(messages)} | {sizes} | {total // pages:,} |", flush=True)
-    document.call("DeleteDocument")
+    document.call("DeleteDocument", forever=True)
     running.sql("TRUNCATE dropped")
 
 

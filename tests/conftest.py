@@ -71,4 +71,4 @@ def api(deployment, workspace):
     api = Api(replace(deployment.server, workspace=workspace))
     yield api
     for document in list(api.listed("ListDocuments", "documents")):
-        api.call("DeleteDocument", document_id=document.id)
+        api.call("DeleteDocument", document_id=document.id, forever=True)

@@ -52,3 +52,6 @@ class ScriptedEngine:
         await SCRIPTS[document.workspace].passing("refit")
         SCRIPTS[document.workspace].refits += 1
         return json.dumps(sorted(lesson.text for _, lesson in lessons)).encode()
+
+    async def is_whole(self, blob):
+        return True

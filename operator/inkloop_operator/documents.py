@@ -112,4 +112,4 @@ def failed_pages(api: Client, documents: Iterable[Document], most: int) -> list[
 def delete(api: Client, ids: Iterable[str]) -> None:
     for document_id in ids:
         with suppress(NotFound):
-            api.rpc.ingest.DeleteDocument(ingest_pb2.DeleteDocumentRequest(document_id=document_id))
+            api.rpc.ingest.DeleteDocument(ingest_pb2.DeleteDocumentRequest(document_id=document_id, forever=True))

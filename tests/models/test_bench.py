@@ -70,6 +70,6 @@ def test_a_benchmark_of_a_document_sees_no_truth_early_and_goes_with_it(api, she
         ("page 2\ntruth 1", "truth 3"),
     ]
     assert made["id"] in shell.run("benchmarks", "list")
-    document.call("DeleteDocument")
+    document.call("DeleteDocument", forever=True)
     with pytest.raises(NotFound):
         api.call("GetBenchmark", benchmark_id=made["id"])

@@ -66,7 +66,7 @@ def test_an_unchanged_run_is_free_and_a_reread_really_reads(api, deployment, pro
     api.add(1, engine="lab", preset="other")
     api.add(1, engine="openai")
     assert len(provider.requests) == 5
-    first.call("DeleteDocument")
+    first.call("DeleteDocument", forever=True)
     assert not deployment.rows(select(CachedReply).filter_by(document_id=first.id))
 
 

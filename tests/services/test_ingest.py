@@ -168,7 +168,7 @@ def test_deleting_leaves_no_row_and_no_blob(api, deployment, script, workspace):
     script.held.add(2)
     document.call("RereadPage", 2)
     eventually(lambda: document.states()[1] == "transcribing")
-    document.call("DeleteDocument")
+    document.call("DeleteDocument", forever=True)
 
     with pytest.raises(NotFound):
         document.get()
@@ -189,5 +189,5 @@ def test_deleted_text_leaves_the_data_folder(small):
     document = Api(small.server).add(1)
     document.confirm(1, "a thing best forgotten")
     document.settle()
-    document.call("DeleteDocument")
+    document.call("DeleteDocument", forever=True)
     assert subprocess.run(["grep", "-rq", "best forgotten", small.store.blobs.root.parent]).returncode == 1

@@ -41,6 +41,7 @@ class Walk:
     def __init__(self, api, deployment, script, seed):
         self.deployment, self.script, self.random = deployment, script, random.Random(seed)
         self.sheets, self.paused, self.last_request, self.pages = [], False, None, []
+        self.asked_for_rest, self.removed = False, []
         script.faults[2] = [BadInput("It cannot be read.")]
         self.document = api.add({"1.jpg": scans.encoded(1), "2.jpg": scans.encoded(2), "3.jpg": scans.encoded(None)})
         self.sheets = [Sheet(page.id) for page in self.document.pages()]
@@ -126,6 +127,27 @@ class Walk:
         if mode != "ignore":
             added.decide("verified" if mode == "verified" else "imported", text)
 
+    def rest(self, sheet, page):
+        self.document.call("TranscribeRest")
+        self.asked_for_rest = True
+
+    def remove(self, sheet, page):
+        with refused_if(len(self.sheets) == 1):
+            self.document.call("RemovePages", pages=[sheet.id])
+            self.sheets.remove(sheet)
+            self.removed.append(sheet)
+            self.last_request = None
+
+    def restore(self, sheet, page):
+        if self.removed:
+            back = self.removed.pop(self.random.randrange(len(self.removed)))
+            self.document.api.call("RestoreFromTrash", item_id=back.id)
+            self.sheets.insert(self.document.call("GetPage", back.id).number - 1, back)
+
+    def delete_and_restore(self, sheet, page):
+        self.document.call("DeleteDocument")
+        self.document.api.call("RestoreFromTrash", item_id=self.document.id)
+
     def check(self):
         """Only what holds while the workers go on."""
         self.pages = self.document.pages()
@@ -147,7 +169,8 @@ class Walk:
 
     def finish(self):
         self.document.call("ResumeDocument")
-        self.document.call("TranscribeRest")
+        if not self.asked_for_rest:
+            self.rest(None, None)
         self.paused = False
         self.settle(None, None)
         self.check()
@@ -171,6 +194,7 @@ def _shown(page):
 
 ACTIONS = [Walk.correct, Walk.confirm, Walk.undo, Walk.undo, Walk.skip, Walk.reread, Walk.settle, Walk.repeat]
 ACTIONS += [Walk.come_late, Walk.pause_or_resume, Walk.hold_or_release, Walk.rotate, Walk.move, Walk.split, Walk.add]
+ACTIONS += [Walk.rest, Walk.remove, Walk.restore, Walk.delete_and_restore]
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("WALKS", 2))))

@@ -61,7 +61,7 @@ async def mend(session: AsyncSession, blobs: Blobs, gaps: Mapping[str, Any]) -> 
         if (document := await session.get(Document, document_id)) is None or document.deleted:
             continue  # a benchmark's copy, which went with its original
         if found["deleted"]:
-            await deletion.delete_document(store, document_id, document.workspace)
+            await deletion.delete_forever(store, document_id)
         else:
             async with documents.change(store, document_id, None) as change:
                 await _do_without(change, blobs, set(found["missing"]))

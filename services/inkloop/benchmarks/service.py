@@ -8,7 +8,7 @@ from inkloop.core.text.typed import short, short_name
 from inkloop.documents import deletion
 from inkloop.documents.views import moment
 from inkloop.rpc.access import Context, caller
-from inkloop.store.lists import oldest_first
+from inkloop.store.lists import by_age
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Benchmark
 from inkloop.v1 import benchmark_pb2 as pb
@@ -52,7 +52,7 @@ class BenchmarkService(BenchmarkServiceServicer):
     async def ListBenchmarks(self, request: pb.ListBenchmarksRequest, context: Context) -> pb.ListBenchmarksResponse:
         async with self.store.database.read() as session:
             ours = Benchmark.workspace == caller().workspace, Benchmark.summary.is_not(None)
-            found, token = await oldest_first(session, Benchmark, request, *ours)
+            found, token = await by_age(session, Benchmark, request, *ours)
         return pb.ListBenchmarksResponse(
             benchmarks=[_message(benchmark, benchmark.summary) for benchmark in found], next_page_token=token
         )

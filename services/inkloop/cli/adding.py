@@ -46,7 +46,9 @@ def add(
         name = f"{title}: {upload.title}" if title and each else title or upload.title
         try:
             with progress_bar() as report:
-                document_id = add_document(client, upload, report, password, transcriptions, title=name, **settings)
+                document_id = add_document(
+                    client, upload, report, password, transcriptions, _tell_of, title=name, **settings
+                )
             click.echo(document_id)
             name_left_out(client, document_id)
         except (BadInput, TooLarge) as error:
@@ -56,6 +58,11 @@ def add(
             refused += 1
     if refused:
         raise BadInput(f"{refused} of {len(uploads)} documents were not added, for the reasons above.")
+
+
+def _tell_of(document_id: str) -> None:
+    click.echo(document_id)
+    note(f"The files have arrived, and the document goes on. `inkloop delete {document_id}` removes it.")
 
 
 def _add_to(client: Client, document_id: str, upload: Any, password: str, transcriptions: str) -> None:

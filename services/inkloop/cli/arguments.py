@@ -2,6 +2,8 @@
 
 import json
 import os
+import sys
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ import click
 
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.rpc.api_client import Client
-from inkloop.v1 import presets_pb2
+from inkloop.v1 import ingest_pb2, presets_pb2
 
 TEXT_FILE_BYTES = 1_000_000
 
@@ -43,6 +45,7 @@ export_format = click.option(
 )
 engine = click.option("--engine", type=TEXT, help="Serves the read steps that name none. Default: local.")
 budget = click.option("--budget", "budget_usd", type=float, metavar="USD", help="The most to spend. Default: 10.")
+yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 
 
 def read_text(file: Path) -> str:
@@ -80,3 +83,28 @@ def check_writable(file: Path) -> None:
         raise BadInput(f"There is no folder {file.parent} to write {file.name} in. Make it, or choose another.")
     if not os.access(file if file.exists() else file.parent, os.W_OK):
         raise BadInput(f"{file} cannot be written. Choose another place.")
+
+
+def check_not_source(client: Client, document_id: str, file: Path) -> None:
+    """The server knows a document's files by their names and sizes."""
+    if not file.is_file():
+        return
+    request = ingest_pb2.FindSourcesRequest(document_id=document_id, size=file.stat().st_size)
+    sources = {_comparable(name) for name in client.rpc.ingest.FindSources(request).names}
+    if sources & {_comparable(file.name), _comparable(file.resolve().name)}:
+        raise BadInput(f"The document was made from {file}, so it is not replaced. Choose another file to write.")
+
+
+def _comparable(name: str) -> str:
+    return unicodedata.normalize("NFC", name.rpartition("/")[2]).casefold()
+
+
+def ask_to_replace(file: Path, yes: bool) -> None:
+    if file.is_file():
+        ask(f"Replace {file}?", yes)
+
+
+def ask(question: str, yes: bool) -> None:
+    """Only a person at a terminal is asked."""
+    if not yes and sys.stdin.isatty() and sys.stderr.isatty():
+        click.confirm(question, abort=True, err=True)

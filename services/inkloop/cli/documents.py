@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from inkloop.cli import arguments
+from inkloop.cli import arguments, waiting
 from inkloop.cli.output import json_option, note, print_json, print_table
 from inkloop.rpc.api_client import Client, listed
 from inkloop.v1 import ingest_pb2, verify_pb2
@@ -31,11 +31,13 @@ def list_documents(as_json: bool) -> None:
             document.state,
             document.pages,
             document.counts["confirmed"] + document.counts["corrected"],
+            document.counts["transcribed"],
+            document.counts["failed"],
             document.title,
         )
         for document in found
     ]
-    print_table([("ID", "STATE", "PAGES", "VERIFIED", "TITLE"), *rows])
+    print_table([("ID", "STATE", "PAGES", "VERIFIED", "READ", "FAILED", "TITLE"), *rows])
 
 
 @click.command()
@@ -48,7 +50,7 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
     from inkloop.rpc.messages import to_json
 
     client = Client()
-    document = client.watch(document_id, lambda state: not (wait and state.busy))
+    document = waiting.watch(client, document_id, lambda state: not (wait and state.busy))
     usage = client.rpc.ingest.GetUsage(ingest_pb2.GetUsageRequest(document_id=document_id))
     training = client.rpc.verify.GetTraining(verify_pb2.GetTrainingRequest(document_id=document_id))
     left_out = (
@@ -75,12 +77,14 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
         [
             ("Title", document.title),
             ("State", f"{document.state}: {document.reason}" if document.reason else document.state),
+            ("Progress", document.summary),
             ("Pages", f"{document.pages} ({counts})" if counts else 0),
             ("Preset", f"{document.preset}, version {document.preset_version}"),
             ("Engine", document.engine),
             ("Pace", _pace_line(document.pace)),
             ("Spent", f"${document.spent_usd:.4f} of ${document.budget_usd:.2f}"),
             *_usage_rows(usage),
+            *([("Learning", document.learning_failure)] if document.learning_failure else []),
             *([("Learning", training.summary)] if training.state else []),
             *((f"Page {page.number}", page.failure) for page in islice(failed, FAILURES_SHOWN)),
             *(("Left out", f"{file.name}: {file.reason}") for file in left_out),
@@ -125,13 +129,6 @@ def resume(document_id: str) -> None:
     Client().rpc.ingest.ResumeDocument(ingest_pb2.ResumeDocumentRequest(document_id=document_id))
 
 
-@click.command()
-@arguments.document
-def delete(document_id: str) -> None:
-    """Delete a document for good, with its verified text."""
-    Client().rpc.ingest.DeleteDocument(ingest_pb2.DeleteDocumentRequest(document_id=document_id))
-
-
 @click.command(context_settings={"ignore_unknown_options": True})
 @arguments.document
 @click.argument("usd", type=float)
@@ -158,4 +155,4 @@ def _pace_line(pace: Any) -> str:
     return line + (f"; verifying takes {pace.verify_seconds:.1f} s" if pace.HasField("verify_seconds") else "")
 
 
-COMMANDS = [list_documents, status, rest, pause, resume, delete, budget, pace]
+COMMANDS = [list_documents, status, rest, pause, resume, budget, pace]

@@ -27,21 +27,26 @@ DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE
 @click.option("-o", "--output", metavar="FILE|FOLDER", required=True, help="A folder gets a file for each document.")
 @arguments.export_format
 @click.option("--verified-only", is_flag=True, help="Leave out the pages that no person has verified.")
+@arguments.yes
 def export(
-    document_ids: tuple[str, ...], every: bool, output: str, format_name: str | None, verified_only: bool
+    document_ids: tuple[str, ...], every: bool, output: str, format_name: str | None, verified_only: bool, yes: bool
 ) -> None:
     """Write documents as txt, json, csv, xlsx, md, docx, tei, page, alto or pdf."""
     if every == bool(document_ids):
         raise BadInput("Name the documents to export, or give --all, but not both.")
     place = Path(output)
     if every or len(document_ids) > 1 or place.is_dir() or output.endswith(("/", os.sep)):
-        _export_many(document_ids, place, format_name, verified_only)
+        _export_many(document_ids, place, format_name, verified_only, yes)
     else:
         format_name = choose_format(place, format_name)
-        _export_one(Client(), document_ids[0], place, format_name, verified_only)
+        arguments.check_not_source(client := Client(), document_ids[0], place)
+        arguments.ask_to_replace(place, yes)
+        _export_one(client, document_ids[0], place, format_name, verified_only)
 
 
-def _export_many(document_ids: Sequence[str], folder: Path, format_name: str | None, verified_only: bool) -> None:
+def _export_many(
+    document_ids: Sequence[str], folder: Path, format_name: str | None, verified_only: bool, yes: bool
+) -> None:
     """A document that fails does not stop the others."""
     if not folder.is_dir() and (folder.exists() or formats.with_ending(folder.suffix[1:])):
         raise BadInput(f"Each document gets a file of its own, so give -o a folder instead of {folder}.")
@@ -56,9 +61,13 @@ def _export_many(document_ids: Sequence[str], folder: Path, format_name: str | N
         raise BadInput("There are no documents to export. `inkloop add` makes one.")
     arguments.check_writable(folder)
     folder.mkdir(exist_ok=True)
-    failed = 0
-    for document, name in zip(documents, file_names(documents, format_name), strict=True):
+    failed, names = 0, file_names(documents, format_name)
+    if existing := [name for name in names if (folder / name).is_file()]:
+        others = f" and {len(existing) - 1} more" if existing[1:] else ""
+        arguments.ask(f"Replace {folder / existing[0]}{others}?", yes)
+    for document, name in zip(documents, names, strict=True):
         try:
+            arguments.check_not_source(client, document.id, folder / name)
             _export_one(client, document.id, folder / name, format_name, verified_only)
         except Unavailable:
             raise
@@ -78,6 +87,8 @@ def _export_one(client: Client, document_id: str, file: Path, format_name: str, 
         save(client, document_id, pages, format_name, file, report, verified_only=verified_only)
     if verified_only:
         return
+    if failed := document.counts["failed"]:
+        note(f"Pages that failed, and have no text: {failed}. `inkloop status {document_id}` says why.")
     if unread := document.counts["pending"]:
         note(f"Pages not yet read: {unread}. `inkloop rest {document_id}` reads them.")
     if coming := document.counts["queued"] + document.counts["transcribing"]:

@@ -20,6 +20,7 @@ from inkloop.cli import (
     presets,
     search,
     servers,
+    trash,
 )
 from inkloop.cli.bench import commands as bench
 from inkloop.cli.output import note
@@ -42,6 +43,7 @@ for module in (
     one_shot,
     adding,
     documents,
+    trash,
     pages,
     search,
     exports,

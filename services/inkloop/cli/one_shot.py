@@ -8,11 +8,12 @@ from typing import Any
 
 import click
 
-from inkloop.cli import adding, arguments, exports
+from inkloop.cli import adding, arguments, exports, waiting
 from inkloop.cli.output import Report, note, progress_bar
 from inkloop.core.errors import BadInput, InkloopError
 from inkloop.rpc.api_client import Client, listed
 from inkloop.v1 import verify_pb2
+from inkloop.v1.ingest_pb2 import Document
 
 
 @click.command()
@@ -24,8 +25,9 @@ from inkloop.v1 import verify_pb2
 @arguments.budget
 @arguments.password
 @arguments.config
+@arguments.yes
 def transcribe(
-    inputs: tuple[str, ...], output: Path, format_name: str | None, config_file: Path | None, **settings: Any
+    inputs: tuple[str, ...], output: Path, format_name: str | None, config_file: Path | None, yes: bool, **settings: Any
 ) -> None:
     """Turn files and folders into text, with no server and no verifying."""
     from inkloop.cli.inputs import gather
@@ -33,6 +35,7 @@ def transcribe(
     format_name, (upload,) = exports.choose_format(output, format_name), gather(inputs, each=False)
     if output.exists() and any(isinstance(file, Path) and output.samefile(file) for file in upload.files.values()):
         raise BadInput(f"{output} is one of the inputs. Choose another file to write.")
+    arguments.ask_to_replace(output, yes)
 
     from tempfile import TemporaryDirectory
 
@@ -72,14 +75,14 @@ def own_server(data: Path, config_file: Path | None) -> Iterator[Client]:
         yield Client(server)
 
 
-def _read_all(client: Client, document_id: str, report: Report) -> Any:
-    def is_read(document: Any) -> bool:
+def _read_all(client: Client, document_id: str, report: Report) -> Document:
+    def is_read(document: Document) -> bool:
         read = sum(document.counts[state] for state in ("transcribed", "blank", "failed"))
         report(f"Reading {read}/{document.expected_pages} pages", read, document.expected_pages)
         return not document.busy
 
     client.rpc.verify.TranscribeRest(verify_pb2.TranscribeRestRequest(document_id=document_id))
-    return client.watch(document_id, is_read)
+    return waiting.watch(client, document_id, is_read)
 
 
 COMMANDS = [transcribe]

@@ -27,14 +27,18 @@ base_revision = click.option(
 @click.option("--wait", is_flag=True, help="Wait until the page is read, afresh if that is free.")
 @click.option("--image", type=arguments.FILE, help="Save the page's image, a JPEG, here.")
 @click.option("--clean", is_flag=True, help="Print what a clean-up step made of the text.")
-def page(document_id: str, page: str, as_json: bool, wait: bool, clean: bool, image: Path | None) -> None:
+@arguments.yes
+def page(document_id: str, page: str, as_json: bool, wait: bool, clean: bool, image: Path | None, yes: bool) -> None:
     """Print a page's text."""
     client = Client()
     if image:
         arguments.check_writable(image)
+        arguments.check_not_source(client, document_id, image)
+        arguments.ask_to_replace(image, yes)
     request = verify_pb2.GetPageRequest(document_id=document_id, page=page, wait=wait)
     while not (shown := client.rpc.verify.GetPage(request)).settled and wait:
-        pass
+        if reason := client.document(document_id).reason:
+            note(reason)
     if image:
         from inkloop.cli.transfer import download
 

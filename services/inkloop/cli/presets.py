@@ -66,10 +66,18 @@ def check() -> None:
 @arguments.document
 @click.argument("preset", metavar="[NAME]", required=False, type=arguments.TEXT)
 @version
-def move(**fields: Any) -> None:
+@click.option(
+    "--rename", metavar="OLD=NEW", multiple=True, type=arguments.TEXT, help="A field's new name. `OLD=` means none."
+)
+def move(rename: tuple[str, ...], **fields: Any) -> None:
     """Move a document to the newest version of its preset, or to another."""
-    document = Client().rpc.ingest.SetPreset(ingest_pb2.SetPresetRequest(**fields))
+    if not all("=" in pair for pair in rename):
+        raise click.UsageError("Write --rename as OLD=NEW.")
+    renamed = dict(pair.split("=", 1) for pair in rename)
+    document = Client().rpc.ingest.SetPreset(ingest_pb2.SetPresetRequest(renamed_fields=renamed, **fields))
     note(f"The document follows {document.preset}, version {document.preset_version}.")
+    for old, new in sorted(document.renamed_fields.items()):
+        note(f"Values of {old} show under {new}. If that is another field, repeat this with --rename {old}=")
 
 
 @click.command()

@@ -9,6 +9,7 @@ from typing import Any
 
 import httpx2
 
+from inkloop.cli import waiting
 from inkloop.cli.inputs import Upload
 from inkloop.cli.output import Report
 from inkloop.core import files
@@ -22,23 +23,40 @@ FILES_PER_CALL = 16  # few enough to be sent before their URLs expire
 
 
 def add_document(
-    client: Client, upload: Upload, report: Report, password: str = "", transcriptions: str = "", **settings: Any
+    client: Client,
+    upload: Upload,
+    report: Report,
+    password: str = "",
+    transcriptions: str = "",
+    on_leaving: Callable[[str], None] = lambda _: None,
+    **settings: Any,
 ) -> str:
-    """Returns the id once a page has come of it. A document that gives none is removed again."""
+    """Returns the id once a page has come of it. A document that gives none is removed again.
+
+    `on_leaving` is given the id if the wait is broken off, since the server goes on.
+    """
     _check_limits(upload)
-    document_id = client.rpc.ingest.CreateDocument(ingest_pb2.CreateDocumentRequest(**settings)).id
+    ingest = client.rpc.ingest
+    document_id = ingest.CreateDocument(ingest_pb2.CreateDocumentRequest(**settings)).id
+    removal = ingest_pb2.DeleteDocumentRequest(document_id=document_id, forever=True)
     try:
         _send_files(client, document_id, upload, report, password)
     except BaseException:
         with suppress(InkloopError):
-            client.rpc.ingest.DeleteDocument(ingest_pb2.DeleteDocumentRequest(document_id=document_id))
+            ingest.DeleteDocument(removal)
         raise
-    client.rpc.ingest.StartIngest(
-        ingest_pb2.StartIngestRequest(document_id=document_id, keep_order=True, transcriptions=transcriptions)
-    )
-    document = client.watch(document_id, lambda state: state.pages > state.counts["failed"] or not state.splitting)
+    try:
+        ingest.StartIngest(
+            ingest_pb2.StartIngestRequest(document_id=document_id, keep_order=True, transcriptions=transcriptions)
+        )
+        document = waiting.watch(
+            client, document_id, lambda state: state.pages > state.counts["failed"] or not state.splitting
+        )
+    except (KeyboardInterrupt, Unavailable):
+        on_leaving(document_id)
+        raise
     if document.state == "failed":
-        client.rpc.ingest.DeleteDocument(ingest_pb2.DeleteDocumentRequest(document_id=document_id))
+        ingest.DeleteDocument(removal)
         raise BadInput(document.reason)
     return document_id
 

@@ -1,6 +1,7 @@
 """Records: the entries of a page as data, in the shape that a preset's JSON Schema gives."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError
@@ -36,6 +37,39 @@ def fault(records: object, schema: Schema) -> str | None:
         except (Unresolvable, RecursionError):
             return "the preset's schema has a `$ref` that leads nowhere"
     return None
+
+
+def fields(schema: Schema | None) -> dict[str, Any]:
+    return dict((schema or {}).get("properties") or {})
+
+
+def renames(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, str]:
+    """A field that takes another's place and type is taken for the same one, as long as some field keeps its name."""
+
+    def kind(field: Any) -> object:
+        return field.get("type") if isinstance(field, dict) else field
+
+    if len(old) > 1 and old.keys().isdisjoint(new):
+        return {}
+    blocks = SequenceMatcher(None, list(old), list(new), autojunk=False).get_opcodes()
+    return {
+        before: after
+        for tag, start, end, new_start, new_end in blocks
+        if tag == "replace" and end - start == new_end - new_start
+        for before, after in zip(list(old)[start:end], list(new)[new_start:new_end], strict=True)
+        if before not in new and after not in old and kind(old[before]) == kind(new[after])
+    }
+
+
+def renamed(records: Sequence[Record], names: Mapping[str, str]) -> list[Record]:
+    """A value keeps its old name rather than replace another."""
+    found = []
+    for record in records:
+        found.append(moved := dict(record))
+        for name in record:
+            if name in names and names[name] not in moved:
+                moved[names[name]] = moved.pop(name)
+    return found
 
 
 def from_rows(lines: Sequence[str], columns: Sequence[str]) -> list[Record]:

@@ -1,5 +1,6 @@
 """What is stored about pages and documents, and the states shown that follow from it."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 
 
@@ -94,3 +95,19 @@ def document_state(ingest: Ingest, stop: Stop | None, *, done: bool, begun: bool
     if ingest == Ingest.RUNNING:
         return "ingesting"
     return "processing" if begun else "ready"
+
+
+def summary(counts: Mapping[str, int], pages: int) -> str:
+    """Such as "3 of 10 pages verified, 5 read and not verified, 2 failed"."""
+    verified = sum(counts[verdict] for verdict in VERIFIED)
+    if counts[PageProgress.FAILED] == pages:
+        return {0: "No pages", 1: "Its one page failed"}.get(pages, f"All {pages:,} pages failed")
+    others = {
+        "read and not verified": counts[PageProgress.TRANSCRIBED],
+        "failed": counts[PageProgress.FAILED],
+        "skipped": counts[Verdict.SKIPPED],
+        "blank": counts[PageProgress.BLANK],
+    }
+    others["not yet read"] = pages - verified - sum(others.values())
+    first = f"{verified:,} of {pages:,} {'page' if pages == 1 else 'pages'} verified"
+    return ", ".join([first, *(f"{count:,} {name}" for name, count in others.items() if count)])

@@ -8,13 +8,14 @@ import time
 from sqlalchemy import func, select
 
 from inkloop.core import money
+from inkloop.core.failures import FailureKind
 from inkloop.core.money import Afford
 from inkloop.core.states import Stop
 from inkloop.store.store import Change
 from inkloop.store.tables import Charge, new_id
 
 OPEN = "open"
-UNANSWERED = (OPEN, "rate_limited", "down", "server_error", "timed_out", "unusable", "rejected")
+UNANSWERED = (OPEN, *FailureKind)
 
 
 async def reserve(change: Change, page_id: str, engine: str, worst_case: int, seconds: float) -> str | None:

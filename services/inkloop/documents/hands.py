@@ -22,9 +22,10 @@ async def catch_up(change: Change) -> None:
             _follow(change, teacher)
 
 
-async def is_behind_teacher(session: AsyncSession, document: Document) -> bool:
+async def is_behind(session: AsyncSession, document: Document) -> bool:
+    """Whether its next change will find something to catch up with."""
     teacher = await session.get(Document, document.like_id) if document.like_id else None
-    return teacher is not None and teacher.generation != document.like_generation
+    return document.engine_version < ENGINE_VERSION or bool(teacher and teacher.generation != document.like_generation)
 
 
 def replace(change: Change, hand_key: str | None, recogniser_key: str | None) -> None:
@@ -62,3 +63,8 @@ def _follow(change: Change, teacher: Document | None) -> None:
         document.like_id = None
     else:
         document.like_generation = teacher.generation
+
+
+def outdate(change: Change) -> None:
+    """Engines learn from images and are shown neighbours, so a change to either makes what they know stale."""
+    change.document.generation += 1

@@ -1,13 +1,16 @@
-"""Finding a page."""
+"""Finding a page, and numbering pages."""
 
 import re
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
+from inkloop.store.store import Change
 from inkloop.store.tables import Document, Page
+
+FIRST_IN_TRASH = -1_000_000  # the numbers of pages in the trash fall from here
 
 
 class NotSplitYet(NotFound):
@@ -19,9 +22,16 @@ async def find_page(session: AsyncSession, document: Document, reference: str) -
     """`reference` is the page's id or its number."""
     number = int(reference) if re.fullmatch(r"-?[0-9]{1,9}", reference) else None
     match = Page.id == reference if number is None else Page.number == number
-    if page := await session.scalar(select(Page).where(Page.document_id == document.id, match)):
+    if page := await session.scalar(select(Page).where(Page.document_id == document.id, Page.number > 0, match)):
         return page
     if number and number > 0 and document.ingest == Ingest.RUNNING:
         raise NotSplitYet(document)
     choice = f"Choose from 1 to {document.pages}." if document.pages else "The document has no pages."
     raise NotFound(f"There is no page {reference[:40]}. {choice}")
+
+
+async def renumber(change: Change, low: int, high: int, numbers: ColumnElement[int]) -> None:
+    """By way of negative numbers, since databases check row by row that no two pages have the same."""
+    pages = update(Page).filter_by(document_id=change.document.id).execution_options(synchronize_session="fetch")
+    await change.session.execute(pages.where(Page.number.between(low, high)).values(number=-numbers))
+    await change.session.execute(pages.where(Page.number.between(FIRST_IN_TRASH + 1, -1)).values(number=-Page.number))

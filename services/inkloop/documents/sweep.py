@@ -1,4 +1,4 @@
-"""Removes what nobody will come back for: abandoned drafts and benchmarks, and blobs that no record names.
+"""Removes what nobody will come back for: old trash, abandoned drafts and benchmarks, and blobs that no record names.
 
 Every replica of ingest sweeps. Nothing younger than a day is touched, so work under way is never in question.
 """
@@ -8,17 +8,19 @@ import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
-from sqlalchemy import CompoundSelect, delete, select, union
+from sqlalchemy import CompoundSelect, delete, exists, select, union
 
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
-from inkloop.documents import changes, deletion
+from inkloop.documents import changes, deletion, trash
 from inkloop.runtime import logs
 from inkloop.store import keys
 from inkloop.store.store import Store
-from inkloop.store.tables import Benchmark, CachedReply, Document, Export, Page, Source, StepResult, Training
+from inkloop.store.tables import Benchmark, CachedReply, Document, Export, Page, Source, StepResult, Task, Training
+from inkloop.tasks import tasks
 
 log = logging.getLogger(__name__)
 
@@ -51,18 +53,34 @@ async def sweep(store: Store, now: float) -> None:
     async with store.database.read() as session:
         unfinished = select(Benchmark).where(Benchmark.report.is_(None), Benchmark.created_at < now - 7 * DAY)
         benchmarks = (await session.scalars(unfinished)).all()
+        expired = (await session.execute(trash.contents(None, before=now - trash.KEPT_SECONDS))).all()
+        soon = exists().where(Task.document_id == Document.id, Task.due_at < time.time() + tasks.SOON_SECONDS)
+        miscounted = (
+            await session.scalars(select(Document.id).where(~Document.is_gone, Document.has_tasks != soon))
+        ).all()
         # A document is swept after work on it, and again when what that work left is a day old.
         ripe = (Document.swept_at < Document.served_at + RIPE_SECONDS) & (Document.served_at + RIPE_SECONDS < now)
-        due = select(Document).where(~Document.deleted, ripe | (Document.swept_at < Document.served_at))
+        due = select(Document).where(~Document.is_gone, ripe | (Document.swept_at < Document.served_at))
         documents = (await session.scalars(due)).all()
-    for benchmark in benchmarks:
-        await deletion.delete_benchmark(store, benchmark)
-    for document in documents:
-        with suppress(NotFound):
-            if document.ingest == Ingest.DRAFT and document.served_at < now - DAY:
-                await deletion.delete_document(store, document.id, document.workspace, only_draft=True)
-            elif document.ingest in (Ingest.FINISHED, Ingest.FAILED):
-                await _sweep_blobs(store, document, now)
+    for chore in (
+        *(partial(deletion.delete_benchmark, store, benchmark) for benchmark in benchmarks),
+        *(partial(trash.erase, store, item) for item in expired),
+        *(partial(tasks.recount_alone, store, document_id) for document_id in miscounted),
+        *(partial(_sweep_document, store, document, now) for document in documents),
+    ):
+        try:
+            await chore()
+        except NotFound:
+            continue
+        except Exception as error:
+            logs.warn(log, "The sweep passed over one of its chores", error)
+
+
+async def _sweep_document(store: Store, document: Document, now: float) -> None:
+    if document.ingest == Ingest.DRAFT and document.served_at < now - DAY:
+        await deletion.delete_forever(store, document.id, only_if=lambda draft: draft.ingest == Ingest.DRAFT)
+    elif document.ingest in (Ingest.FINISHED, Ingest.FAILED):
+        await _sweep_blobs(store, document, now)
 
 
 async def _sweep_blobs(store: Store, document: Document, now: float) -> None:

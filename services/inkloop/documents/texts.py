@@ -8,10 +8,10 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import geometry
 from inkloop.core.reading import Line, Transcript
-from inkloop.core.records import Record
+from inkloop.core.records import Record, renamed
 from inkloop.core.text import alignment
 from inkloop.store.blobs import Blobs, MissingBlob, get_model
-from inkloop.store.tables import FollowUp, Page, Reading, Revision
+from inkloop.store.tables import Document, FollowUp, Page, Reading, Revision
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class PageText:
     reading: Reading | None
     standing: Revision | None
     follow_up: FollowUp | None
+    document: Document
 
     @property
     def written(self) -> Revision | None:
@@ -36,7 +37,8 @@ class PageText:
         found = (
             text.records for text in (self.written, self.follow_up, self.reading) if text and text.records is not None
         )
-        return next(found, None)
+        stored = next(found, None)
+        return stored and renamed(stored, self.document.renamed_fields)
 
     @property
     def layers(self) -> dict[str, Any]:
@@ -87,8 +89,17 @@ async def standing_revision(session: AsyncSession, page: Page) -> Revision | Non
     return await session.get_one(Revision, page.standing_revision_id) if page.standing_revision_id else None
 
 
+async def last_written(session: AsyncSession, page: Page) -> Revision | None:
+    """The revision with a person's text for the whole page, even if a skip or single lines have come after it."""
+    revision = await standing_revision(session, page)
+    while revision and not revision.action.has_page_text:
+        revision = await session.get_one(Revision, revision.replaces_id) if revision.replaces_id else None
+    return revision
+
+
 async def of_page(session: AsyncSession, page: Page, reading_id: str | None = None) -> PageText:
     reading_id = reading_id or page.reading_id
     reading = await session.get_one(Reading, reading_id) if reading_id else None
     follow_up = await session.get(FollowUp, page.id) if page.verdict else None
-    return PageText(page, reading, await standing_revision(session, page), follow_up)
+    document = await session.get_one(Document, page.document_id)
+    return PageText(page, reading, await standing_revision(session, page), follow_up, document)

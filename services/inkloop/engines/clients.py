@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from inkloop.config import Config
 from inkloop.core.errors import InkloopError
+from inkloop.core.failures import CallFailed, FailureKind
 from inkloop.engines import catalogue
-from inkloop.engines.failures import CallFailed, FailureKind
 
 if TYPE_CHECKING:
     from inkloop.engines.language_model.client import LanguageModel

@@ -5,8 +5,8 @@ import ssl
 import httpx2
 
 from inkloop.config import EngineSettings
+from inkloop.core.failures import CallFailed, FailureKind
 from inkloop.engines import catalogue
-from inkloop.engines.failures import CallFailed, FailureKind
 from inkloop.rpc.address import LOOPBACK_NAMES
 
 
@@ -29,3 +29,10 @@ def client(name: str, settings: EngineSettings) -> httpx2.AsyncClient:
 def quoted(words: str, key: str) -> str:
     """A provider's own words, which can repeat the key."""
     return " ".join(words.replace(key or "\0", "KEY").replace("\0", "").split())[:300]
+
+
+def failed(name: str, body: object, key: str) -> str:
+    """With the server's own words, which may say what to mend."""
+    while isinstance(body, dict) and (inner := body.get("message") or body.get("error")):
+        body = inner
+    return f"{name} failed to answer: “{quoted(str(body), key)}”." if body else f"{name} failed to answer."

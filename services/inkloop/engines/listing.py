@@ -6,9 +6,9 @@ from contextlib import aclosing
 from inkloop.config import Config
 from inkloop.core import money
 from inkloop.core.errors import InkloopError
+from inkloop.core.failures import CallFailed
 from inkloop.core.presets.preset import LOCAL
 from inkloop.engines import catalogue, clients, prices
-from inkloop.engines.failures import CallFailed
 from inkloop.engines.kraken import model_file
 from inkloop.v1.ingest_pb2 import Engine
 

@@ -11,20 +11,20 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, Generic, NoReturn, TypeVar
+from typing import Any, Generic, TypeVar
 
 from sqlalchemy import select
 
 from inkloop import documents
 from inkloop.config import Config
-from inkloop.core.errors import BadInput, InkloopError, NotFound, Unavailable
-from inkloop.core.states import Stop
+from inkloop.core.errors import NotFound, Unavailable
+from inkloop.core.failures import CallFailed
 from inkloop.documents import charges
+from inkloop.engines import setbacks
 from inkloop.engines.engine import Job
-from inkloop.engines.failures import CallFailed, FailureKind
 from inkloop.engines.prices import Usage
 from inkloop.store.store import Store
-from inkloop.store.tables import CachedReply, Charge, Document, Page, new_id
+from inkloop.store.tables import CachedReply, Document, new_id
 from inkloop.tasks import engine_holds
 from inkloop.tasks.worker import Postponed
 
@@ -58,7 +58,7 @@ class PaidCalls:
                 self.client = self.client or await asyncio.to_thread(self.connect)
             yield self.client
         except CallFailed as failure:
-            await self._act_on(job, failure)
+            await setbacks.act_on(self.store, self.name, job, failure)
 
     def key_of(self, *request: object) -> str:
         identity = self.client.settings.model_dump(include={"provider", "model", "url", "parameters", "image_pixels"})
@@ -105,11 +105,7 @@ class PaidCalls:
         try:
             paid = await ask()
         except CallFailed as failure:
-            if failure.kind in (FailureKind.RATE_LIMITED, FailureKind.DOWN, FailureKind.SERVER_ERROR):
-                # Before anything else, so that no other call starts.
-                failure.retry_after = await engine_holds.hold(
-                    self.store.database, self.name, failure.reason, failure.retry_after
-                )
+            await setbacks.hold_engine(self.store, self.name, job.page, failure)  # first, so that no other call starts
             await self._settle(job, charge_id, Paid(None, failure.kind, None if failure.maybe_billed else 0))
             raise
         await self._settle(job, charge_id, paid)
@@ -131,7 +127,9 @@ class PaidCalls:
         while True:
             try:
                 with suppress(NotFound):  # the document was deleted, and its charges with it
-                    async with documents.change(self.store, job.document.id, job.document.workspace) as change:
+                    async with documents.change(self.store, job.document.id, None) as change:
+                        if change.document.deleted:
+                            return
                         charge = await charges.settle(change, charge_id, paid.outcome, paid.micros)
                         charge.input_tokens, charge.output_tokens = usage.input_tokens, usage.output_tokens
                         charge.cached_tokens = usage.cache_read_tokens
@@ -142,32 +140,3 @@ class PaidCalls:
                 if time.monotonic() > deadline:
                     raise
                 await asyncio.sleep(1)
-
-    async def _act_on(self, job: Job, failure: CallFailed) -> NoReturn:
-        match failure.kind:
-            case FailureKind.UNUSABLE:
-                async with documents.change(self.store, job.document.id, job.document.workspace) as change:
-                    change.document.stop, change.document.reason = Stop.PAUSED, failure.reason
-                raise Postponed(0)
-            case FailureKind.REJECTED:
-                raise BadInput(failure.reason)
-            case FailureKind.TIMED_OUT:
-                raise InkloopError(failure.reason)
-            case FailureKind.SERVER_ERROR:
-                if await self._fails_only_for(job.page):
-                    raise InkloopError(failure.reason)
-                raise Postponed((failure.retry_after or 0) + 2)  # so that another page tries first
-        raise Postponed(0)
-
-    async def _fails_only_for(self, page: Page) -> bool:
-        """It has failed for this page before, and has answered for another since then."""
-        of_engine = select(Charge).where(Charge.document_id == page.document_id, Charge.engine == self.name)
-        errors = of_engine.where(Charge.page_id == page.id, Charge.outcome == FailureKind.SERVER_ERROR)
-        async with self.store.database.read() as session:
-            first = await session.scalar(
-                errors.where(Charge.created_at >= page.queued_at).order_by(Charge.created_at).limit(1)
-            )
-            if first is None:
-                return False
-            answered = of_engine.where(Charge.created_at > first.created_at, Charge.outcome.not_in(charges.UNANSWERED))
-            return await session.scalar(answered.limit(1)) is not None

@@ -89,7 +89,7 @@ async def end(change: Change, task: Task, failure: str) -> None:
 async def _why_nothing_came(change: Change) -> str:
     """The first failure, if no page has an image."""
     document = change.document
-    best = select(Page).filter_by(document_id=document.id).order_by(Page.image_hash == "", Page.number)
+    best = select(Page).filter_by(document_id=document.id, trashed_at=None).order_by(Page.image_hash == "", Page.number)
     if page := await change.session.scalar(best.limit(1)):
         return "" if page.image_hash else page.failure
     left_out = (

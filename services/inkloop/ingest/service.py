@@ -1,4 +1,4 @@
-"""IngestService."""
+"""IngestService: the calls that make a document, take its files in and arrange its pages."""
 
 import asyncio
 import time
@@ -9,13 +9,14 @@ from sqlalchemy import select
 from inkloop import documents
 from inkloop.benchmarks import service
 from inkloop.config import Config
-from inkloop.core import limits, money, window
+from inkloop.core import limits, money
 from inkloop.core.errors import BadInput
 from inkloop.core.paging import read_token
 from inkloop.core.presets.preset import DEFAULT_PRESET, LOCAL, Preset
-from inkloop.core.states import Ingest, Stop
 from inkloop.core.text.typed import short, short_name
-from inkloop.documents import deletion, preset_versions, usage
+from inkloop.documents import hands, preset_versions, record_fields, removed_pages
+from inkloop.documents.pages import find_page
+from inkloop.documents.service import DocumentCalls, checked_catalogue
 from inkloop.documents.views import document_message
 from inkloop.engines import catalogue, listing
 from inkloop.ingest import uploads
@@ -24,14 +25,12 @@ from inkloop.ingest.encryption import Encryption
 from inkloop.presets import assignment
 from inkloop.presets.publishing import Library
 from inkloop.rpc.access import Context, caller
-from inkloop.store.lists import oldest_first
-from inkloop.store.store import Change, Store, get_document, lock_workspace
-from inkloop.store.tables import Charge, Document, Source
+from inkloop.store.store import Store, get_document, lock_workspace
+from inkloop.store.tables import Document, Source
 from inkloop.v1 import ingest_pb2 as pb
-from inkloop.v1.ingest_pb2_grpc import IngestServiceServicer
 
 
-class IngestService(IngestServiceServicer):
+class IngestService(DocumentCalls):
     def __init__(
         self, store: Store, config: Config, declared: Mapping[str, Preset], encryption: Encryption, arranging: Arranging
     ) -> None:
@@ -43,7 +42,7 @@ class IngestService(IngestServiceServicer):
             workspace=caller().workspace,
             request_id=short(request.request_id, "request id") or None,
             title=short_name(request.title, "title"),
-            catalogue=_catalogue(request.catalogue),
+            catalogue=checked_catalogue(request.catalogue),
             engine=request.engine or LOCAL,
             served_at=time.time(),
             budget=money.budget_micros(request.budget_usd) if request.HasField("budget_usd") else money.DEFAULT_BUDGET,
@@ -102,78 +101,29 @@ class IngestService(IngestServiceServicer):
         await self.arranging.move(request, caller().workspace)
         return await self._document(request.document_id)
 
-    async def GetDocument(self, request: pb.GetDocumentRequest, context: Context) -> pb.Document:
+    async def RemovePages(self, request: pb.RemovePagesRequest, context: Context) -> pb.Document:
+        if not 0 < len(request.pages) <= limits.LIST_ITEMS:
+            raise BadInput(f"Name 1 to {limits.LIST_ITEMS} pages to remove.")
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
+            pages = {await find_page(change.session, change.document, page) for page in request.pages}
+            await removed_pages.remove(change, list(pages), caller().name)
         return await self._document(request.document_id)
 
-    async def ListDocuments(self, request: pb.ListDocumentsRequest, context: Context) -> pb.ListDocumentsResponse:
+    async def FindSources(self, request: pb.FindSourcesRequest, context: Context) -> pb.FindSourcesResponse:
         async with self.store.database.read() as session:
-            ours = Document.workspace == caller().workspace, ~Document.deleted, Document.benchmark_id.is_(None)
-            found, token = await oldest_first(session, Document, request, *ours)
-            documents = [await document_message(session, document) for document in found]
-        return pb.ListDocumentsResponse(documents=documents, next_page_token=token)
-
-    async def UpdateDocument(self, request: pb.UpdateDocumentRequest, context: Context) -> pb.Document:
-        async with documents.change(self.store, request.document_id, caller().workspace) as change:
-            if request.HasField("title"):
-                change.document.title = short_name(request.title, "title")
-            if request.HasField("catalogue"):
-                change.document.catalogue = _catalogue(request.catalogue)
-            if request.HasField("require_approval"):
-                change.document.require_approval = request.require_approval
-        return await self._document(request.document_id)
-
-    async def PauseDocument(self, request: pb.PauseDocumentRequest, context: Context) -> pb.Document:
-        async with documents.change(self.store, request.document_id, caller().workspace) as change:
-            change.document.stop = Stop.PAUSED
-        return await self._document(request.document_id)
-
-    async def ResumeDocument(self, request: pb.ResumeDocumentRequest, context: Context) -> pb.Document:
-        async with documents.change(self.store, request.document_id, caller().workspace) as change:
-            _go_on(change)
-        return await self._document(request.document_id)
-
-    async def SetBudget(self, request: pb.SetBudgetRequest, context: Context) -> pb.Document:
-        if not request.HasField("budget_usd"):
-            raise BadInput("Give the new budget as `budget_usd`.")
-        async with documents.change(self.store, request.document_id, caller().workspace) as change:
-            earlier, change.document.budget = change.document.budget, money.budget_micros(request.budget_usd)
-            if change.document.stop == Stop.BUDGET and change.document.budget > earlier:
-                _go_on(change)
-        return await self._document(request.document_id)
-
-    async def SetPace(self, request: pb.SetPaceRequest, context: Context) -> pb.Document:
-        pins = {field.name: value for field, value in request.ListFields() if field.name != "document_id"}
-        maximum = window.pace(window.Pinned(**pins), [], []).max_concurrency
-        async with documents.change(self.store, request.document_id, caller().workspace) as change:
-            change.document.pinned_pace, change.document.max_concurrency = pins, maximum
-            change.document.warm_until = time.time() + window.ACTIVE_SECONDS
-            change.queues_to_wake.add("transcribe")
-        return await self._document(request.document_id)
-
-    async def DeleteDocument(self, request: pb.DeleteDocumentRequest, context: Context) -> pb.DeleteDocumentResponse:
-        await deletion.delete_document(self.store, request.document_id, caller().workspace)
-        return pb.DeleteDocumentResponse()
+            document = await get_document(session, request.document_id, caller().workspace)
+            names = select(Source.name).filter_by(document_id=document.id, size=request.size)
+            return pb.FindSourcesResponse(names=await session.scalars(names.limit(10_000)))
 
     async def SetPreset(self, request: pb.SetPresetRequest, context: Context) -> pb.Document:
         before = await self._document(request.document_id)
         choice = await self._choose(request.preset or before.preset, request.version, before.engine)
         async with documents.change(self.store, request.document_id, caller().workspace) as change:
+            await record_fields.carry_over(change, choice.workflow.preset, dict(request.renamed_fields))
             if change.document.preset_id != choice.version_id:
                 choice.give_to(change.document)
-                change.document.generation += 1  # its readings are stale
+                hands.outdate(change)
         return await self._document(request.document_id)
-
-    async def GetUsage(self, request: pb.GetUsageRequest, context: Context) -> pb.Usage:
-        async with self.store.database.read() as session:
-            return await usage.of_document(
-                session, await get_document(session, request.document_id, caller().workspace)
-            )
-
-    async def ListCharges(self, request: pb.ListChargesRequest, context: Context) -> pb.ListChargesResponse:
-        async with self.store.database.read() as session:
-            document = await get_document(session, request.document_id, caller().workspace)
-            found, token = await oldest_first(session, Charge, request, Charge.document_id == document.id)
-        return pb.ListChargesResponse(charges=map(usage.charge_message, found), next_page_token=token)
 
     async def ListEngines(self, request: pb.ListEnginesRequest, context: Context) -> pb.ListEnginesResponse:
         names = request.names[: limits.LIST_ITEMS] or [LOCAL, *sorted(self.config.engines)]
@@ -183,23 +133,8 @@ class IngestService(IngestServiceServicer):
         )
         return pb.ListEnginesResponse(engines=[*found, *hosted])
 
-    async def _document(self, document_id: str) -> pb.Document:
-        async with self.store.database.read() as session:
-            return await document_message(session, await get_document(session, document_id, caller().workspace))
-
     async def _choose(self, name: str, number: int, engine: str) -> assignment.Assignment:
-        async with self.store.database.write() as session:
-            version = await (await Library.open(session, caller().workspace, self.declared)).named(name, number)
-            workflow = await preset_versions.workflow_of(session, version, version.hash, engine)
+        async with Library.reading(self.store.database, caller().workspace, self.declared) as library:
+            version = await library.named(name, number)
+            workflow = await preset_versions.workflow_of(library.session, version, version.hash, engine)
         return await assignment.checked(self.config, version.id, workflow, engine)
-
-
-def _catalogue(given: pb.Catalogue) -> dict[str, str]:
-    return {field.name: short(value, field.name) for field, value in given.ListFields()}
-
-
-def _go_on(change: Change) -> None:
-    change.document.stop = None
-    if change.document.ingest != Ingest.FAILED:
-        change.document.reason = ""
-    change.queues_to_wake.add("transcribe")

@@ -1,6 +1,7 @@
 """Publishing presets. Built-in and declared ones are stored like any other, when a workspace needs them."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -12,6 +13,7 @@ from inkloop.core.presets import preset_file, step_graph
 from inkloop.core.presets.preset import LOCAL, Preset
 from inkloop.core.presets.preset_steps import BEFORE_VERIFYING, Child
 from inkloop.documents import preset_versions
+from inkloop.store.database import Database
 from inkloop.store.store import lock_workspace
 from inkloop.store.tables import PresetVersion
 
@@ -20,7 +22,7 @@ MOST_STEPS = 100  # with its children's
 
 @dataclass
 class Library:
-    """A workspace's presets, in a transaction that holds its lock."""
+    """A workspace's presets, in one transaction."""
 
     session: AsyncSession
     workspace: str
@@ -28,19 +30,39 @@ class Library:
 
     @classmethod
     async def open(cls, session: AsyncSession, workspace: str, declared: Mapping[str, Preset]) -> "Library":
+        """Takes the workspace's lock, and stores the built-in and declared presets that it lacks."""
         await lock_workspace(session, workspace)
         library = cls(session, workspace, dict(await preset_versions.newest(session, workspace)))
-        for name, preset in (*preset_file.built_in().items(), *declared.items()):
-            current, is_declared = library.newest.get(name), preset is declared.get(name)
-            if is_declared or (name not in declared and (current is None or current.built_in)):
-                try:
-                    version = library.newest[name] = await library.next_version(preset)
-                except InvalidField as error:
-                    raise BadInput(f"The declared preset {name} cannot be used: {preset_file.explain(error)}") from None
-                version.built_in = not is_declared
-                session.add(version)
+        async for version in library._unstored(declared):
+            session.add(version)
         await session.flush()
         return library
+
+    @classmethod
+    @asynccontextmanager
+    async def reading(
+        cls, database: Database, workspace: str, declared: Mapping[str, Preset]
+    ) -> AsyncIterator["Library"]:
+        """Writes only the first time, and after an upgrade or a new configuration."""
+        async with database.read() as session:
+            library = cls(session, workspace, dict(await preset_versions.newest(session, workspace)))
+            if await anext(library._unstored(declared), None) is None:
+                yield library
+                return
+        async with database.write() as session:
+            yield await cls.open(session, workspace, declared)
+
+    async def _unstored(self, declared: Mapping[str, Preset]) -> AsyncIterator[PresetVersion]:
+        for name, preset in (*preset_file.built_in().items(), *declared.items()):
+            current, is_declared = self.newest.get(name), preset is declared.get(name)
+            if is_declared or (name not in declared and (current is None or current.built_in)):
+                try:
+                    version = self.newest[name] = await self.next_version(preset)
+                except InvalidField as error:
+                    raise BadInput(f"The declared preset {name} cannot be used: {preset_file.explain(error)}") from None
+                if version is not current or version.built_in == is_declared:
+                    version.built_in = not is_declared
+                    yield version
 
     async def named(self, name: str, number: int | None = None) -> PresetVersion:
         if name not in self.newest:

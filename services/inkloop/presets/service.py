@@ -32,7 +32,7 @@ class PresetService(PresetServiceServicer):
         try:
             await asyncio.to_thread(self._check_engines, preset)
             async with self.store.database.write() as session:
-                version = await (await self._library(session)).next_version(preset)
+                version = await (await Library.open(session, caller().workspace, self.declared)).next_version(preset)
                 if not request.dry_run:
                     session.add(version)
                 return await self._in_full(session, version)
@@ -40,20 +40,17 @@ class PresetService(PresetServiceServicer):
             raise await asyncio.to_thread(preset_file.refusal, error, request.yaml) from None
 
     async def GetPreset(self, request: pb.GetPresetRequest, context: Context) -> pb.PresetVersion:
-        async with self.store.database.write() as session:
-            return await self._in_full(
-                session, await (await self._library(session)).named(request.name, request.version)
-            )
+        async with Library.reading(self.store.database, caller().workspace, self.declared) as library:
+            return await self._in_full(library.session, await library.named(request.name, request.version))
 
     async def ListPresets(self, request: pb.ListPresetsRequest, context: Context) -> pb.ListPresetsResponse:
-        async with self.store.database.write() as session:
-            library = await self._library(session)
+        async with Library.reading(self.store.database, caller().workspace, self.declared) as library:
             found = [library.newest[name] for name in sorted(library.newest)]
             if request.name:
                 versions = select(PresetVersion).filter_by(
                     workspace=library.workspace, name=(await library.named(request.name)).name
                 )
-                found = list(await session.scalars(versions.order_by(PresetVersion.number.desc())))
+                found = list(await library.session.scalars(versions.order_by(PresetVersion.number.desc())))
         return pb.ListPresetsResponse(presets=map(self._in_brief, found))
 
     async def CheckPresets(self, request: pb.CheckPresetsRequest, context: Context) -> pb.CheckPresetsResponse:
@@ -68,9 +65,6 @@ class PresetService(PresetServiceServicer):
                         f"{version.name} version {version.number}, or a child, does not match its hash."
                     )
         return reply
-
-    async def _library(self, session: AsyncSession) -> Library:
-        return await Library.open(session, caller().workspace, self.declared)
 
     def _check_engines(self, preset: Preset) -> None:
         for name, step in preset.steps.items():

@@ -44,6 +44,8 @@ async def claim(
         share = math.ceil(most / sum(offer.priority == priority for offer in offers))
         with suppress(NotFound):
             async with locked(store, document_id, None) as change:
+                if not change.document.has_tasks:  # it may have gone to the trash meanwhile
+                    continue
                 found = await _due_tasks(change, queue, priority, barred, share)
                 left = Counter(room)
                 for name in sorted({task.engine for task in found} & caps.keys()):

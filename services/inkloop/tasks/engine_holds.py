@@ -21,8 +21,8 @@ async def register(database: Database, name: str) -> None:
             await session.merge(EngineState(name=name))
 
 
-async def hold(database: Database, name: str, reason: str, seconds: float | None) -> float:
-    """Gives the seconds that are left. Unless the provider names them, they double while the kind lasts."""
+async def hold(database: Database, name: str, reason: str, seconds: float | None) -> None:
+    """Unless the provider names the seconds, they double while the trouble lasts."""
     await register(database, name)
     async with database.write() as session:
         state, now = await session.get_one(EngineState, name, with_for_update=True), time.time()
@@ -32,7 +32,16 @@ async def hold(database: Database, name: str, reason: str, seconds: float | None
             state.held_seconds = seconds
         state.held_until = max(state.held_until, now + min(seconds or 0, LONGEST_RETRY_AFTER_SECONDS))
         state.reason = reason
-        return state.held_until - now
+
+
+async def failed_for_another(database: Database, name: str, page_id: str) -> bool:
+    """Notes that it failed for this page, and tells whether it has just done so for another."""
+    await register(database, name)
+    async with database.write() as session:
+        state, now = await session.get_one(EngineState, name, with_for_update=True), time.time()
+        is_recent = now < max(state.failed_at or 0, state.held_until) + LONGEST_HOLD_SECONDS / 4
+        other_page_id, state.failed_page_id, state.failed_at = state.failed_page_id, page_id, now
+        return is_recent and other_page_id not in (None, page_id)
 
 
 async def held(session: AsyncSession) -> dict[str, str]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, delete, exists, or_, select, update
+from sqlalchemy import ColumnElement, delete, exists, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.states import PageProgress
 from inkloop.runtime import tracing
-from inkloop.store.store import Change
+from inkloop.store.locking import locked
+from inkloop.store.store import Change, Store
 from inkloop.store.tables import Document, Page, Task, new_id
 
 QUEUES = {
@@ -83,11 +84,9 @@ async def recount(change: Change) -> None:
     document.has_tasks = not document.is_in_trash and await any_task(change.session, document, soon)
 
 
-async def is_busy(session: AsyncSession, document: Document) -> bool:
-    conditions = [Task.priority != Priority.CHORE]
-    if document.stop:
-        conditions.append(or_(Task.queue != "transcribe", Task.claim.is_not(None)))
-    return document.has_tasks and await any_task(session, document, *conditions)
+async def recount_alone(store: Store, document_id: str) -> None:
+    async with locked(store, document_id, None) as change:
+        await recount(change)
 
 
 async def finish(change: Change, *finished: Task) -> None:

@@ -9,8 +9,8 @@ from inkloop.documents import hands, trainings
 from inkloop.engines.registry import Engines
 from inkloop.store import keys
 from inkloop.store.blobs import MissingBlob
-from inkloop.store.store import Change, Store
-from inkloop.store.tables import Document, Task, Training
+from inkloop.store.store import Store
+from inkloop.store.tables import Document, Training
 from inkloop.tasks import tasks
 from inkloop.tasks.tasks import Claim
 from inkloop.transcribe.curriculum import Curriculum
@@ -36,12 +36,23 @@ class Refit:
                 await trainings.discard(change, own)
             if LOCAL in taught.engines:
                 await trainings.queue_if_due(change, self.train_after_pages)
-            await _adopt(change, task, hand_key, recogniser_key, document.generation)
+            hands.replace(change, hand_key, recogniser_key)
+            change.document.learned_generation, change.document.refit_failure = document.generation, None
+            change.document.hand_retractions = document.retractions
+            await tasks.finish(change, task)
 
     async def give_up(self, claim: Claim, reason: str) -> None:
-        """The old hand may hold what an undo took back, so pages are read with none until the next refit."""
+        """The last hand stays, unless it may hold what has been taken back since."""
         async with documents.holding(self.store, claim) as (change, task):
-            await _adopt(change, task, None, None, change.document.generation)
+            document = change.document
+            if document.hand_retractions != document.retractions:
+                hands.replace(change, None, None)
+            read_with = "what it had learned before" if document.hand_key else "nothing learned"
+            document.refit_failure = (
+                f"Learning failed. {reason} Pages are read with {read_with}, until the next confirmation."
+            )
+            document.learned_generation = document.generation
+            await tasks.finish(change, task)
 
     async def _recogniser(self, document: Document, teachers: list[Document]) -> tuple[str | None, str | None]:
         """The trained recogniser to read with, its own or else its teacher's, and its own training if that is void."""
@@ -54,20 +65,19 @@ class Refit:
                     and won.engine_version == ENGINE_VERSION
                     and await trainings.still_taught(session, won.revisions)
                 )
-            if won and won.blob_key and stands:
-                key = keys.recogniser(
-                    document, won.blob_key
-                )  # a copy, so that it goes only with the hand that corrects it
-                with suppress(MissingBlob):
-                    if await self.store.blobs.size(key) is None:
-                        await self.store.blobs.put(key, await self.store.blobs.get(won.blob_key))
-                    return key, retracted
+            if won and won.blob_key and stands and (key := await self._copy(document, won.blob_key)):
+                return key, retracted
             if won and teacher is document:
                 retracted = won.id
         return None, retracted
 
-
-async def _adopt(change: Change, task: Task, hand_key: str | None, recogniser_key: str | None, generation: int) -> None:
-    hands.replace(change, hand_key, recogniser_key)
-    change.document.learned_generation = generation
-    await tasks.finish(change, task)
+    async def _copy(self, document: Document, checkpoint_key: str) -> str | None:
+        """Its own copy goes only with the hand that corrects it. None if both are missing or damaged."""
+        key, blobs = keys.recogniser(document, checkpoint_key), self.store.blobs
+        for source in (key, checkpoint_key):
+            with suppress(MissingBlob):
+                if await self.engines.local.is_whole(recogniser := await blobs.get(source)):
+                    if source != key:
+                        await blobs.put(key, recogniser)
+                    return key
+        return None

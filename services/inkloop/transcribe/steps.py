@@ -11,12 +11,13 @@ from inkloop.core.errors import BadInput, InkloopError
 from inkloop.core.finishing.doubt import outputs_of
 from inkloop.core.presets.steps import Due, Key, Status
 from inkloop.core.reading import Transcript
-from inkloop.documents import runs, texts
+from inkloop.documents import hands, runs, texts
 from inkloop.documents.runs import CLOSING, Results, Run
 from inkloop.engines.engine import Job, Result
+from inkloop.engines.local.engine import LearningLost
 from inkloop.store import keys
-from inkloop.store.blobs import Blobs, MissingBlob, get_model, put_model
-from inkloop.store.store import Store, get_document
+from inkloop.store.blobs import Blobs, get_model, put_model
+from inkloop.store.store import Store
 from inkloop.store.tables import StepResult
 from inkloop.tasks.batches import Batches
 from inkloop.tasks.tasks import Claim, ClaimLost
@@ -126,9 +127,9 @@ class RunStep:
                 return await self.kinds.perform(job)
         except TimeoutError:
             raise InkloopError(f"The step took more than {due.step.timeout_seconds or 0:g} seconds.") from None
-        except MissingBlob:
-            await self._postpone_if_refitted(claim)
-            raise
+        except LearningLost:
+            await self._wait_for_refit(claim)
+            raise Postponed(0) from None
 
     async def _keep(self, claim: Claim, outcome: Result, seconds: float) -> StepResult:
         result = StepResult(status=outcome.status, reason=outcome.reason, outputs={})
@@ -139,8 +140,9 @@ class RunStep:
             await put_model(self.store.blobs, result.blob_key, outcome.transcript)
         return result
 
-    async def _postpone_if_refitted(self, claim: Claim) -> None:
-        """A refit deletes the hand that it replaces."""
-        async with self.store.database.read() as session:
-            if (await get_document(session, claim.document.id, None)).hand_key != claim.document.hand_key:
-                raise Postponed(0)
+    async def _wait_for_refit(self, claim: Claim) -> None:
+        """Unless a refit has just replaced the hand, which is why it is gone."""
+        async with documents.holding(self.store, claim) as (change, task):
+            if change.document.hand_key == claim.document.hand_key:
+                hands.learn_again(change)
+            task.needs_generation = change.document.generation

@@ -17,7 +17,7 @@ from inkloop.core.text import marks
 from inkloop.core.text.scoring import errors
 from inkloop.documents import trainings
 from inkloop.engines.local.deep import api as deep
-from inkloop.engines.local.engine import QUICK, Extractor, Lessons, LocalEngine
+from inkloop.engines.local.engine import QUICK, Extractor, LearningLost, Lessons, LocalEngine
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.runtime.children import Children
 from inkloop.store import keys
@@ -43,7 +43,10 @@ class Train:
         curriculum = await Curriculum.of(self.store, self.verify, claim.document)
         try:
             await Attempt(self.store, claim, curriculum).run()
-        except MissingBlob:  # a refit replaced the recogniser, a page was turned, or the checkpoint is gone
+        except (
+            MissingBlob,
+            LearningLost,
+        ):  # a refit replaced the recogniser, a page was turned, or the checkpoint is gone
             async with documents.holding(self.store, claim) as (change, task):
                 training = await change.session.get_one(Training, task.subject)
             if training.blob_key and await self.store.blobs.size(training.blob_key) is None:

@@ -70,6 +70,16 @@ class IngestServiceStub:
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.MovePagesRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
                 _registered_method=True)
+        self.RemovePages = channel.unary_unary(
+                '/inkloop.v1.IngestService/RemovePages',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.RemovePagesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
+        self.FindSources = channel.unary_unary(
+                '/inkloop.v1.IngestService/FindSources',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.FindSourcesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.FindSourcesResponse.FromString,
+                _registered_method=True)
         self.GetDocument = channel.unary_unary(
                 '/inkloop.v1.IngestService/GetDocument',
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.GetDocumentRequest.SerializeToString,
@@ -114,6 +124,21 @@ class IngestServiceStub:
                 '/inkloop.v1.IngestService/DeleteDocument',
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentResponse.FromString,
+                _registered_method=True)
+        self.ListTrash = channel.unary_unary(
+                '/inkloop.v1.IngestService/ListTrash',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.ListTrashRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListTrashResponse.FromString,
+                _registered_method=True)
+        self.RestoreFromTrash = channel.unary_unary(
+                '/inkloop.v1.IngestService/RestoreFromTrash',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.RestoreFromTrashRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
+        self.EmptyTrash = channel.unary_unary(
+                '/inkloop.v1.IngestService/EmptyTrash',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.EmptyTrashRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.EmptyTrashResponse.FromString,
                 _registered_method=True)
         self.GetUsage = channel.unary_unary(
                 '/inkloop.v1.IngestService/GetUsage',
@@ -186,6 +211,20 @@ class IngestServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RemovePages(self, request, context):
+        """Moves pages to the trash. Those after them move up.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def FindSources(self, request, context):
+        """Names the files of one size that a document was made from, so that a client can keep from overwriting one.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetDocument(self, request, context):
         """Gives one document, with its page counts.
         """
@@ -243,7 +282,28 @@ class IngestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def DeleteDocument(self, request, context):
-        """Removes a document for good, with its pages, texts, files and all that it taught.
+        """Moves a document to the trash, or removes it for good. Either way it teaches nothing from then on.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListTrash(self, request, context):
+        """Lists the documents and pages in the trash, the last to be deleted first. Each stays for 30 days.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RestoreFromTrash(self, request, context):
+        """Puts a document or a page back as it was, and gives the document.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EmptyTrash(self, request, context):
+        """Removes for good what is in the trash.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -308,6 +368,16 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.MovePagesRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
             ),
+            'RemovePages': grpc.unary_unary_rpc_method_handler(
+                    servicer.RemovePages,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.RemovePagesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
+            ),
+            'FindSources': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindSources,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.FindSourcesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.FindSourcesResponse.SerializeToString,
+            ),
             'GetDocument': grpc.unary_unary_rpc_method_handler(
                     servicer.GetDocument,
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.GetDocumentRequest.FromString,
@@ -352,6 +422,21 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     servicer.DeleteDocument,
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentResponse.SerializeToString,
+            ),
+            'ListTrash': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListTrash,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListTrashRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.ListTrashResponse.SerializeToString,
+            ),
+            'RestoreFromTrash': grpc.unary_unary_rpc_method_handler(
+                    servicer.RestoreFromTrash,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.RestoreFromTrashRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
+            ),
+            'EmptyTrash': grpc.unary_unary_rpc_method_handler(
+                    servicer.EmptyTrash,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.EmptyTrashRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.EmptyTrashResponse.SerializeToString,
             ),
             'GetUsage': grpc.unary_unary_rpc_method_handler(
                     servicer.GetUsage,
@@ -559,6 +644,60 @@ class IngestService:
             '/inkloop.v1.IngestService/MovePages',
             inkloop_dot_v1_dot_ingest__pb2.MovePagesRequest.SerializeToString,
             inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RemovePages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/RemovePages',
+            inkloop_dot_v1_dot_ingest__pb2.RemovePagesRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindSources(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/FindSources',
+            inkloop_dot_v1_dot_ingest__pb2.FindSourcesRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.FindSourcesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -802,6 +941,87 @@ class IngestService:
             '/inkloop.v1.IngestService/DeleteDocument',
             inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentRequest.SerializeToString,
             inkloop_dot_v1_dot_ingest__pb2.DeleteDocumentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListTrash(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/ListTrash',
+            inkloop_dot_v1_dot_ingest__pb2.ListTrashRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.ListTrashResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RestoreFromTrash(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/RestoreFromTrash',
+            inkloop_dot_v1_dot_ingest__pb2.RestoreFromTrashRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EmptyTrash(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/EmptyTrash',
+            inkloop_dot_v1_dot_ingest__pb2.EmptyTrashRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.EmptyTrashResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -49,6 +49,10 @@ class IngestServiceStub:
     """Cuts a two-page spread into two pages, and divides its text between them by where each line lies."""
     MovePages: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.MovePagesRequest, _ingest_pb2.Document]
     """Moves a run of pages to another place."""
+    RemovePages: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RemovePagesRequest, _ingest_pb2.Document]
+    """Moves pages to the trash. Those after them move up."""
+    FindSources: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.FindSourcesRequest, _ingest_pb2.FindSourcesResponse]
+    """Names the files of one size that a document was made from, so that a client can keep from overwriting one."""
     GetDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.GetDocumentRequest, _ingest_pb2.Document]
     """Gives one document, with its page counts."""
     ListDocuments: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListDocumentsRequest, _ingest_pb2.ListDocumentsResponse]
@@ -66,7 +70,13 @@ class IngestServiceStub:
     SetPace: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.SetPaceRequest, _ingest_pb2.Document]
     """Replaces what is pinned of a document's pace. For five minutes it then counts as having a verifier."""
     DeleteDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.DeleteDocumentRequest, _ingest_pb2.DeleteDocumentResponse]
-    """Removes a document for good, with its pages, texts, files and all that it taught."""
+    """Moves a document to the trash, or removes it for good. Either way it teaches nothing from then on."""
+    ListTrash: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListTrashRequest, _ingest_pb2.ListTrashResponse]
+    """Lists the documents and pages in the trash, the last to be deleted first. Each stays for 30 days."""
+    RestoreFromTrash: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RestoreFromTrashRequest, _ingest_pb2.Document]
+    """Puts a document or a page back as it was, and gives the document."""
+    EmptyTrash: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.EmptyTrashRequest, _ingest_pb2.EmptyTrashResponse]
+    """Removes for good what is in the trash."""
     GetUsage: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.GetUsageRequest, _ingest_pb2.Usage]
     """Gives what a document has cost and how fast it goes, with an estimate to finish."""
     ListCharges: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListChargesRequest, _ingest_pb2.ListChargesResponse]
@@ -95,6 +105,10 @@ class IngestServiceAsyncStub(IngestServiceStub):
     """Cuts a two-page spread into two pages, and divides its text between them by where each line lies."""
     MovePages: _aio.UnaryUnaryMultiCallable[_ingest_pb2.MovePagesRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Moves a run of pages to another place."""
+    RemovePages: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RemovePagesRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Moves pages to the trash. Those after them move up."""
+    FindSources: _aio.UnaryUnaryMultiCallable[_ingest_pb2.FindSourcesRequest, _ingest_pb2.FindSourcesResponse]  # type: ignore[assignment]
+    """Names the files of one size that a document was made from, so that a client can keep from overwriting one."""
     GetDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.GetDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Gives one document, with its page counts."""
     ListDocuments: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListDocumentsRequest, _ingest_pb2.ListDocumentsResponse]  # type: ignore[assignment]
@@ -112,7 +126,13 @@ class IngestServiceAsyncStub(IngestServiceStub):
     SetPace: _aio.UnaryUnaryMultiCallable[_ingest_pb2.SetPaceRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Replaces what is pinned of a document's pace. For five minutes it then counts as having a verifier."""
     DeleteDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.DeleteDocumentRequest, _ingest_pb2.DeleteDocumentResponse]  # type: ignore[assignment]
-    """Removes a document for good, with its pages, texts, files and all that it taught."""
+    """Moves a document to the trash, or removes it for good. Either way it teaches nothing from then on."""
+    ListTrash: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListTrashRequest, _ingest_pb2.ListTrashResponse]  # type: ignore[assignment]
+    """Lists the documents and pages in the trash, the last to be deleted first. Each stays for 30 days."""
+    RestoreFromTrash: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RestoreFromTrashRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Puts a document or a page back as it was, and gives the document."""
+    EmptyTrash: _aio.UnaryUnaryMultiCallable[_ingest_pb2.EmptyTrashRequest, _ingest_pb2.EmptyTrashResponse]  # type: ignore[assignment]
+    """Removes for good what is in the trash."""
     GetUsage: _aio.UnaryUnaryMultiCallable[_ingest_pb2.GetUsageRequest, _ingest_pb2.Usage]  # type: ignore[assignment]
     """Gives what a document has cost and how fast it goes, with an estimate to finish."""
     ListCharges: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListChargesRequest, _ingest_pb2.ListChargesResponse]  # type: ignore[assignment]
@@ -180,6 +200,22 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
         """Moves a run of pages to another place."""
+
+    @_abc_1.abstractmethod
+    def RemovePages(
+        self,
+        request: _ingest_pb2.RemovePagesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Moves pages to the trash. Those after them move up."""
+
+    @_abc_1.abstractmethod
+    def FindSources(
+        self,
+        request: _ingest_pb2.FindSourcesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.FindSourcesResponse, _abc.Awaitable[_ingest_pb2.FindSourcesResponse]]:
+        """Names the files of one size that a document was made from, so that a client can keep from overwriting one."""
 
     @_abc_1.abstractmethod
     def GetDocument(
@@ -251,7 +287,31 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.DeleteDocumentRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.DeleteDocumentResponse, _abc.Awaitable[_ingest_pb2.DeleteDocumentResponse]]:
-        """Removes a document for good, with its pages, texts, files and all that it taught."""
+        """Moves a document to the trash, or removes it for good. Either way it teaches nothing from then on."""
+
+    @_abc_1.abstractmethod
+    def ListTrash(
+        self,
+        request: _ingest_pb2.ListTrashRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.ListTrashResponse, _abc.Awaitable[_ingest_pb2.ListTrashResponse]]:
+        """Lists the documents and pages in the trash, the last to be deleted first. Each stays for 30 days."""
+
+    @_abc_1.abstractmethod
+    def RestoreFromTrash(
+        self,
+        request: _ingest_pb2.RestoreFromTrashRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Puts a document or a page back as it was, and gives the document."""
+
+    @_abc_1.abstractmethod
+    def EmptyTrash(
+        self,
+        request: _ingest_pb2.EmptyTrashRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.EmptyTrashResponse, _abc.Awaitable[_ingest_pb2.EmptyTrashResponse]]:
+        """Removes for good what is in the trash."""
 
     @_abc_1.abstractmethod
     def GetUsage(

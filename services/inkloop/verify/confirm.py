@@ -12,7 +12,7 @@ from inkloop.core.records import Record
 from inkloop.core.states import VERIFIED, Action, PageProgress
 from inkloop.core.text.typed import page_text
 from inkloop.core.window import with_measurement
-from inkloop.documents import preset_versions, revisions, schedule
+from inkloop.documents import record_fields, revisions, schedule, texts
 from inkloop.documents.revisions import Decision
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Reading, Revision
@@ -24,39 +24,37 @@ MOST_EDITS = 20_000  # counting further would hold the document's lock for secon
 async def confirm(
     decision: Decision, typed: str | None, records: list[Record] | None, reading_id: str, seconds: float | None
 ) -> None:
-    change, page, standing = decision.change, decision.page, await decision.standing()
+    """Takes the text, decides whether it is verified or only proposed, and lets it stand.
+
+    The change that this runs in then queues the refit and the next readings.
+    """
+    change, page = decision.change, decision.page
     if typed is None and not reading_id:
         raise BadInput("Give the page's text, or the id of the reading that you checked.")
+    earlier = await texts.last_written(change.session, page)
     if records is not None:
-        await _check_records(change, records)
+        await _check_records(change, records, earlier)
     reading = await _reading_seen(change, page, reading_id, None if typed is None else page_text(typed))
-
-    revision = Revision(text=page_text(typed or ""), records=records, reading_id=reading.id if reading else None)
-    if reading and typed is None:
-        revision.text, revision.records = reading.text, reading.records if records is None else records
-    elif records is None and standing:  # mending the text keeps the records that a person gave
-        revision.records = standing.records
-    if standing and standing.placed:
-        revision.placed, revision.image_hash = standing.placed, standing.image_hash
-    revision.edits = Levenshtein.distance(reading.text, revision.text, score_cutoff=MOST_EDITS) if reading else None
+    revision = _revision(typed, records, reading, await decision.standing())
     revision.seconds = await _measure(decision, reading, seconds)
 
-    if standing and _approves(decision.author, revision, standing):
-        revision = standing.carried_into(Action.CORRECTED)
-        reading = await change.session.get(Reading, standing.reading_id) if standing.reading_id else None
-    elif change.document.require_approval or (
-        standing and standing.action.awaits_approval and standing.credited == decision.author
-    ):
+    awaiting = earlier if earlier and earlier.action.awaits_approval else None
+    if awaiting and awaiting.credited != decision.author and _same(change, revision, awaiting):  # an approval
+        revision = awaiting.carried_into(Action.CORRECTED)
+        reading = await change.session.get(Reading, awaiting.reading_id) if awaiting.reading_id else None
+    elif change.document.require_approval or (awaiting and awaiting.credited == decision.author):
         revision.action = Action.PROPOSED
         return await _decide(decision, revision)
-    as_read = reading and revision.text == reading.text and revision.records in (None, reading.records)
+    as_read = (
+        reading and revision.text == reading.text and (revision.records is None or _same(change, revision, reading))
+    )
     revision.action = Action.CONFIRMED if as_read else Action.CORRECTED
     await _decide(decision, revision)
 
 
 async def confirm_lines(decision: Decision, lines: Sequence[dict[str, Any]], reading_id: str) -> None:
-    standing = await decision.standing()
-    if standing and standing.action.has_page_text:
+    standing, earlier = await decision.standing(), await texts.last_written(decision.change.session, decision.page)
+    if earlier and (earlier is standing or earlier.action.awaits_approval):
         raise WrongState(f"Page {decision.page.number} already has a person's text. Confirm the whole page.")
     if decision.change.document.require_approval:
         raise WrongState("This document's text teaches only once it is approved. Confirm the whole page.")
@@ -99,9 +97,26 @@ async def _decide(decision: Decision, revision: Revision) -> None:
     await schedule.advance(decision.change)
 
 
-def _approves(author: str, revision: Revision, standing: Revision) -> bool:
-    unchanged = revision.text == standing.text and revision.records == standing.records
-    return standing.action.awaits_approval and standing.credited != author and unchanged
+def _revision(
+    typed: str | None, records: list[Record] | None, reading: Reading | None, standing: Revision | None
+) -> Revision:
+    revision = Revision(text=page_text(typed or ""), records=records, reading_id=reading.id if reading else None)
+    if reading and typed is None:
+        revision.text, revision.records = reading.text, reading.records if records is None else records
+    elif records is None and standing:  # mending the text keeps the records that a person gave
+        revision.records = standing.records
+    if standing and standing.placed:
+        revision.placed, revision.image_hash = standing.placed, standing.image_hash
+    revision.edits = Levenshtein.distance(reading.text, revision.text, score_cutoff=MOST_EDITS) if reading else None
+    return revision
+
+
+def _same(change: Change, revision: Revision, other: Revision | Reading) -> bool:
+    ours, theirs = (
+        text.records and record_rules.renamed(text.records, change.document.renamed_fields)
+        for text in (revision, other)
+    )
+    return revision.text == other.text and ours == theirs
 
 
 async def _measure(decision: Decision, reading: Reading | None, seconds: float | None) -> float | None:
@@ -116,7 +131,7 @@ async def _measure(decision: Decision, reading: Reading | None, seconds: float |
 
 
 async def _reading_seen(change: Change, page: Page, reading_id: str, text: str | None) -> Reading | None:
-    """The one that is named, or else the one with this very text, or else the last that was shown."""
+    """The reading with this id, or else one with the same text, or else the last that was shown."""
     found = await change.session.scalars(select(Reading).where(Reading.page_id == page.id))
     readings = [reading for reading in found if reading_id in ("", reading.id)]
     if reading_id and not readings:
@@ -128,8 +143,13 @@ async def _reading_seen(change: Change, page: Page, reading_id: str, text: str |
     )
 
 
-async def _check_records(change: Change, records: list[Record]) -> None:
-    schema = (await preset_versions.of_document(change.session, change.document)).record_shape
+async def _check_records(change: Change, records: list[Record], earlier: Revision | None) -> None:
+    """Records that were verified under another preset need not fit this one to be corrected."""
+    schema = await record_fields.schema_of(change.session, change.document)
+    if earlier and earlier.records is not None:
+        kept = record_rules.renamed(earlier.records, change.document.renamed_fields)
+        if schema is None or record_rules.fault(kept, schema):
+            schema = {}
     if schema is None:
         raise BadInput("This document's preset has no records. Confirm the text alone.")
     if fault := record_rules.fault(records, schema):

@@ -40,21 +40,21 @@ async def hold(change: Change, verifier: str, page: Page, reading_id: str | None
     """Gives the reading that the verifier is to see."""
     if reading_id and not await change.session.scalar(select(Reading.id).filter_by(id=reading_id, page_id=page.id)):
         raise NotFound(f"Page {page.number} has no reading {reading_id[:40]!r}. Get the page again.")
-    reading_id = reading_id or await held_reading(change, verifier, page) or page.reading_id
+    reading_id = reading_id or await held_reading(change.session, verifier, page) or page.reading_id
     cursor = await move(change, verifier, page.number)
     cursor.held_page_id, cursor.held_reading_id = page.id, reading_id
     return reading_id
 
 
-async def held_reading(change: Change, verifier: str, page: Page) -> str | None:
-    cursor = await change.session.get(Cursor, (change.document.id, verifier))
+async def held_reading(session: AsyncSession, verifier: str, page: Page) -> str | None:
+    cursor = await session.get(Cursor, (page.document_id, verifier))
     if cursor and cursor.held_page_id == page.id and cursor.active_at > time.time() - HOLD_SECONDS:
         return cursor.held_reading_id
     return None
 
 
 async def let_go(change: Change, verifier: str, page: Page) -> None:
-    if await held_reading(change, verifier, page):
+    if await held_reading(change.session, verifier, page):
         await move(change, verifier, page.number)
 
 

@@ -22,7 +22,9 @@ async def total(session: AsyncSession) -> int:
     )
 
     slots = 0
-    found = await session.execute(select(Document, verifiers, tasks).where(in_use, Document.stop.is_(None)))
+    found = await session.execute(
+        select(Document, verifiers, tasks).where(in_use, Document.stop.is_(None), ~Document.is_gone)
+    )
     for document, people, waiting in found:
         all_read = document.read_all and document.ingest == Ingest.FINISHED and not waiting
         if document.done or document.ingest == Ingest.FAILED:

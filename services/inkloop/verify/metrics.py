@@ -56,7 +56,7 @@ def _gauge(
 async def _queues(session: AsyncSession, now: float) -> list[Metric]:
     state = case(
         (Task.claim.is_not(None) & (Task.due_at > now), "running"),
-        (Task.due_at > now, "later"),
+        ((Task.due_at > now) | ~Document.has_tasks, "later"),
         (Task.queue.in_(STOPPABLE) & Document.stop.is_not(None), "stopped"),
         else_="due",
     ).label("state")
@@ -103,7 +103,7 @@ async def _verifying(session: AsyncSession, now: float) -> list[Metric]:
         Document.served_at > now - window.ACTIVE_SECONDS
     )
     documents = (
-        select(Document).where(in_use, ~Document.deleted).order_by(Document.served_at.desc()).limit(MOST_DOCUMENTS)
+        select(Document).where(in_use, ~Document.is_gone).order_by(Document.served_at.desc()).limit(MOST_DOCUMENTS)
     )
     paces = {document.id: schedule.pace_of(document) for document in await session.scalars(documents)}
     at_page = (Page.document_id == Cursor.document_id) & (Page.number == Cursor.number)

@@ -33,7 +33,6 @@ def is_settled(document: Document, page: Page) -> bool:
 class Shown(PageText):
     """A page with the reading and the revision that it shows."""
 
-    document: Document
     suggestions: Sequence[Suggestion] = ()
     held_by: str = ""
 
@@ -104,11 +103,13 @@ class Shown(PageText):
         return message
 
 
-async def show(session: AsyncSession, document: Document, page: Page, reading_id: str | None = None) -> Shown:
-    """Marks the reading as seen, so that it is kept and can still be confirmed after a newer one comes."""
+async def show(
+    session: AsyncSession, document: Document, page: Page, reading_id: str | None = None, *, mark_seen: bool = True
+) -> Shown:
+    """A reading that is marked as seen is kept, and can still be confirmed after a newer one comes."""
     text = await texts.of_page(session, page, reading_id)
     shown, reading = Shown(page, text.reading, text.standing, text.follow_up, document), text.reading
-    if reading and reading.seen_at is None:
+    if mark_seen and reading and reading.seen_at is None:
         reading.seen_at = time.time()
     if reading and not shown.written and document.generation:
         return replace(shown, suggestions=await lexicon.suggestions(session, document, reading.text))

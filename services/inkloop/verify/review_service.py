@@ -9,7 +9,7 @@ from inkloop import documents
 from inkloop.core import money
 from inkloop.core.paging import read_token
 from inkloop.core.states import AWAITING_APPROVAL, VERIFIED, Action
-from inkloop.documents import preset_versions, revisions
+from inkloop.documents import preset_versions, record_fields, revisions
 from inkloop.documents.revisions import Decision
 from inkloop.rpc.access import Context, caller
 from inkloop.store.store import Store, get_document
@@ -40,6 +40,7 @@ class ReviewService(ReviewServiceServicer):
         async with self.store.database.read() as session:
             document = await get_document(session, request.document_id, caller().workspace)
             preset = await preset_versions.of_document(session, document)
+            schema = await record_fields.schema_of(session, document)
             texts = [
                 *preset.glossary,
                 *(lesson.text for lesson in await lessons.newest(session, document, PALETTE_PAGES)),
@@ -50,7 +51,7 @@ class ReviewService(ReviewServiceServicer):
         return pb.Guide(
             instructions=preset.instructions,
             glossary=preset.glossary,
-            record_schema="" if preset.record_shape is None else json.dumps(preset.record_shape),
+            record_schema="" if schema is None else json.dumps(schema),
             characters=[character for character, _ in special.most_common(PALETTE_SIZE)],
         )
 
@@ -89,7 +90,7 @@ class ReviewService(ReviewServiceServicer):
         )
         work = select(Revision.credited, *counts, func.avg(Revision.seconds)).select_from(Page).join(Revision, STANDS)
         work = work.join(Document, Document.id == Page.document_id).where(Document.workspace == caller().workspace)
-        work = work.where(Document.benchmark_id.is_(None))
+        work = work.where(Document.benchmark_id.is_(None), ~Document.is_gone)
         async with self.store.database.read() as session:
             if request.document_id:
                 work = work.where(

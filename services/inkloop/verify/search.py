@@ -62,6 +62,8 @@ async def _matching(
     rarest, other = words[rarity.index(min(rarity))], aliased(SearchTerm) if len(words) > 1 else SearchTerm
     if document:  # two documents of the same millisecond share their ranks
         scope.append(exists().where(Page.id == SearchTerm.page_id, Page.document_id == document.id))
+    elif await session.scalar(select(exists(thrown_away := _thrown_away(workspace)))):
+        scope.append(~exists().where(Page.id == SearchTerm.page_id, Page.document_id.in_(thrown_away)))
     for word in (word for word in words if word is not rarest):
         scope.append(
             exists().where(other.page_id == SearchTerm.page_id, other.term.in_([term.encode() for term in word]))
@@ -75,6 +77,11 @@ async def _matching(
         in_order = with_term.order_by(SearchTerm.rank, SearchTerm.page_id).limit(most)
         found += [(distance, rank, page_id) for rank, page_id in await session.execute(in_order)]
     return list(dict.fromkeys(page_id for *_, page_id in sorted(found)))[:most]
+
+
+def _thrown_away(workspace: str) -> Select[str]:
+    """Their terms stay in the index, so that a document goes into the trash and out of it at once."""
+    return select(Document.id).where(Document.trashed_at > 0, Document.workspace == workspace)
 
 
 async def _pages_with(session: AsyncSession, scope: Sequence[ColumnElement[bool]], word: Spellings) -> int:

@@ -1,37 +1,31 @@
 """VerifyService."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import select
 
 from inkloop import documents
 from inkloop.core import limits
-from inkloop.core.errors import NotFound, TooLarge, WrongState
+from inkloop.core.errors import NotFound, TooLarge
 from inkloop.core.paging import page_size, read_token
 from inkloop.core.reading import Transcript
-from inkloop.core.states import UNDER_WAY
 from inkloop.core.text.typed import short
-from inkloop.documents import schedule, trainings
-from inkloop.documents.pages import NotSplitYet, find_page
+from inkloop.documents import trainings
+from inkloop.documents.pages import find_page
 from inkloop.documents.revisions import Decision
 from inkloop.documents.views import moment
 from inkloop.rpc.access import Context, caller
 from inkloop.rpc.messages import to_json, to_records
 from inkloop.store.blobs import get_model
-from inkloop.store.store import Change, Store, get_document
+from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Page, Reading, Revision
-from inkloop.tasks.tasks import Priority
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
-from inkloop.verify import confirm, cursors, demand, lessons, metrics, reread, run_view, training
-from inkloop.verify.pages import Shown, in_state, is_settled, reading_message, show, with_texts
+from inkloop.verify import confirm, cursors, demand, lessons, looking, metrics, reread, run_view, training
+from inkloop.verify.pages import Shown, in_state, reading_message, show, with_texts
 
-WAIT_SECONDS = 20  # shorter than proxies' usual patience
 REPLY_BYTES = 2_000_000  # with one more page, still under gRPC's 4 MiB
 STREAMED_AT_ONCE = 50
 
@@ -43,34 +37,7 @@ class VerifyService(VerifyServiceServicer):
         self.store = store
 
     async def GetPage(self, request: pb.GetPageRequest, context: Context) -> pb.Page:
-        if request.wait:
-            await self._wait_until_settled(request)
-        async with documents.change(self.store, request.document_id, caller().workspace) as change:
-            page = await find_page(change.session, change.document, request.page)
-            if page.reading_id is None:
-                await schedule.freshen(change, [page], Priority.AWAITED)
-            if request.wait and change.document.stop and not is_settled(change.document, page):
-                why = change.document.reason or "Resume it first."
-                raise WrongState(f"Page {page.number} is unread, and the document is stopped. {why}")
-            held = None if request.wait else await cursors.held_reading(change, caller().name, page)
-            shown = await _show(change, page, held)
-        return await shown.message_with_lines(self.store.blobs)
-
-    async def _wait_until_settled(self, request: pb.GetPageRequest) -> None:
-        started, hurried_run = time.monotonic(), None
-        while (waited := time.monotonic() - started) < WAIT_SECONDS:
-            with suppress(NotSplitYet):
-                async with self.store.database.read() as session:
-                    document = await get_document(session, request.document_id, caller().workspace)
-                    page = await find_page(session, document, request.page)
-                if is_settled(document, page) or document.stop:
-                    return
-                if page.progress not in UNDER_WAY or page.run != hurried_run:
-                    async with documents.change(self.store, document.id, document.workspace) as change:
-                        page = await find_page(change.session, change.document, page.id)
-                        await schedule.freshen(change, [page], Priority.AWAITED)
-                        hurried_run = page.run
-            await asyncio.sleep(min(0.02 + waited / 20, 0.25))
+        return await looking.get_page(self.store, caller(), request)
 
     async def OpenPage(self, request: pb.OpenPageRequest, context: Context) -> pb.Page:
         async with documents.change(self.store, request.document_id, caller().workspace) as change:
@@ -79,7 +46,7 @@ class VerifyService(VerifyServiceServicer):
             else:
                 page = await cursors.next_page(change, caller().name)
             reading_id = await cursors.hold(change, caller().name, page, request.reading_id)
-            shown = await _show(change, page, reading_id)
+            shown = await looking.show_to(change.session, change.document, page, caller().name, reading_id)
         return await shown.message_with_lines(self.store.blobs)
 
     async def ListPages(self, request: pb.ListPagesRequest, context: Context) -> pb.ListPagesResponse:
@@ -140,8 +107,10 @@ class VerifyService(VerifyServiceServicer):
             if request.HasField("flag"):
                 page.flag = short(request.flag.strip(), "note")
                 page.flagged_by = caller().name if page.flag else ""
-            held = await cursors.held_reading(change, caller().name, page)
-            return (await _show(change, page, held)).message(self.store.blobs)
+            held = await cursors.held_reading(change.session, caller().name, page)
+            return (await looking.show_to(change.session, change.document, page, caller().name, held)).message(
+                self.store.blobs
+            )
 
     async def SkipPage(self, request: pb.SkipPageRequest, context: Context) -> pb.Page:
         return await self._decide(request, confirm.skip)
@@ -236,11 +205,6 @@ class VerifyService(VerifyServiceServicer):
         if not shown:
             raise NotFound(f"Page {page.number} has no such reading by a language model, so there is no prompt.")
         return pb.Prompt(text=shown.prompt, lexicon=shown.lexicon, pages=shown.pages)
-
-
-async def _show(change: Change, page: Page, reading_id: str | None) -> Shown:
-    holders = await cursors.holders(change.session, change.document, caller().name)
-    return replace(await show(change.session, change.document, page, reading_id), held_by=holders.get(page.id, ""))
 
 
 def _check_count(count: int, what: str) -> None:

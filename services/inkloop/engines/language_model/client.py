@@ -10,10 +10,10 @@ from pydantic_ai.direct import model_request
 from pydantic_ai.settings import ModelSettings
 
 from inkloop.config import EngineSettings
+from inkloop.core.failures import CallFailed, FailureKind
 from inkloop.core.prompts.prompt import Image, Prompt
 from inkloop.core.prompts.replies import Reply
 from inkloop.engines import http, prices
-from inkloop.engines.failures import CallFailed, FailureKind
 from inkloop.engines.images import Picture
 from inkloop.engines.prices import Usage
 
@@ -98,7 +98,7 @@ class LanguageModel:
         return options | {"extra_body": dict(self.settings.parameters)}  # type: ignore[no-any-return]
 
     def _failure(self, error: Exception) -> CallFailed:
-        """A provider's own words are passed on only for a rejection, since those about a key can quote it."""
+        """A provider's own words are passed on, except about a key, which they can quote in part."""
         name, retry_after = self.name, getattr(error, "retry_after", None)
         match error:
             case errors.ModelAuthenticationError():
@@ -111,7 +111,9 @@ class LanguageModel:
                 )
             case errors.ModelRateLimitError():
                 return CallFailed(FailureKind.RATE_LIMITED, f"{name} asks for a pause.", retry_after=retry_after)
-            case errors.ModelUnavailableError() | errors.ModelConnectionError(phase="pool" | "connect"):
+            case errors.ModelConnectionError(phase="pool" | "connect"):
+                return CallFailed(FailureKind.DOWN, f"{name} is down or overloaded.", unreachable=True)
+            case errors.ModelUnavailableError():
                 return CallFailed(FailureKind.DOWN, f"{name} is down or overloaded.", retry_after=retry_after)
             case errors.ModelTimeoutError() | errors.ModelRequestTimeout():
                 return CallFailed(FailureKind.TIMED_OUT, f"{name} did not answer in time.", maybe_billed=True)
@@ -119,7 +121,8 @@ class LanguageModel:
                 words = http.quoted(str(error.body or error), self.key)
                 return CallFailed(FailureKind.REJECTED, f"{name} rejected the request: {words}")
         answered_no = isinstance(error, errors.ModelHTTPError) and error.status_code != 504
-        return CallFailed(FailureKind.SERVER_ERROR, f"{name} failed to answer.", not answered_no, retry_after)
+        body = error.body if isinstance(error, errors.ModelHTTPError) else None
+        return CallFailed(FailureKind.SERVER_ERROR, http.failed(name, body, self.key), not answered_no, retry_after)
 
 
 def _connect(settings: EngineSettings, key: str, client: httpx2.AsyncClient) -> Any:

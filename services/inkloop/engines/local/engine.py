@@ -11,7 +11,7 @@ from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
 from inkloop.core.text import marks
 from inkloop.engines.engine import Job, Result
-from inkloop.engines.local import api
+from inkloop.engines.local import api, integrity
 from inkloop.runtime.children import Arguments, ChildFailed, Children, Returned
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs, MissingBlob
@@ -22,6 +22,10 @@ CALL_SECONDS = 300
 CALL_MEGABYTES = 3000
 
 Lessons = Sequence[tuple[Document, Lesson]]  # the best first, each with the document that its page is in
+
+
+class LearningLost(Exception):
+    """A hand or a trained recogniser is missing or damaged."""
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,19 @@ class LocalEngine:
 
     async def read(self, job: Job, extractor: Extractor | None = None) -> Result:
         document, columns = job.document, job.preset.columns
-        hand_key = document.hand_key if document.engine_version == ENGINE_VERSION else None
-        hand = await self.blobs.get(hand_key) if hand_key else None
-        extractor = extractor or (Extractor.close(document.recogniser_key) if hand else QUICK)
-        transcript = await self.decode(await self.features(document, job.page.image_hash, job.preset, extractor), hand)
+        hand = (
+            await self._learned(document.hand_key)
+            if document.hand_key and document.engine_version == ENGINE_VERSION
+            else None
+        )
+        extractor = extractor or (QUICK if hand is None else Extractor.close(document.recogniser_key))
+        features = await self.features(document, job.page.image_hash, job.preset, extractor)
+        try:
+            transcript = await self.decode(features, hand)
+        except ChildFailed:
+            await self._check_learned(hand)
+            features = await self.features(document, job.page.image_hash, job.preset, extractor, check=True)
+            transcript = await self.decode(features, hand)
         if not transcript.sees_writing and job.preset.settings.blank_threshold and not job.page.insisted:
             return Result(Status.BLANK)
         if columns:
@@ -59,11 +72,17 @@ class LocalEngine:
         return Result(Status.DONE, transcript)
 
     async def learn(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor]) -> bytes:
+        try:
+            return await self._fit(preset, lessons, extractors, check=False)
+        except ChildFailed:
+            return await self._fit(preset, lessons, extractors, check=True)
+
+    async def _fit(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor], *, check: bool) -> bytes:
         pages = []
-        for document, lesson in [lesson for lesson in lessons if lesson[1].image_hash][:REFIT_PAGES]:
+        for document, lesson in [taught for taught in lessons if taught[1].image_hash][:REFIT_PAGES]:
             for extractor in extractors:
-                with suppress(ChildFailed):  # a page that was typed because it cannot be read still teaches its words
-                    features = await self.features(document, lesson.image_hash, preset, extractor)
+                with suppress(ChildFailed, MissingBlob):  # a page whose image cannot be read still teaches its words
+                    features = await self.features(document, lesson.image_hash, preset, extractor, check=check)
                     pages.append((features, marks.as_written(lesson.text)))
         texts = [marks.as_written(lesson.text) for _, lesson in reversed(lessons)]
         return await self.call(api.fit, pages[::-1], texts)
@@ -71,17 +90,39 @@ class LocalEngine:
     async def decode(self, features: bytes, hand: bytes | None) -> Transcript:
         return await self.call(api.decode, features, hand)
 
-    async def features(self, document: Document, image_hash: str, preset: Preset, extractor: Extractor) -> bytes:
+    async def features(
+        self, document: Document, image_hash: str, preset: Preset, extractor: Extractor, *, check: bool = False
+    ) -> bytes:
+        """With `check`, stored ones are made again if they are damaged."""
         is_table = bool(preset.columns)
         key = keys.features(document, image_hash, is_table, extractor.name)
         with suppress(MissingBlob):
-            return await self.blobs.get(key)
+            stored = await self.blobs.get(key)
+            if not check or await self.is_whole(stored):
+                return stored
         image = await self.blobs.get(keys.image(document, image_hash))
-        blob = [await self.blobs.get(extractor.blob_key)] if extractor.blob_key else []
-        arguments = (image, is_table, *extractor.arguments, *blob)
-        features = await self.call(extractor.function, *arguments)
+        recogniser = await self._learned(extractor.blob_key) if extractor.blob_key else None
+        arguments = (image, is_table, *extractor.arguments, *([] if recogniser is None else [recogniser]))
+        try:
+            features = await self.call(extractor.function, *arguments)
+        except ChildFailed:
+            await self._check_learned(recogniser)
+            raise
         await self.blobs.put(key, features)
         return features
+
+    async def is_whole(self, blob: bytes) -> bool:
+        return await self.call(integrity.is_whole, blob)
+
+    async def _learned(self, key: str) -> bytes:
+        try:
+            return await self.blobs.get(key)
+        except MissingBlob:
+            raise LearningLost from None
+
+    async def _check_learned(self, blob: bytes | None) -> None:
+        if blob is not None and not await self.is_whole(blob):
+            raise LearningLost
 
     async def call(self, function: Callable[[*Arguments], Returned], *args: *Arguments) -> Returned:
         return await self.children.call(function, *args, seconds=self.seconds, megabytes=CALL_MEGABYTES)

@@ -12,12 +12,12 @@ from sqlalchemy import delete
 from inkloop import documents
 from inkloop.core import geometry
 from inkloop.core.errors import InkloopError
+from inkloop.core.failures import CallFailed, FailureKind
 from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
 from inkloop.core.text import alignment
 from inkloop.engines import images, prices
 from inkloop.engines.engine import Job, Result
-from inkloop.engines.failures import CallFailed, FailureKind
 from inkloop.engines.ocr.service import OcrService, Operation, Recognised
 from inkloop.engines.paid import Paid, PaidCalls
 from inkloop.store import keys

@@ -10,10 +10,10 @@ from rapidfuzz.distance import Levenshtein
 
 from inkloop.config import EngineSettings
 from inkloop.core import limits
+from inkloop.core.failures import CallFailed, FailureKind
 from inkloop.core.reading import Line
 from inkloop.core.text import marks
 from inkloop.engines import http
-from inkloop.engines.failures import CallFailed, FailureKind
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class OcrService:
         try:
             reply = await self.http.request(method, url, headers=headers, **options)
         except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout):
-            raise CallFailed(FailureKind.DOWN, f"{name} is down or overloaded.") from None
+            raise CallFailed(FailureKind.DOWN, f"{name} is down or overloaded.", unreachable=True) from None
         except httpx2.TimeoutException:
             raise CallFailed(FailureKind.TIMED_OUT, f"{name} did not answer in time.", maybe_billed=True) from None
         except httpx2.HTTPError:
@@ -73,7 +73,9 @@ class OcrService:
         if status == 503:
             raise CallFailed(FailureKind.DOWN, f"{name} is down or overloaded.", retry_after=wait)
         if status >= 500 or status == 408:
-            raise CallFailed(FailureKind.SERVER_ERROR, f"{name} failed to answer.", status in (408, 504), wait)
+            raise CallFailed(
+                FailureKind.SERVER_ERROR, http.failed(name, reply.text, self.key), status in (408, 504), wait
+            )
         raise self.rejection(reply.text)
 
     def rejection(self, words: str) -> CallFailed:

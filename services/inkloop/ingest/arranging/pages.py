@@ -3,15 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from sqlalchemy import ColumnElement, case, update
+from sqlalchemy import case
 
 from inkloop import documents
 from inkloop.core import files, geometry
 from inkloop.core.errors import BadInput, Conflict, WrongState
 from inkloop.core.page_image import PageImage
 from inkloop.core.states import PageProgress
-from inkloop.documents import schedule, texts
-from inkloop.documents.pages import find_page
+from inkloop.documents import hands, schedule, texts
+from inkloop.documents.pages import find_page, renumber
 from inkloop.documents.texts import PageText
 from inkloop.ingest import render
 from inkloop.ingest.arranging import halves
@@ -66,8 +66,8 @@ class Arranging:
                 raise BadInput(f"Choose a new number from 1 to {last - count + 1}.")
             moving = Page.number.between(first, first + count - 1)
             numbers = Page.number + case((moving, to - first), else_=count if to < first else -count)
-            await _renumber(change, min(first, to), max(first, to) + count - 1, numbers)
-            await _changed(change)
+            await renumber(change, min(first, to), max(first, to) + count - 1, numbers)
+            hands.outdate(change)
 
     async def _open(
         self, request: pb.RotatePageRequest | pb.SplitPageRequest, workspace: str
@@ -87,7 +87,7 @@ class Arranging:
             _check_image(page, before.image_hash)
             await schedule.cancel_run(change, page)  # it is reading the old image
             yield change, page
-            await _changed(change)
+            hands.outdate(change)
 
 
 def _check_image(page: Page, expected_hash: str) -> None:
@@ -106,22 +106,10 @@ def _give_image(page: Page, image: PageImage, affine: geometry.Affine) -> None:
 async def _add_after(change: Change, page: Page) -> Page:
     document = change.document
     files.check_page_count(document.expected_pages + 1)
-    await _renumber(change, page.number + 1, document.pages, Page.number + 1)
+    await renumber(change, page.number + 1, document.pages, Page.number + 1)
     document.pages, document.expected_pages = document.pages + 1, document.expected_pages + 1
     added = Page(id=new_id(), document_id=document.id, number=page.number + 1, progress=PageProgress.PENDING)
     added.source_name, added.image_hash, added.serial = page.source_name, page.image_hash, page.serial
     change.session.add(added)
     await change.session.flush()
     return added
-
-
-async def _renumber(change: Change, low: int, high: int, numbers: ColumnElement[int]) -> None:
-    """By way of negative numbers, since databases check row by row that no two pages have the same."""
-    pages = update(Page).filter_by(document_id=change.document.id).execution_options(synchronize_session="fetch")
-    await change.session.execute(pages.where(Page.number.between(low, high)).values(number=-numbers))
-    await change.session.execute(pages.where(Page.number < 0).values(number=-Page.number))
-
-
-async def _changed(change: Change) -> None:
-    """Engines learn from images and are shown neighbours, so what they know is stale."""
-    change.document.generation += 1

@@ -6,8 +6,8 @@ from enum import StrEnum
 
 class FailureKind(StrEnum):
     RATE_LIMITED = "rate_limited"
-    DOWN = "down"  # for everyone
-    SERVER_ERROR = "server_error"  # for everyone, or only for this page
+    DOWN = "down"
+    SERVER_ERROR = "server_error"
     TIMED_OUT = "timed_out"
     UNUSABLE = "unusable"  # a wrong key, no quota or no such model: a person must act
     REJECTED = "rejected"  # this request will never work
@@ -19,3 +19,4 @@ class CallFailed(Exception):
     reason: str
     maybe_billed: bool = False
     retry_after: float | None = None
+    unreachable: bool = False  # so the page cannot be the cause
