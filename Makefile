@@ -45,8 +45,11 @@ lint: tools lint-web check-stubs $(WHEELS)
 	.tools/bin/buf lint
 
 lint-web: $(NODE_MODULES)
+	@mkdir -p build
+	.venv/bin/python -m inkloop.gateway.openapi > build/openapi.json
+	$(WITH_NODE) node_modules/.bin/openapi-typescript build/openapi.json --output build/openapi.d.ts
 	$(WITH_NODE) node_modules/.bin/eslint --max-warnings 0 services/inkloop/web
-	$(WITH_NODE) node_modules/.bin/tsc
+	$(WITH_NODE) node_modules/typescript-7/bin/tsc
 
 check-stubs: $(DEV)
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(call protoc,"$$fresh") && \

@@ -20,8 +20,17 @@ WELL_KNOWN: dict[str, Any] = {"google.protobuf.Timestamp": datetime, "google.pro
 @cache
 def model(message: Descriptor, without: frozenset[str] = frozenset(), strict: bool = True) -> type[BaseModel]:
     """Unless it is strict, `false` passes for a budget of 0. A query's values are all text, so its model cannot be."""
-    fields: dict[str, Any] = {field.name: (_type(field), None) for field in message.fields if field.name not in without}
+    fields: dict[str, Any] = {
+        field.name: (_type(field), _default(field)) for field in message.fields if field.name not in without
+    }
     return create_model(message.name, __config__=ConfigDict(extra="forbid", strict=strict), **fields)
+
+
+def _default(field: Any) -> Any:
+    """A field with a default is in every reply, which tools that generate types rely on."""
+    if field.has_presence:
+        return None
+    return {} if field.message_type and field.message_type.GetOptions().map_entry else field.default_value
 
 
 def _type(field: Any) -> Any:
