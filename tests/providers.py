@@ -20,7 +20,7 @@ class Says:
     text: str = "a reply"
     finish: str = "stop"  # or length, or refusal
     usage: tuple | None = (1000, 100)
-    error: str = ""  # a key of ERRORS, or "hang up"
+    error: str = ""  # a key of ERRORS, "html" or "hang up"
     retry_after: int | None = None
     delay: float = 0
 
@@ -82,6 +82,11 @@ ERRORS = {
         "rate": (429, _openai_error("requests", "rate_limit_exceeded", "Rate limit reached.")),
         "overloaded": (503, _openai_error("server_error", None, "The engine is currently overloaded.")),
         "server": (500, _openai_error("server_error", None, "The server had an error.")),
+        "gateway": (504, _openai_error("server_error", None, "The upstream server timed out.")),
+        "no vision": (
+            500,
+            _openai_error("server_error", 500, "image input is not supported - hint: provide the mmproj"),
+        ),
         "request": (400, _openai_error("invalid_request_error", "invalid_image", "Could not process image")),
     },
     "gemini": {
@@ -166,6 +171,8 @@ class Handler(BaseHTTPRequestHandler):
             self._send(*ERRORS[wire]["key"])
         elif says.error in ERRORS[wire]:
             self._send(*ERRORS[wire][says.error], says.retry_after)
+        elif says.error == "html":
+            self._send(200, "<html>Sign in to the proxy</html>")
         elif says.error != "hang up":
             self._send(200, REPLIES[wire](says, request.body.get("model", MODELS["gemini"])))
 
@@ -177,9 +184,9 @@ class Handler(BaseHTTPRequestHandler):
         return self.path.startswith("/lab/") or given.removeprefix("Bearer ") == KEY
 
     def _send(self, status, body, retry_after=None):
-        encoded = json.dumps(body).encode()
+        encoded = (body if isinstance(body, str) else json.dumps(body)).encode()
         self.send_response(status)
-        self.send_header("content-type", "application/json")
+        self.send_header("content-type", "text/html" if isinstance(body, str) else "application/json")
         self.send_header("content-length", len(encoded))
         if retry_after:
             self.send_header("retry-after", retry_after)

@@ -125,7 +125,7 @@ def test_an_owner_steers_a_document(page, api):
 
     button(page, "Delete").click()
     expect(button(page, "Cancel")).to_be_focused()
-    button(page, "Delete for good").click()
+    button(page, "Move to the trash").click()
     expect(page.get_by_role("heading", name="No documents yet")).to_be_visible()
 
 

@@ -1,10 +1,18 @@
+import asyncio
 import json
+import os
+import signal
+import subprocess
+import threading
+from dataclasses import replace
 
 import pytest
 
 from inkloop.cli.inputs import gather
+from inkloop.store import images
 from tests import scans
-from tests.api import Api
+from tests.api import Api, eventually
+from tests.processes import COMMAND
 from tests.servers import free_port
 
 
@@ -48,8 +56,52 @@ def test_each_command_does_its_work(client, tmp_path):
     client.run("export", document, "-o", tmp_path / "out.dat", "--format", "json")
     assert len(json.loads((tmp_path / "out.dat").read_bytes())["pages"]) == 7
     assert "scan" in client.run("list")
-    client.run("delete", document)
+    client.run("remove-pages", document, 2)
+    assert "trash restore" in client.attempt("delete", document).stderr
     assert client.json("list") == []
+    client.run("trash", "restore", *(item["id"] for item in client.json("trash", "list")))
+    assert client.run("page", document, 2) == "Waſſer\nzwei\n"
+    client.run("delete", document, "--forever")
+    assert client.json("trash", "list") == []
+
+
+def test_a_file_that_a_document_was_made_from_is_never_replaced(client, tmp_path):
+    files = {"scans.pdf": scans.pdf(1), "1.jpg": scans.encoded(1)}
+    pdf, jpeg = write(tmp_path, files)
+    (link := tmp_path / "link.pdf").symlink_to(pdf)
+    document = client.run("add", pdf, jpeg, "--title", "scans").strip()
+    for words in (("export", document, "-o", link), ("page", document, 1, "--image", jpeg)):
+        assert "was made from" in client.refusal(*words, "--yes")
+    assert "was made from" in client.attempt("export", document, "-o", tmp_path, "--format", "pdf").stderr
+    assert (pdf.read_bytes(), jpeg.read_bytes()) == tuple(files.values())
+
+
+@pytest.mark.parametrize(("answer", "is_kept"), [("n", True), ("y", False)])
+def test_on_a_terminal_another_file_is_asked_about(client, small, workspace, tmp_path, answer, is_kept):
+    document = Api(replace(small.server, workspace=workspace)).add(1)
+    (notes,) = write(tmp_path, {"notes.txt": b"my notes"})
+    ours, theirs = os.openpty()
+    os.write(ours, f"{answer}\n".encode())
+    command = [*COMMAND, "export", document.id, "-o", notes]
+    subprocess.run(command, env=client.environment, stdin=theirs, stderr=theirs, timeout=60)
+    assert b"Replace" in os.read(ours, 1000)
+    assert (notes.read_bytes() == b"my notes") == is_kept
+
+
+def test_ctrl_c_in_add_gives_the_id_of_a_document_that_goes_on(client, small, workspace, tmp_path, monkeypatch):
+    go_on, put, api = threading.Event(), images.put, Api(replace(small.server, workspace=workspace))
+
+    async def held(*arguments):
+        await asyncio.to_thread(go_on.wait, 60)
+        await put(*arguments)
+
+    monkeypatch.setattr(images, "put", held)
+    adding = client.start("add", *write(tmp_path, {"scan.pdf": scans.pdf(1)}))
+    (document,) = eventually(lambda: [found for found in api.call("ListDocuments").documents if found.splitting])
+    adding.send_signal(signal.SIGINT)
+    printed = adding.stdout.read()
+    go_on.set()
+    assert (printed, adding.wait()) == (f"{document.id}\n", 130)
 
 
 @pytest.mark.parametrize(

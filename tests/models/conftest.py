@@ -27,7 +27,7 @@ def provider(stand_in, deployment):
     stand_in.reset()
     yield stand_in
     stand_in.open.set()
-    deployment.execute(update(EngineState).values(held_until=0))
+    deployment.execute(update(EngineState).values(held_until=0, failed_at=None))
 
 
 @pytest.fixture(scope="package")
@@ -57,6 +57,8 @@ def settings(stand_in, ocr, slots):
         "by-output": lab | {"usd_per_million_tokens": {"input": 0, "output": 10}},
         "capped": lab | paid | {"max_concurrency": 3},
         "impatient": lab | paid | {"timeout_seconds": 0.3},
+        "hanging": lab | paid | {"timeout_seconds": 0.3},
+        "blind": lab | paid,
         "off": lab | paid | {"url": f"http://127.0.0.1:{stand_in.idle_port}/lab/v1"},
         "second": engines["gemini"],
         "unpriced": lab,

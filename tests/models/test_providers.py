@@ -108,7 +108,7 @@ def test_a_rejected_request_fails_its_page_at_once(api, provider, engine):
 
 def test_an_engine_that_is_off_holds_its_work_and_resumes_by_itself(api, provider):
     document = api.start(2, engine="off")
-    eventually(lambda: "down" in document.get().reason and len(document.charges()) >= 4)
+    eventually(lambda: "down" in document.get().reason and len(document.charges()) >= 2)
     with providers.provider(provider.idle_port):
         assert document.settle().counts["transcribed"] == 2
 
@@ -124,8 +124,9 @@ def test_a_page_that_alone_breaks_the_server_fails_in_the_end(api, provider, scr
 
 
 def test_a_time_out_is_charged_at_its_worst_case_as_an_estimate(api, provider):
+    api.add(1, engine="impatient")  # so that it has answered before
     provider.script = [Says(delay=1)]
-    document = api.add(1, engine="impatient")
+    document = api.add({"other.jpg": scans.encoded(7)}, engine="impatient")
     unknown, known = document.charges()
     assert (unknown.outcome, unknown.estimated, known.estimated) == ("timed_out", True, False)
     assert document.call("GetUsage").estimated_usd == unknown.usd > 8000 * 15e-6

@@ -96,3 +96,13 @@ def test_pages_move_with_their_text(api):
     for count, to in ((2, 5), (6, 1), (1, 0)):
         with pytest.raises(BadInput):
             document.call("MovePages", 1, count=count, to=to)
+
+
+def test_the_rest_is_read_whatever_is_turned_or_split_meanwhile(api):
+    document = api.add(9)
+    document.call("PauseDocument")
+    document.call("TranscribeRest")
+    document.call("RotatePage", 7, degrees=90)
+    document.call("SplitPage", 8, gutter=0.5)
+    document.call("ResumeDocument")
+    assert document.settle().counts["transcribed"] == 10

@@ -126,3 +126,18 @@ def test_the_curve_and_the_guide_follow_the_verified_pages(api, script):
     assert curve == [(2, 0, 4, 3), (1, 2, 6, 8)]
     guide = document.call("GetGuide")
     assert (list(guide.characters), "debit" in guide.record_schema) == (["ſ"], True)
+
+
+@pytest.mark.parametrize("between", ["SkipPage", None])
+def test_a_reopened_page_needs_a_second_person_even_after_a_skip(api, between):
+    document = api.add(1)
+    hers = document.seen_by(api.member("anna"))
+    hers.confirm(1, "her text")
+    document.call("ReopenPages", person="anna")
+    if between:
+        hers.call(between, 1)
+    with pytest.raises(WrongState):
+        hers.call("ConfirmLines", 1, lines=[{"text": "her text"}])
+    page = hers.confirm(1, "her text")
+    assert (page.verified, page.proposed_by) == (False, "anna")
+    assert document.confirm(1, "her text").verified

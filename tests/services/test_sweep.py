@@ -1,10 +1,13 @@
 import time
 
 import pytest
+from sqlalchemy import select, update
 
 from inkloop.core.errors import NotFound
 from inkloop.documents.sweep import DAY, sweep
+from inkloop.store.tables import Export, Task
 from tests import scans
+from tests.api import eventually
 
 
 def test_the_sweep_removes_abandoned_drafts_and_orphans_and_nothing_else(api, deployment, workspace):
@@ -33,3 +36,25 @@ def test_the_sweep_removes_abandoned_drafts_and_orphans_and_nothing_else(api, de
     assert [key for key in left if old_image in key or "lost" in key] == []
     assert sum("/sources/" in key for key in left) == sum("/images/" in key for key in left) == 2
     assert document.call("GetPage", 2).reading.lines
+
+
+def test_one_documents_error_does_not_end_the_sweep(api, deployment, workspace, monkeypatch):
+    documents, listed, tried = [api.add(1), api.add(1)], deployment.store.blobs.listed, []
+
+    async def failing(prefix):
+        if prefix.startswith(workspace):
+            tried.append(prefix)
+            raise RuntimeError
+        return await listed(prefix)
+
+    monkeypatch.setattr(deployment.store.blobs, "listed", failing)
+    deployment.run(sweep(deployment.store, time.time()))
+    assert set(tried) == {f"{workspace}/{document.id}/" for document in documents}
+
+
+def test_the_sweep_brings_a_distant_task_into_view_when_its_time_nears(api, deployment):
+    document = api.add(1)
+    document.export("txt")
+    deployment.execute(update(Task).filter_by(document_id=document.id).values(due_at=0))
+    deployment.run(sweep(deployment.store, time.time()))
+    eventually(lambda: not deployment.rows(select(Export).filter_by(document_id=document.id)))

@@ -1,14 +1,17 @@
+import asyncio
 import sqlite3
 import threading
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import nats.js.errors
 import pytest
 from sqlalchemy import select, update
 
+from inkloop import documents
 from inkloop.config import Config
-from inkloop.core.errors import Unavailable
+from inkloop.core.errors import BadInput, Unavailable
 from inkloop.launch.background import in_background
 from inkloop.store.tables import Reading, Task
 from inkloop.tasks.claims import claim as claim_tasks
@@ -123,3 +126,42 @@ def test_a_stopping_worker_finishes_its_page_or_hands_it_back(tmp_path, stop_sec
     with closing(sqlite3.connect(tmp_path / "inkloop.db")) as records:
         assert records.execute("SELECT claim, attempts FROM tasks").fetchall() == tasks_left
         assert records.execute("SELECT count(*) FROM readings").fetchone() == (1 - len(tasks_left),)
+
+
+def test_an_outage_is_explained_while_it_lasts(api, script):
+    script.faults[1] = [Unavailable("The scanner's share is away.")]
+    document = api.start(1)
+    assert eventually(lambda: document.get().reason).startswith("The scanner's share is away.")
+    assert document.settle().reason == ""
+
+
+def test_a_lease_is_renewed_while_its_document_is_locked(large, workspace, script):
+    Api(large.server).call("CreateWorkspace", name=workspace)
+    script.held.add(1)
+    document = Api(replace(large.server, workspace=workspace)).start(1)
+    eventually(lambda: script.started and not document.get().splitting)
+    lease = select(Task.due_at).filter_by(document_id=document.id)
+
+    async def renewed_under_the_lock():
+        async with documents.change(large.store, document.id, None) as change:
+            first = await change.session.scalar(lease)
+            while await change.session.scalar(lease) == first:
+                await asyncio.sleep(0.05)
+        return True
+
+    assert large.run(renewed_under_the_lock())
+
+
+def test_a_failed_refit_keeps_the_last_hand_and_says_so_unless_text_was_taken_back(api, script):
+    document = api.add(3)
+    document.confirm(1, "first")
+    assert document.text(3) == "page 3\nfirst"
+    script.faults["refit"] = [BadInput("It ran out of ink.")]
+    document.confirm(2, "second")
+    assert document.text(3) == "page 3\nfirst"
+    assert "It ran out of ink." in document.get().learning_failure
+    script.faults["refit"] = [BadInput("It ran out of ink.")]
+    document.call("UndoPage", 1)
+    assert document.text(3) == "page 3"
+    document.confirm(1, "again")
+    assert (document.text(3), document.get().learning_failure) == ("page 3\nagain\nsecond", "")

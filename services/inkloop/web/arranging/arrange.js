@@ -1,4 +1,4 @@
-// The Pages screen: turning, moving and splitting a run of pages.
+// The Pages screen: turning, moving, splitting and removing a run of pages.
 
 import { get, post } from "../api.js";
 import { h } from "../dom.js";
@@ -7,7 +7,7 @@ import { askToMove, askToSplit } from "./arrange-dialogs.js";
 import { addLink, documentHeading } from "../documents/document-parts.js";
 import { keepFresh } from "../screens/live.js";
 import { PageGrid } from "./page-grid.js";
-import { action, notify, notifyFailure, row } from "../screens/parts.js";
+import { action, ask, notify, notifyFailure, row } from "../screens/parts.js";
 import { isOwner, mayVerify } from "../screens/roles.js";
 import { counted, number, runName } from "../screens/wording.js";
 
@@ -100,6 +100,22 @@ export async function arrange({ me, documentId, signal }) {
     askToSplit(pages, (fields) => change(() => editEach(pages, "split", fields, "split")));
   }
 
+  async function askToRemove() {
+    await queue;
+    const { run } = grid;
+    const ids = (await seen(run)).map((page) => page.id);
+    const body = "The pages after it move up. You can restore it from the trash for 30 days, with its text.";
+    ask({ title: `Remove ${runName(run).toLowerCase()}?`, body, verb: "Move to the trash", danger: true }, async () =>
+      change(async () => {
+        for (let end = ids.length; end > 0; end -= 200) {
+          await post(`${path}/remove-pages`, { pages: ids.slice(Math.max(end - 200, 0), end) });
+        }
+        grid.select(Math.min(run[0], grid.count - ids.length));
+        notify(`${counted(ids.length, "page")} moved to the trash.`);
+      }),
+    );
+  }
+
   /** @param {number[]} run @param {number} to */
   async function move([first, last], to) {
     if (to === first) return;
@@ -131,6 +147,7 @@ export async function arrange({ me, documentId, signal }) {
   const ordering = [
     action("Move", () => askToMove(grid.run, grid.count, (run, to) => change(() => move(run, to)))),
     action("Split", split),
+    action("Remove", askToRemove),
     addLink(doc),
   ];
   const buttons = row(mayVerify(me) && turning, isOwner(me) && ordering);

@@ -21,8 +21,17 @@ const STATES = {
 
 /** @param {Document} doc */
 export function stateBadge(doc) {
-  const [name, tone] = STATES[doc.state] ?? [doc.state, "accent"];
+  const [name, tone] = stateOf(doc);
   return h("span", { class: `pill tone-${tone}` }, name);
+}
+
+/** @param {Document} doc @returns {[name: string, tone: string]} */
+function stateOf(doc) {
+  const { failed, pending, queued, transcribing } = doc.counts;
+  if (doc.state === "done" && failed === doc.pages) return ["Every page failed", "danger"];
+  if (doc.state === "done" && failed) return [`${counted(failed, "page")} failed`, "warn"];
+  if (doc.state === "ready" && !(pending + queued + transcribing)) return ["Read, not verified", "accent"];
+  return STATES[doc.state] ?? [doc.state, "accent"];
 }
 
 /** @param {Document} doc */

@@ -61,7 +61,7 @@ export async function overview({ me, documentId, signal }) {
     people.show(progress.people);
     exports.show(hasPages(doc));
     catalogue.show([doc.title, doc.catalogue]);
-    settings.show([doc.title, doc.budget_usd, doc.require_approval, doc.preset, doc.preset_version]);
+    settings.show([doc.title, doc.budget_usd, doc.require_approval, doc.preset, doc.preset_version, doc.renamed_fields]);
     return doc;
   }
 

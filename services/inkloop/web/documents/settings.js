@@ -90,6 +90,7 @@ export function settingsPanel(doc, newest, refresh) {
         "Its preset has a newer version.",
         action(`Move to version ${newest}`, () => askToMove(doc, newest, refresh)),
       ),
+    renamedFields(doc, refresh),
     h("label", { class: "tick" }, approval, h("span", null, "Require a second person’s approval", meaning)),
     row(
       action("Change the budget", () => askBudget(doc, refresh)),
@@ -109,6 +110,19 @@ function askToMove(doc, version, refresh) {
     await post(`/documents/${doc.id}/preset`, { version });
     await refresh();
     notify(`The document now follows version ${version}.`);
+  });
+}
+
+/**
+ * A rename is a guess, so it is shown and can be taken back.
+ * @param {Document} doc
+ * @param {Refresh} refresh
+ */
+function renamedFields(doc, refresh) {
+  return Object.entries(doc.renamed_fields).map(([old, now]) => {
+    const apart = { version: doc.preset_version, renamed_fields: { [old]: "" } };
+    const keepApart = () => post(`/documents/${doc.id}/preset`, apart).then(refresh);
+    return row(`Values of “${old}” show under “${now}”.`, action(`Keep “${old}” apart`, keepApart));
   });
 }
 
@@ -133,11 +147,13 @@ export function askBudget(doc, refresh) {
  * @param {string} next where to go afterwards
  */
 export function askToDelete(doc, next) {
-  const body = "Its scans, its verified text and all that it taught are removed. This cannot be undone.";
-  ask({ title: `Delete “${doc.title}”?`, body, verb: "Delete for good", danger: true }, async () => {
-    await remove(`/documents/${doc.id}`);
+  const body = doc.pages
+    ? "It leaves the lists and search, and stops teaching. You can restore it from the trash for 30 days."
+    : "It has no pages, so it does not go to the trash.";
+  ask({ title: `Delete “${doc.title}”?`, body, verb: doc.pages ? "Move to the trash" : "Delete", danger: true }, async () => {
+    const { in_trash } = await remove(`/documents/${doc.id}`);
     navigate(next, { replace: true });
-    notify(`“${doc.title}” is deleted.`);
+    notify(`“${doc.title}” is ${in_trash ? "in the trash" : "deleted"}.`);
   });
 }
 

@@ -26,6 +26,7 @@ export function statusPanel(doc, me, refresh) {
     h("div", { class: "row apart" }, h("h2", null, hasPages(doc) ? progressText(doc) : "No pages"), stateBadge(doc)),
     hasPages(doc) && [progressBar(doc), h("ul", { class: "share-legend" }, legend)],
     doc.reason && h("p", { class: "reason" }, doc.reason),
+    doc.learning_failure && h("p", { class: "reason" }, doc.learning_failure),
     h("p", null, explanation(doc, me)),
     actions.length > 0 && row(actions),
   );
@@ -50,9 +51,11 @@ function explanation(doc, me) {
     case "budget_stop":
       return `It has spent ${dollars(doc.spent_usd)} of ${dollars(doc.budget_usd)}. ${who} can raise the budget to go on.`;
     case "done":
-      return "Every page is closed, and the text is ready to export.";
+      if (!doc.counts.failed) return "Every page is verified, skipped or blank. The text is ready to export.";
+      return `${counted(doc.counts.failed, "page")} could not be read, and an export has no text there. ${who} can try again.`;
     default:
       if (reading) return `Reading ${counted(reading, "page")}.`;
+      if (!doc.counts.pending) return "The machine has read all that it can. What is left is to verify its text.";
       return "Pages are read just ahead of whoever verifies, so that each gains from the corrections before it.";
   }
 }

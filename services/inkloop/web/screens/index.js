@@ -14,6 +14,7 @@ import { join, linkRefusal, signIn } from "../accounts/entrance.js";
 import { lexicon } from "../documents/lexicon.js";
 import { newDocument } from "../adding/new-document.js";
 import { overview } from "../documents/overview.js";
+import { trash } from "../documents/trash.js";
 import { notify } from "./parts.js";
 import { people } from "../accounts/people.js";
 import { isOwner } from "./roles.js";
@@ -30,6 +31,7 @@ const SCREENS = {
   "/": documentList,
   "/new": newDocument,
   "/search": search,
+  "/trash": trash,
   "/people": people,
   "/account": account,
   "/benchmarks": benchmarks,
@@ -42,7 +44,7 @@ const SCREENS = {
   "/documents/ID/lexicon": lexicon,
 };
 /** @type {unknown[]} */
-const FOR_OWNERS = [newDocument, addPages, people];
+const FOR_OWNERS = [newDocument, addPages, people, trash];
 
 /**
  * @param {HTMLElement} root
@@ -111,7 +113,7 @@ function entrance() {
 /** @param {Caller} me */
 function header(me) {
   const [, section] = location.pathname.split("/");
-  const here = ["new", "documents"].includes(section) ? "/" : `/${section}`;
+  const here = ["new", "documents", "trash"].includes(section) ? "/" : `/${section}`;
   /** @type {(href: string, ...text: Child[]) => HTMLElement} */
   const link = (href, ...text) => h("a", { href, "aria-current": href === here ? "page" : null }, ...text);
   return h(

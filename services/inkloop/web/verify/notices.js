@@ -47,11 +47,12 @@ function* aboutUnsent(openPage) {
 
 /** @param {OpenPage} openPage @returns {Generator<Notice>} */
 function* aboutDocument({ pages }) {
-  const { state, reason } = pages.document;
+  const { state, reason, learning_failure } = pages.document;
+  if (learning_failure) yield { tone: "warn", text: learning_failure };
   const owner = ["owner", "admin"].includes(pages.me.role);
   const ask = owner ? "" : " An owner can change that.";
   if (state === "paused") {
-    yield { tone: "warn", text: `Reading is paused.${ask}`, offers: owner ? [["resume", "Resume"]] : [] };
+    yield { tone: "warn", text: ["Reading is paused.", reason, ask.trim()].filter(Boolean).join(" "), offers: owner ? [["resume", "Resume"]] : [] };
   } else if (state === "budget_stop") {
     const text = `${reason || "Reading stopped at the budget."}${ask}`;
     yield { tone: "warn", text, offers: owner ? [["overview", "Raise the budget"]] : [] };
