@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import event, func, select
 
+from inkloop.core.roles import Role
 from inkloop.documents import schedule
 from inkloop.rpc.access import _caller
 from inkloop.store.tables import Document, Task
@@ -17,11 +18,11 @@ def deployment(small):
 
 @contextmanager
 def statements(deployment):
-    """Those of calls, and not of the workers that look for tasks meanwhile."""
+    """Those of the test's own calls, and not of the workers."""
     seen, database = [], deployment.store.database
 
     def note(connection, cursor, statement, *_):
-        if _caller.get(None):
+        if (who := _caller.get(None)) and who.role == Role.ADMIN:
             seen.append(statement)
 
     for engine in (database.reader, database.writer):

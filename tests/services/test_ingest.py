@@ -179,6 +179,7 @@ def test_deleting_leaves_no_row_and_no_blob(api, deployment, script, workspace):
     eventually(lambda: not deployment.blob_keys(prefix))
 
     api.http("PUT", document.uploads[0].url, content=b"a late upload").raise_for_status()
+    deployment.execute(update(Document).filter_by(id=document.id).values(trashed_at=1))
     deployment.execute(update(Task).filter_by(document_id=document.id).values(due_at=time.time()))
     eventually(lambda: not deployment.rows(select(Document).filter_by(id=document.id)))
     assert deployment.blob_keys(prefix) == []

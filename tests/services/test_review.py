@@ -135,9 +135,9 @@ def test_a_reopened_page_needs_a_second_person_even_after_a_skip(api, between):
     hers.confirm(1, "her text")
     document.call("ReopenPages", person="anna")
     if between:
-        hers.call(between, 1)
+        hers.call(between, 1, base_revision=2)
     with pytest.raises(WrongState):
         hers.call("ConfirmLines", 1, lines=[{"text": "her text"}])
-    page = hers.confirm(1, "her text")
+    page = hers.confirm(1, "her text", base_revision=3 if between else 2)
     assert (page.verified, page.proposed_by) == (False, "anna")
     assert document.confirm(1, "her text").verified

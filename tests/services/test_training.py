@@ -89,7 +89,7 @@ def test_a_document_that_is_like_another_reads_with_its_recogniser_until_that_is
     teacher = trained(api)
     follower = api.add(1, like=teacher.id)
     assert follower.call("GetTraining").in_use
-    teacher.call("DeleteDocument")
+    teacher.call("DeleteDocument", forever=True)
     assert not follower.call("GetTraining").in_use
     follower.settle()
     assert weights(deployment, workspace, follower) == weights(deployment, workspace, teacher) == []

@@ -67,7 +67,6 @@ async def confirm_lines(decision: Decision, lines: Sequence[dict[str, Any]], rea
     await revisions.append(decision, revision)
     await revisions.let_stand(decision.change, decision.page, revision)
     await cursors.hold(decision.change, decision.author, decision.page, reading_id)
-    await schedule.advance(decision.change)
 
 
 async def skip(decision: Decision) -> None:
@@ -94,7 +93,6 @@ async def _decide(decision: Decision, revision: Revision) -> None:
     await schedule.cancel_queued(decision.change, decision.page)
     await revisions.let_stand(decision.change, decision.page, revision)
     await cursors.move(decision.change, decision.author, decision.page.number + 1)
-    await schedule.advance(decision.change)
 
 
 def _revision(
