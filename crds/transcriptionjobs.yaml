@@ -119,8 +119,8 @@ spec:
                       maxLength: 64
                     secretRef: &secretRef
                       description: >-
-                        A Secret in the job's namespace, with the keys accessKeyId and secretAccessKey for S3, or
-                        authorization (the header's whole value) for a URL.
+                        A Secret in the job's namespace that has the label inkloop.dev/credentials=true, with the keys
+                        accessKeyId and secretAccessKey for S3, or authorization (the header's whole value) for a URL.
                       type: object
                       required: [name]
                       properties:

@@ -1,5 +1,6 @@
 # Every PDF and subfolder under a prefix, read with nobody watching, and written back to the bucket.
 #   kubectl create secret generic archive --from-literal=accessKeyId=... --from-literal=secretAccessKey=...
+#   kubectl label secret archive inkloop.dev/credentials=true
 apiVersion: inkloop.dev/v1alpha1
 kind: TranscriptionJob
 metadata:

@@ -12,6 +12,8 @@ from kubernetes.config import ConfigException, load_incluster_config, load_kube_
 from inkloop.core.errors import BadInput, NotFound
 from inkloop_operator.job import GROUP, KIND, PLURAL, VERSION, Job, Metadata, Status
 
+SECRET_LABEL = f"{GROUP}/credentials"
+
 LIMITED: dict[str, Any] = {"_request_timeout": 30}  # the client would wait for ever
 MERGE: dict[str, Any] = {**LIMITED, "_content_type": "application/merge-patch+json"}
 EDITS: dict[str, Any] = {**LIMITED, "_content_type": "application/json-patch+json"}
@@ -76,11 +78,18 @@ class Cluster:
     def secret(self, job: Metadata, name: str, *keys: str) -> list[str]:
         """Takes the job, so that no caller can name another namespace."""
         try:
-            data = self.core.read_namespaced_secret(name, job.namespace, **LIMITED).data or {}
+            secret = self.core.read_namespaced_secret(name, job.namespace, **LIMITED)
         except ApiException as error:
             if error.status == HTTPStatus.NOT_FOUND:
                 raise NotFound(f"There is no Secret {name} in the namespace {job.namespace}. Create it.") from None
             raise
+        # A job sends the values to a host that its author chooses, who may have no right to read them.
+        if (secret.metadata.labels or {}).get(SECRET_LABEL) != "true":
+            raise BadInput(
+                f"The Secret {name} is not labelled for inkloop. If every job in the namespace may use it, run: "
+                f"kubectl --namespace {job.namespace} label secret {name} {SECRET_LABEL}=true"
+            )
+        data = secret.data or {}
         values = [b64decode(data.get(key, "")).decode(errors="replace").strip() for key in keys]
         for key, value in zip(keys, values, strict=True):
             # An HTTP library would quote a malformed value in its error.

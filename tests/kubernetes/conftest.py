@@ -67,10 +67,12 @@ def new_job(plane, deployment, api, operator):
 
 @pytest.fixture
 def new_secret(plane):
-    def new_secret(data, namespace="archive", name=None):
-        secret = {"metadata": {"name": name or f"secret-{secrets.token_hex(4)}"}, "stringData": data}
+    def new_secret(data, namespace="archive", name=None, label="true"):
+        name = name or f"secret-{secrets.token_hex(4)}"
+        labels = {"inkloop.dev/credentials": label} if label else {}
+        secret = {"metadata": {"name": name, "labels": labels}, "stringData": data}
         plane.request("POST", f"/api/v1/namespaces/{namespace}/secrets", json=secret).raise_for_status()
-        return secret["metadata"]
+        return {"name": name}
 
     return new_secret
 

@@ -41,6 +41,25 @@ def test_only_a_secret_of_the_jobs_own_namespace_is_used(operator, new_job, new_
     assert "Bearer" not in shown
 
 
+def test_a_secret_is_sent_nowhere_until_it_is_labelled(plane, new_job, new_secret, site, pdf):
+    secret = new_secret({"authorization": "Bearer of another program"}, label=None)
+    job = new_job(source={"url": pdf(1)["url"], "secretRef": secret})
+    command = f"kubectl --namespace archive label secret {secret['name']} inkloop.dev/credentials=true"
+    assert job.says("Ready", "SourceUnusable")["message"].endswith(command)
+    assert site.seen == []
+    labelled = {"metadata": {"labels": {"inkloop.dev/credentials": "true"}}}
+    plane.patch(f"/api/v1/namespaces/archive/secrets/{secret['name']}", labelled).raise_for_status()
+    job.reaches("Verifying")
+
+
+def test_a_buckets_secret_needs_the_label_too(new_job, new_secret, folder, pdf):
+    secret = new_secret(folder.credentials, label="false")
+    reading = new_job(source={"s3": folder.place | {"prefix": folder.prefix}, "secretRef": secret})
+    writing = new_job(source=pdf(1), mode="unattended", export={"s3": folder.place | {"secretRef": secret}})
+    assert "not labelled" in reading.says("Ready", "SourceUnusable")["message"]
+    assert "not labelled" in writing.says("Complete", "ExportFailed")["message"]
+
+
 def test_a_job_reaches_only_its_namespaces_workspace(api, new_job, pdf):
     ours = new_job(source=pdf(1))
     twin = new_job("library", name=ours.name, source=pdf(1), deletionPolicy="Delete")
