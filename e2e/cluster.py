@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import shlex
 import subprocess
 import time
 from contextlib import contextmanager
@@ -52,6 +53,12 @@ class Release:
     def secret(self, component):
         data = self.get("secret", f"{RELEASE}-{component}")["data"]
         return {key: base64.b64decode(value).decode() for key, value in data.items()}
+
+    def sign_in_link(self):
+        """By the command that the chart's notes give."""
+        notes = run("helm", "get", "notes", RELEASE, "--namespace", self.namespace)
+        (command,) = [line for line in notes.splitlines() if "inkloop link --url" in line]
+        return run(*shlex.split(command)).strip()
 
     def pods(self, component):
         return self.get("pods", f"--selector=app.kubernetes.io/component={component}")["items"]

@@ -78,6 +78,7 @@ def test_a_job_with_l_30_and_h_9_gets_four_transcribers(release, store, pdf):
     release.apply(
         "v1", "Secret", "archive", stringData={"accessKeyId": keys["accessKey"], "secretAccessKey": keys["secretKey"]}
     )
+    release.kubectl("label", "secret", "archive", "inkloop.dev/credentials=true")
     # The chart's policies keep the operator from the bundled store, which here stands in for an archive's.
     s3, operator = ({"matchLabels": {"app.kubernetes.io/component": name}} for name in ("s3", "operator"))
     policy = {"podSelector": s3, "ingress": [{"from": [{"podSelector": operator}]}]}
@@ -114,7 +115,8 @@ def test_one_port_forward_serves_the_link_and_the_page_images(release):
         release.gateway() as address,
         httpx2.Client(base_url=f"http://{address}", follow_redirects=True, trust_env=False) as browser,
     ):
-        browser.get("/signin", params={"token": release.secret("tokens")["adminToken"]}).raise_for_status()
+        browser.get(release.sign_in_link().removeprefix("http://localhost:8750")).raise_for_status()
+        assert browser.get("/api/v1/me").json()["role"] == "admin"
         assert browser.get(link.removeprefix("http://localhost:8750")).status_code == 200
         assert browser.get(image).headers["content-type"].startswith("image/")
 

@@ -30,10 +30,9 @@ def started(log, *words, **variables):
             errors.write(run.stdout.read())
 
 
-def address_of(up):
-    """And its token. The sign-in link is for the person at the terminal, and is the one secret that is printed."""
+def url_of(up):
     link = next(line for line in up.stdout if line.startswith("Sign in: ")).split()[-1]
-    return link.split("/signin?token=")
+    return link.partition("/signin")[0]
 
 
 class Engine:

@@ -9,7 +9,7 @@ import pytest
 from inkloop.core.errors import BadInput, InkloopError, TooLarge
 from inkloop.rpc.address import Server
 from tests import scans
-from tests.access.program import address_of, started
+from tests.access.program import started, url_of
 from tests.api import Api
 
 MEMORY_BYTES = 1_500_000_000  # for each process, its threads' stacks included
@@ -21,7 +21,7 @@ def api(tmp_path_factory):
     folder = tmp_path_factory.mktemp("limits")
     with started(folder / "log", "up", "--port=0", "--data", folder / "data") as up:
         resource.prlimit(up.pid, resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-        yield Api(Server(*address_of(up)))
+        yield Api(Server(url_of(up), (folder / "data" / "token").read_text()))
 
 
 @pytest.fixture(scope="module")

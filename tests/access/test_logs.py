@@ -12,7 +12,7 @@ import tomli_w
 from inkloop.core.errors import InkloopError, NotSignedIn
 from inkloop.rpc.address import Server
 from tests import deployments, providers, scans, servers
-from tests.access.program import TEXT, address_of, started
+from tests.access.program import TEXT, started, url_of
 from tests.api import Api, eventually
 
 PASSWORD = f"password-{secrets.token_hex(4)}"
@@ -74,7 +74,7 @@ def provoke(api, break_database):
 
 def check(log, settings, *more):
     output = log.read_text()
-    for sign in ("RuntimeError", "ValidationError", "IntegrityError"):
+    for sign in ("RuntimeError", "ValidationError", "IntegrityError", "A wrong password for 'ann' came from 127.0.0.1"):
         assert sign in output, "the failure was not logged at all"
     for secret in (TEXT, PASSWORD, providers.KEY, settings["admin_token"], settings["service_token"], *more):
         assert [line for line in output.splitlines() if secret in line] == []
@@ -87,7 +87,7 @@ def test_one_process(tmp_path, settings):
 
     log = tmp_path / "log"
     with started(log, "up", "--port=0", "--data", tmp_path / "data", *configured(tmp_path, settings)) as up:
-        seen = provoke(Api(Server(*address_of(up))), break_database)
+        seen = provoke(Api(Server(url_of(up), settings["admin_token"])), break_database)
     check(log, settings, *seen)
 
 

@@ -19,7 +19,7 @@ TABLE = {
     "viewer verifier owner admin": """
         SignOut SwitchWorkspace ChangePassword CreateToken ListTokens RevokeTokens ListDocuments GetPage ListRevisions
         GetRun GetPrompt GetUsage ListCharges Search GetGuide GetLearningCurve ListWords ListWordPages ListPresets
-        GetPreset ListBenchmarks GetBenchmark GetTraining""",
+        GetPreset ListBenchmarks GetBenchmark GetTraining FindWorkspace""",
     "verifier owner admin": """
         OpenPage ConfirmPage ConfirmLines UpdatePage SkipPage UndoPage RereadPage RotatePage StrikeWord
         DismissSuggestion""",
@@ -29,7 +29,8 @@ TABLE = {
     "owner admin": """
         CreateInvitation ListMembers SetRole RemoveMember UpdateDocument SplitPage MovePages RereadPages ReopenPages
         GetProgress ListEngines ApplyPreset CheckPresets SetPreset CreateBenchmark FinishBenchmark DeleteBenchmark
-        TrainHand""",
+        TrainHand ListInvitations WithdrawInvitation ReinstateTokens""",
+    "admin": "CreateSignInLink",
     "admin operator": "CreateWorkspace GetDemand",
     "admin monitor": "GetMetrics",
     "service": "GetContext StreamLessons",

@@ -1,13 +1,18 @@
 """Invitations, roles, passwords, tokens and workspaces."""
 
+import re
 from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
 from inkloop.core.errors import NotSignedIn
+from inkloop.store.tables import Token
+from tests import scans
 from tests.api import Api
-from tests.browser.steps import button, overview
+from tests.browser.steps import button, choose_files, overview
+from tests.browser.verifying import Screen
 
 PASSWORD = "a long password"
 
@@ -129,6 +134,9 @@ def test_the_administrator_makes_a_workspace_and_resets_a_password(api, sign_in,
     api.call("AcceptInvitation", code=api.call("CreateInvitation", role="viewer").code, name=name, password=PASSWORD)
     page = sign_in(api.server.token)
     page.goto("/people")
+    page.get_by_label("Workspace name").fill(workspace)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("already. Choose another name.")).to_be_visible()
     page.get_by_label("Workspace name").fill(f"{workspace}-2")
     page.keyboard.press("Enter")
     page.get_by_role("heading", name=f"People in “{workspace}-2”").wait_for()
@@ -142,3 +150,95 @@ def test_the_administrator_makes_a_workspace_and_resets_a_password(api, sign_in,
     page.goto(page.get_by_label("Invitation link", exact=True).input_value())
     enter(page, name, "a new long password")
     expect(page.get_by_role("link", name="Account")).to_contain_text(name)
+
+
+@pytest.fixture
+def second(api, workspace):
+    """The administrator, in a second workspace."""
+    api.call("CreateWorkspace", name=f"{workspace}-2")
+    second = Api(replace(api.server, workspace=f"{workspace}-2"))
+    yield second
+    for document in list(second.listed("ListDocuments", "documents")):
+        second.call("DeleteDocument", document_id=document.id)
+
+
+def accept(api, name, role):
+    api.call("AcceptInvitation", code=api.call("CreateInvitation", role=role).code, name=name, password=PASSWORD)
+
+
+def test_a_tab_stays_in_the_workspace_that_it_shows(api, second, sign_in, workspace, name):
+    accept(second, name, "owner")
+    page = joined(sign_in, invitation(api, "owner"), name)
+    choose_files(page, {"a.pdf": scans.pdf(1)})
+    other_tab = page.context.new_page()
+    other_tab.goto("/account")
+    button(other_tab, f"Open {workspace}-2").click()
+    other_tab.get_by_role("heading", name="Documents", exact=True).wait_for()
+
+    button(page, "Upload and read").click()
+    page.wait_for_url("**/overview")
+    page.goto("/people")
+    button(page, "Make a link").click()
+    page.get_by_label("Invitation link", exact=True).wait_for()
+    for admin, made in ((api, 1), (second, 0)):
+        assert len(admin.call("ListDocuments").documents) == len(admin.call("ListInvitations").invitations) == made
+
+
+def test_a_link_into_another_of_ones_workspaces_opens(api, second, sign_in, workspace, name):
+    document = second.add(1, title="will\u202etxt.exe")
+    accept(second, name, "viewer")
+    page = joined(sign_in, invitation(api, "owner"), name)
+    overview(page, document)
+    expect(page.get_by_role("link", name="Account")).to_contain_text(f"{workspace}-2")
+    with page.expect_download() as download:
+        button(page, "Export").click()
+    assert "page 1" in download.value.path().read_text()
+    assert "\u202e" not in download.value.suggested_filename
+
+
+def test_a_confirmation_is_never_stored_as_whoever_signed_in_in_another_tab(api, sign_in, name):
+    document, vera = api.add(2), f"Véra {name}"
+    page = joined(sign_in, invitation(api, "verifier"), vera)
+    screen = Screen(page, document)
+    screen.go_offline()  # or a poll could bring up the dialog before the key
+    screen.press("Control+Enter")
+    paul = sign_in(api.member("Paul").server.token)
+    page.context.add_cookies(paul.context.cookies())  # as a sign-in in another tab does
+    page.context.set_offline(False)
+
+    page.get_by_role("dialog", name="Sign in again").wait_for()
+    assert not document.call("GetPage", 1).verified
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    assert screen.stored(1, "confirmed").verified_by == vera
+
+
+def test_an_invitation_is_listed_and_withdrawn(page, api, axe):
+    page.goto("/people")
+    button(page, "Make a link").click()
+    listed = page.get_by_role("region", name="Open invitations")
+    expect(listed.get_by_role("cell")).to_contain_text(["Joining as verifier", "owner"])
+    axe(page)
+    button(page, "Withdraw: Joining as verifier").click()
+    expect(listed).to_contain_text("No invitation is open.")
+    assert not api.call("ListInvitations").invitations
+
+
+def test_each_token_shows_its_role_and_maker_and_can_be_reinstated(page, api, deployment, workspace):
+    viewer = api.member("nightly", "viewer")
+    api.member("boss", "owner").member("nightly", "owner")
+    deployment.execute(update(Token).filter_by(workspace=workspace, role="viewer").values(suspended=True))
+    page.goto("/account")
+    rows = page.get_by_role("row").filter(has_text="nightly")
+    expect(rows).to_have_text([re.compile("suspended.*Viewer.*by admin"), re.compile("Owner.*by boss")])
+    button(page, "Reinstate the token of nightly").click()
+    expect(page.get_by_text("suspended")).to_have_count(0)
+    assert viewer.call("GetCaller").role == "viewer"
+
+
+def test_a_name_that_passes_for_another_is_refused(api, sign_in):
+    page = sign_in()
+    page.goto(invitation(api, "viewer"))
+    for lookalike, reason in (("ad\u200bmin", "invisible"), ("\u0430dmin", "looks like")):
+        enter(page, lookalike)
+        expect(page.get_by_role("alert")).to_contain_text(reason)

@@ -12,6 +12,7 @@ from inkloop import config
 from inkloop.core.ports import DEFAULT_PORTS
 from inkloop.core.presets import preset_file
 from inkloop.rpc.methods import SERVED_BY
+from inkloop_operator.cluster import SECRET_LABEL
 from tests.servers import program
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -25,7 +26,9 @@ EXTERNAL = EXISTING | {
 
 
 def helm(*arguments, values):
-    command = [program("helm"), *arguments, CHART, "--namespace=archive", "--kube-version=1.34.0", "--values=-"]
+    command = [program("helm"), *arguments, CHART, "--namespace=archive", "--values=-"]
+    if arguments[0] != "install":  # which has no such option
+        command.append("--kube-version=1.34.0")
     return subprocess.run(command, input=json.dumps(values), capture_output=True, text=True)
 
 
@@ -116,6 +119,15 @@ def test_no_job_can_use_the_charts_secrets(plain):
     keys = {key for secret in plain["Secret"].values() for key in secret["data"]}
     assert keys
     assert keys.isdisjoint({"accessKeyId", "secretAccessKey", "authorization"})
+    assert not [name for name, secret in plain["Secret"].items() if SECRET_LABEL in secret["metadata"]["labels"]]
+
+
+def test_the_notes_get_a_sign_in_link_from_a_pod_and_put_no_token_in_one(plain):
+    notes = helm("install", "ink", "--dry-run=client", values={}).stdout.partition("NOTES:")[2]
+    command = f"INKLOOP_SERVER=127.0.0.1:{DEFAULT_PORTS['ingest']} INKLOOP_TOKEN=$INKLOOP_ADMIN_TOKEN inkloop link"
+    assert f"exec deploy/ink-ingest -- sh -c '{command}" in notes
+    assert "INKLOOP_ADMIN_TOKEN" in [variable["name"] for variable in container(plain, "ingest")["env"]]
+    assert "token=" not in notes
 
 
 def test_with_existing_secrets_two_renders_are_identical():

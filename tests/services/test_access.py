@@ -7,6 +7,7 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from inkloop.cli.accounts import sign_in_link
 from inkloop.core.errors import NotSignedIn
 from inkloop.rpc.client import credentials
 from inkloop.rpc.methods import METHODS, path_of, request_type
@@ -42,3 +43,8 @@ def test_grpcurl_finds_and_makes_calls_by_reflection(deployment):
     assert "inkloop.v1.VerifyService" in grpcurl(deployment.server.token, "list").stdout
     assert '"role": "admin"' in grpcurl(deployment.server.token, "inkloop.v1.AccountService/GetCaller").stdout
     assert "Unauthenticated" in grpcurl("wrong", "list").stderr
+
+
+def test_ingest_gives_a_sign_in_link_at_its_own_port_as_the_charts_notes_expect(large):
+    direct = Api(replace(large.server, url=f"http://{large.config.addresses.ingest}"))
+    assert direct.http("GET", sign_in_link(direct, large.server.url)).headers["location"] == "/"

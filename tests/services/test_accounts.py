@@ -1,6 +1,3 @@
-import secrets
-from dataclasses import replace
-
 import httpx2
 import pytest
 from sqlalchemy import select, update
@@ -8,32 +5,12 @@ from sqlalchemy import select, update
 from inkloop.core.errors import BadInput, NotAllowed, NotFound, NotSignedIn, TooMany, WrongState
 from inkloop.store.tables import Account, Invitation, SignInTries, Token
 from tests.api import Api
-
-PASSWORD = "a long enough password"
+from tests.people import PASSWORD, as_token, assert_signed_out, join, new_name, sign_in
 
 
 @pytest.fixture
 def name():
-    return f"Reader {secrets.token_hex(3)}"
-
-
-def as_token(api, token):
-    return Api(replace(api.server, token=token, workspace=""))
-
-
-def join(api, name, role="verifier", password=PASSWORD, **invitation):
-    code = api.call("CreateInvitation", role=role, **invitation).code
-    return as_token(api, as_token(api, "").call("AcceptInvitation", code=code, name=name, password=password).token)
-
-
-def sign_in(api, **secret):
-    return as_token(api, as_token(api, "").call("SignIn", **secret).token)
-
-
-def assert_signed_out(*clients):
-    for client in clients:
-        with pytest.raises(NotSignedIn):
-            client.call("GetCaller")
+    return new_name()
 
 
 def test_an_invitation_makes_one_account_with_its_role(api, deployment, workspace, name):
@@ -95,12 +72,15 @@ def test_wrong_passwords_are_limited(api, deployment, name, exists):
 def test_a_new_password_ends_the_other_sessions(api, name):
     here = join(api, name, "owner")
     elsewhere = sign_in(api, name=name, password=PASSWORD)
+    token = here.call("CreateToken").token
+    by_token = sign_in(api, token=token)
     here.call("ChangePassword", password=PASSWORD, new_password="the second password")
-    assert_signed_out(elsewhere)
+    assert_signed_out(elsewhere, by_token)
+    by_token = sign_in(api, token=token)
     with pytest.raises(NotAllowed):
         here.call("CreateInvitation", reset_account=name)
     assert join(api, name, password="the third password", reset_account=name).call("GetCaller").role == "owner"
-    assert_signed_out(here)
+    assert_signed_out(here, by_token)
 
 
 def test_people_see_and_revoke_their_own_tokens_and_owners_all(api, name):
@@ -129,6 +109,120 @@ def test_roles_change_at_once_and_a_removed_member_is_out(api, name):
         api.call("AcceptInvitation", code=code, name="way back", password=PASSWORD)
     api.call("RemoveMember", member=name)
     assert_signed_out(person)
+
+
+def test_a_reset_changes_only_the_password(api, deployment, workspace, name):
+    join(api, name, "viewer")
+    in_default = Api(deployment.server)
+    me = join(in_default, name, "owner", "a new long password", reset_account=name).call("GetCaller")
+    assert (me.workspace, list(me.workspaces), me.role) == (workspace, [workspace], "viewer")
+
+
+def test_a_reset_link_ends_with_a_newer_one_a_new_password_or_the_membership(api, deployment, name):
+    def reset(admin=api):
+        return admin.call("CreateInvitation", reset_account=name).code
+
+    def assert_ended(code):
+        with pytest.raises(NotFound):
+            api.call("AcceptInvitation", code=code, name=name, password="a thief's password")
+
+    person = join(api, name)
+    older, newer = reset(), reset()
+    assert_ended(older)
+    person.call("ChangePassword", password=PASSWORD, new_password="the second password")
+    assert_ended(newer)
+    code = reset()
+    api.call("RemoveMember", member=name)
+    assert_ended(code)
+    with pytest.raises(NotAllowed, match="in no workspace"):
+        api.call("AcceptInvitation", code=reset(), name=name, password=PASSWORD)
+    assert not api.call("ListMembers").members
+
+
+def test_invitations_are_listed_and_withdrawn_in_their_own_workspace(api, deployment, name):
+    owner = join(api, name, "owner")
+    made, reset = owner.call("CreateInvitation", role="viewer"), api.call("CreateInvitation", reset_account=name)
+    listed = [(one.id, one.role, one.made_by, one.code) for one in api.call("ListInvitations").invitations]
+    assert listed == [(made.id, "viewer", name, ""), (reset.id, "", "admin", "")]
+    assert [one.id for one in owner.call("ListInvitations").invitations] == [made.id]
+    for outsider, invitation in ((Api(deployment.server), made), (owner, reset)):
+        with pytest.raises(NotFound):
+            outsider.call("WithdrawInvitation", id=invitation.id)
+    owner.call("WithdrawInvitation", id=made.id)
+    with pytest.raises(NotFound, match="withdrawn"):
+        api.call("AcceptInvitation", code=made.code, name="late", password=PASSWORD)
+
+
+def test_an_invitation_raises_a_members_role_and_never_lowers_it(api, name):
+    join(api, name, "viewer")
+    assert [join(api, name, role).call("GetCaller").role for role in ("owner", "verifier")] == ["owner", "owner"]
+
+
+def test_each_token_has_its_own_role_and_maker(api):
+    owner = api.member("olga", "owner")
+    first, second = api.member("backup", "viewer"), owner.member("backup", "owner")
+    child, browser = as_token(api, first.call("CreateToken").token), sign_in(api, token=first.server.token)
+    roles = [client.call("GetCaller").role for client in (first, second, child, browser)]
+    assert roles == ["viewer", "owner", "viewer", "viewer"]
+    listed = [(token.role, token.made_by) for token in api.call("ListTokens").tokens if token.member == "backup"]
+    assert listed == [("viewer", "admin"), ("owner", "olga"), ("viewer", "backup")]
+    assert {member.name: member.role for member in api.call("ListMembers").members}["backup"] == "owner"
+    first.call("RevokeTokens", member="backup")
+    assert second.call("GetCaller").role == "owner"
+
+
+def test_what_an_owner_handed_out_neither_outranks_nor_outlasts_them(api, name):
+    program = join(api, name, "owner").member("program", "owner")
+    descendant, browser = program.member("descendant", "owner"), sign_in(api, token=program.server.token)
+    unrelated = api.member("program", "owner")
+    descendant.call("CreateInvitation", role="owner")
+    api.call("SetRole", member=name, role="verifier")
+    assert {client.call("GetCaller").role for client in (program, descendant, browser)} == {"verifier"}
+    assert not api.call("ListInvitations").invitations
+    api.call("RemoveMember", member=name)
+    assert_signed_out(program, descendant, browser)
+    assert unrelated.call("GetCaller").role == "owner"
+
+
+def test_a_sign_in_link_works_once_and_briefly_and_is_no_token(api, deployment, workspace):
+    code, late = (api.call("CreateSignInLink").code for _ in range(2))
+    assert_signed_out(as_token(api, code))
+    me = sign_in(api, token=code).call("GetCaller")
+    assert (me.role, me.workspace) == ("admin", workspace)
+    deployment.execute(update(Token).filter_by(workspace=workspace).values(expires_at=Token.expires_at - 901))
+    for refused in (code, late):
+        with pytest.raises(NotSignedIn):
+            sign_in(api, token=refused)
+
+
+def test_a_session_acts_in_any_of_its_workspaces_but_only_as_its_person(api, deployment, workspace, name):
+    document = api.draft({})
+    join(api, name, "owner")
+    session = join(Api(deployment.server), name, "viewer")
+
+    def me(workspace, person):
+        cookie = f"inkloop{httpx2.URL(api.server.url).port}={session.server.token}"
+        headers = {"cookie": cookie, "inkloop-workspace": workspace, "inkloop-person": person}
+        return api.http("GET", "/api/v1/me", headers=headers)
+
+    assert [me(place, name).json()["role"] for place in (workspace, "default")] == ["owner", "viewer"]
+    assert [me(workspace, "V%C3%A9ra").status_code, me("elsewhere", name).status_code] == [401, 401]
+    assert session.call("FindWorkspace", id=document.id).name == workspace
+    with pytest.raises(NotFound):
+        as_token(api, session.call("CreateToken").token).call("FindWorkspace", id=document.id)
+
+
+def test_no_new_name_may_pass_for_another(api, workspace):
+    join(api, f"anna {workspace}")
+    api.member("Bepa")
+    lookalikes = ["ad\u200bmin", "admin\u200c", "adm\u0456n", "admin\u3164", "\u202enimda", "\u0412\u0435\u0440\u0430"]
+    for lookalike in (*lookalikes, f"\u0430nna {workspace}", f"\u0410NNA  {workspace}"):
+        with pytest.raises(BadInput, match=r"invisible|looks like"):
+            api.member(lookalike)
+    with pytest.raises(BadInput, match="looks like"):
+        join(api, f"\u0430nna {workspace}")
+    for fine in ("Анна", "Véra", "Vera", "علی\u200cرضا", "田中"):
+        assert api.member(fine).call("GetCaller").name == fine
 
 
 def test_the_cookie_is_a_session_that_other_sites_cannot_use(api):

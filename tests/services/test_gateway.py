@@ -77,3 +77,11 @@ def test_the_gateway_can_relay_to_a_store_that_clients_cannot_reach(postgres, na
         assert url.startswith("/blobs/")
         assert api.http("GET", url).content == scans.encoded(1)
         assert api.http("GET", url.replace("/images/", "/thumbnails/")).status_code == 403
+
+
+@pytest.mark.parametrize("deployment", ["large"], indirect=True)  # only S3 names the file
+def test_a_downloads_name_has_no_direction_characters(api):
+    document = api.add(1, title="will\u202etxt.exe")
+    export_id = document.call("CreateExport", format="txt").id
+    url = eventually(lambda: document.call("GetExport", export_id=export_id).url)
+    assert api.http("GET", url).headers["content-disposition"].endswith("willtxt.exe.txt")

@@ -1,33 +1,40 @@
-"""Passwords: argon2 hashes, and the limit on wrong tries."""
+"""Passwords: their argon2 hashes, checked so that no flood of guesses keeps a real sign-in waiting."""
 
 import asyncio
-import math
+import hmac
+import logging
 import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
-from sqlalchemy import delete
-from sqlalchemy.exc import IntegrityError
 
-from inkloop.core.errors import BadInput, TooMany
+from inkloop.accounts import tries
+from inkloop.accounts.names import account_key
+from inkloop.core.errors import BadInput
 from inkloop.core.text.typed import short
 from inkloop.store.database import Database
-from inkloop.store.tables import Account, SignInTries
+from inkloop.store.tables import Account
+
+log = logging.getLogger(__name__)
 
 SHORTEST = 10
-FREE_TRIES = 5
-FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 15, 900
-FORGET_SECONDS = 24 * 3600
 
 _hasher = PasswordHasher()
 _threads = ThreadPoolExecutor(2)  # each hash takes 64 MB
 
 
-def account_key(name: str) -> str:
-    return unicodedata.normalize("NFKC", short(name, "name")).strip().casefold()
+@dataclass(frozen=True)
+class Visitor:
+    """Whoever gives a password, as the gateway saw them."""
+
+    address: str
+    device_proofs: tuple[str, ...] = ()
+    signed_in: bool = False
 
 
 async def hashed(password: str) -> str:
@@ -36,40 +43,54 @@ async def hashed(password: str) -> str:
     return await asyncio.wrap_future(_threads.submit(_hasher.hash, unicodedata.normalize("NFKC", password)))
 
 
-async def check(database: Database, name: str, password: str) -> Account | None:
-    """An unknown name takes as long, and is limited in the same way, so that nothing tells which names exist."""
-    key = account_key(name)
-    await _count_try(database, key)
-    async with database.read() as session:
-        account = await session.get(Account, key)
-    if not await asyncio.wrap_future(_threads.submit(_matches, account, short(password, "password"))):
-        return None
-    async with database.write() as session:
-        await session.execute(delete(SignInTries).filter_by(key=key))
-    return account
+class Passwords:
+    def __init__(self, database: Database, secret: str) -> None:
+        self.database = database
+        self.secret = secret
+        self.turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self.hash_seconds: float | None = None
+
+    def device_proof(self, account: str) -> str:
+        """Kept by a browser that has signed in. It opens nothing, and only gives that browser a count of its own."""
+        return hmac.new(self.secret.encode(), f"device\n{account}".encode(), "sha256").hexdigest()[:32]
+
+    async def check(self, name: str, password: str, visitor: Visitor) -> Account | None:
+        """An unknown name takes as long, and is limited in the same way, so a try does not give it away."""
+        key, password = account_key(name), short(password, "password")
+        source = self._source(key, visitor)
+        counted = await tries.count(self.database, key, source)
+        async with self.database.read() as session:
+            account = await session.get(Account, key)
+        if not await self._matches(account, password, source):
+            # An unknown name is left out, since it may be a password that was typed in the wrong field.
+            log.warning("A wrong password for %s came from %s", repr(key) if account else "no account", visitor.address)
+            return None
+        await tries.forget(self.database, counted)
+        return account
+
+    def _source(self, account: str, visitor: Visitor) -> str:
+        if visitor.signed_in:
+            return tries.SIGNED_IN
+        proof = self.device_proof(account).encode()
+        known = any(hmac.compare_digest(proof, given.encode()) for given in visitor.device_proofs)
+        return tries.KNOWN_BROWSER if known else visitor.address
+
+    async def _matches(self, account: Account | None, password: str, source: str) -> bool:
+        """A source has one hash under way at a time, which leaves a thread for the others."""
+        async with self.turns.setdefault(source, asyncio.Lock()):
+            if account or self.hash_seconds is None:
+                started = time.monotonic()
+                matches = await asyncio.wrap_future(_threads.submit(_verify, account, password))
+                self.hash_seconds = time.monotonic() - started
+                return matches
+        await asyncio.sleep(self.hash_seconds)  # a made-up name takes the time of a hash, and none of its work
+        return False
 
 
-def _matches(account: Account | None, password: str) -> bool:
+def _verify(account: Account | None, password: str) -> bool:
     if account is None:
         _hasher.hash(password)
         return False
     with suppress(VerificationError):
         return _hasher.verify(account.password_hash, unicodedata.normalize("NFKC", password))
     return False
-
-
-async def _count_try(database: Database, key: str) -> None:
-    """Before the password is looked at, so that tries made all at once are counted too."""
-    now = time.time()
-    with suppress(IntegrityError):
-        async with database.write() as session:
-            await session.execute(delete(SignInTries).where(SignInTries.next_at < now - FORGET_SECONDS))
-            if await session.get(SignInTries, key) is None:
-                session.add(SignInTries(key=key, next_at=now))
-    async with database.write() as session:
-        if (tries := await session.get(SignInTries, key, with_for_update=True)) is None:
-            return  # the right password has just been given
-        if tries.count >= FREE_TRIES and now < tries.next_at:
-            raise TooMany(f"Too many wrong passwords. Try again in {math.ceil(tries.next_at - now)} seconds.")
-        tries.count += 1
-        tries.next_at = now + min(FIRST_WAIT_SECONDS * 2 ** min(tries.count - FREE_TRIES, 10), LONGEST_WAIT_SECONDS)

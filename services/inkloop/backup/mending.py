@@ -22,11 +22,13 @@ from inkloop.store.tables import (
     Document,
     EngineState,
     Export,
+    Invitation,
     Page,
     Reading,
     Source,
     StepResult,
     Task,
+    Token,
     Training,
 )
 from inkloop.store.wakers import LocalWaker
@@ -57,6 +59,7 @@ async def mend(session: AsyncSession, blobs: Blobs, gaps: Mapping[str, Any]) -> 
     await session.execute(update(Charge).where(Charge.open_until > 0).values(open_until=0))  # still at its worst case
     await session.execute(update(EngineState).values(held_until=0, held_seconds=0, reason=""))
     await _do_without_secrets(store, session)
+    await _close_ways_in(session)
     for document_id, found in gaps.items():
         if (document := await session.get(Document, document_id)) is None or document.deleted:
             continue  # a benchmark's copy, which went with its original
@@ -65,6 +68,13 @@ async def mend(session: AsyncSession, blobs: Blobs, gaps: Mapping[str, Any]) -> 
         else:
             async with documents.change(store, document_id, None) as change:
                 await _do_without(change, blobs, set(found["missing"]))
+
+
+async def _close_ways_in(session: AsyncSession) -> None:
+    """Any of them may have been revoked since the backup. An owner reinstates the tokens that are still wanted."""
+    await session.execute(delete(Invitation))
+    await session.execute(delete(Token).where(Token.expires_at.is_not(None)))
+    await session.execute(update(Token).values(suspended=True))
 
 
 async def _do_without_secrets(store: Store, session: AsyncSession) -> None:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 import click
 
+from inkloop.core.text.typed import INVISIBLE, REORDERING, plain_line
+
 Report = Callable[[str, float, float], None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -15,7 +17,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def one_line(text: str) -> str:
     """Titles and file names must not steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
+    return plain_line(text)
 
 
 def note(message: str) -> None:
@@ -23,13 +25,15 @@ def note(message: str) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2))
+    """What could steer a terminal is escaped, which leaves the value as it is."""
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    click.echo(re.sub(rf"[\x7f-\x9f\u2028\u2029{INVISIBLE}]", lambda found: f"\\u{ord(found[0]):04x}", text))
 
 
 def print_text(text: str) -> None:
     """Verbatim, except to a terminal, where control characters are made visible."""
     if sys.stdout.isatty():
-        text = re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
+        text = re.sub(rf"[\x00-\x08\x0b-\x1f\x7f-\x9f{REORDERING}]", "\N{REPLACEMENT CHARACTER}", text)
     sys.stdout.write(text + "\n")
 
 
@@ -51,4 +55,4 @@ def progress_bar(*, keep: bool = False) -> Iterator[Report]:
 
     with Progress(console=Console(stderr=True), transient=not keep, refresh_per_second=4) as bar:
         task = bar.add_task("Starting", total=None)
-        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+        yield lambda stage, done, total: bar.update(task, description=one_line(stage), completed=done, total=total)

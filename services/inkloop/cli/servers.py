@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from inkloop.cli import arguments
+from inkloop.cli.accounts import sign_in_link
 from inkloop.core.ports import DEFAULT_PORTS
 from inkloop.rpc.address import data_folder
 from inkloop.rpc.api_client import Client
@@ -22,7 +23,6 @@ PORT = click.IntRange(0, 65535)
 def up(data: Path | None, port: int, config_file: Path | None, sample: bool) -> None:
     """Run everything on this computer, and print a sign-in link."""
     import asyncio
-    from urllib.parse import quote
 
     from inkloop import config
     from inkloop.launch import local, process
@@ -37,7 +37,8 @@ def up(data: Path | None, port: int, config_file: Path | None, sample: bool) -> 
             click.echo(f"inkloop is running, with its data in {folder}. Ctrl+C stops it.")
             if folder != data_folder().resolve():
                 click.echo("Other inkloop commands find it when INKLOOP_DATA is set to that folder.")
-            click.echo(f"Sign in: {server.url}/signin?token={quote(server.token)}")
+            click.echo("This link works once, within 15 minutes. `inkloop link` prints a new one.")
+            click.echo(f"Sign in: {await asyncio.to_thread(sign_in_link, Client(server), server.url)}")
             process.settle()
             await stop.wait()
 

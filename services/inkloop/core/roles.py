@@ -16,7 +16,7 @@ class Role(StrEnum):
     MONITOR = "monitor"
 
 
-MEMBER_ROLES = (Role.OWNER, Role.VERIFIER, Role.VIEWER)
+MEMBER_ROLES = (Role.OWNER, Role.VERIFIER, Role.VIEWER)  # the highest comes first
 RESERVED_NAMES = set(Role) - set(MEMBER_ROLES)
 
 
@@ -28,3 +28,12 @@ class Caller:
     member_id: str | None = None
     session: str = ""  # its hash, if the token is a session's
     account: str = ""  # if that session began with a password
+    maker_ids: tuple[str, ...] = ()  # the members through whom the token came to be
+
+
+def highest(*roles: Role) -> Role:
+    return min(roles, key=MEMBER_ROLES.index)
+
+
+def lowest(*roles: Role) -> Role:
+    return max(roles, key=MEMBER_ROLES.index)

@@ -7,7 +7,7 @@ from inkloop import documents
 from inkloop.core import formats
 from inkloop.core.errors import NotAllowed, NotFound, WrongState
 from inkloop.core.states import VERIFIED, Ingest
-from inkloop.core.text.typed import short
+from inkloop.core.text.typed import plain_line, short
 from inkloop.rpc.access import Context, caller
 from inkloop.rpc.calls.call import MANAGERS
 from inkloop.runtime import safe_http
@@ -54,7 +54,7 @@ class ExportService(ExportServiceServicer):
         return self._message(document, export)
 
     def _message(self, document: Document, export: Export) -> pb.Export:
-        name = f"{document.title[:100]}.{formats.ENDINGS[export.format]}"
+        name = f"{plain_line(document.title)[:100]}.{formats.ENDINGS[export.format]}"
         return pb.Export(
             id=export.id,
             document_id=export.document_id,

@@ -55,7 +55,8 @@ def _endpoint(upstream: Upstream, name: str, verb: str, path: str) -> Any:
         if reply.DESCRIPTOR.name not in ("Session", "SignOutResponse"):
             return JSONResponse(to_json(reply))
         # Only the cookie gets the session's token, so no script can read it.
-        sign_in.set_session(http, response := JSONResponse({}), getattr(reply, "token", ""))
+        response = JSONResponse({})
+        sign_in.set_session(http, response, getattr(reply, "token", ""), getattr(reply, "device_proof", ""))
         return response
 
     in_path = re.findall(r"{(\w+)}", path)

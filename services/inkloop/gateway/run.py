@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from socket import SOMAXCONN
+from socket import socket as Socket
 from urllib.parse import urlsplit
 
 import httpx2
@@ -23,6 +25,12 @@ class HttpServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # the process stops its services itself, in order
+
+    async def startup(self, sockets: list[Socket] | None = None) -> None:
+        """asyncio takes one number for the kernel's queue and for what it accepts at once. Only the second is small."""
+        await super().startup(sockets)
+        for listening in sockets or ():
+            listening.listen(SOMAXCONN)
 
 
 @asynccontextmanager
@@ -47,16 +55,18 @@ async def running(config: Config, host: str, port: int, folder: FolderBlobs | No
             on_aws = store.netloc.endswith(".amazonaws.com")  # its signed URLs name the bucket in the host
             storage_origin = "https://*.amazonaws.com" if on_aws else f"{store.scheme}://{store.netloc}"
 
-        relayed = grpc_relay.services(upstream)
+        shared = one_port.Port()
+        relayed = grpc_relay.services(upstream, shared.grpc_clients)
         async with serving("127.0.0.1", 0, relayed, AccessInterceptor(upstream.identify, relayed)) as address:
             settings = uvicorn.Config(
                 app.build(upstream, blob_routes, storage_origin),
-                http=one_port.protocol(int(address.rpartition(":")[2])),
+                http=shared.protocol(int(address.rpartition(":")[2])),
+                backlog=shared.backlog,
                 ws="none",
                 lifespan="off",
                 log_config=None,
                 access_log=False,  # signed URLs and sign-in links are secrets
-                forwarded_allow_ips="*",  # believed only about whether the client used HTTPS
+                forwarded_allow_ips="*",  # believed only about HTTPS, and to count wrong passwords
                 timeout_graceful_shutdown=STOP_SECONDS,
             )
             server, url = HttpServer(settings), f"http://{join(host, socket.getsockname()[1])}"

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import quote
 
 import grpc
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 
 from inkloop.core.roles import Caller, Role
-from inkloop.rpc.client import CALL_SECONDS, Metadata, credentials, plain_errors
+from inkloop.rpc.client import CALL_SECONDS, PERSON, Metadata, credentials, plain_errors
 from inkloop.rpc.methods import METHODS, SERVED_BY, path_of, reply_type
 from inkloop.runtime import tracing
 from inkloop.v1 import accounts_pb2
@@ -33,6 +34,8 @@ class Upstream:
             )
         return reply_type(method).FromString(reply)
 
-    async def identify(self, token: str, workspace: str) -> Caller:
-        who = await self.call(accounts_pb2.GetCallerRequest(), credentials(token, workspace))
+    async def identify(self, token: str, workspace: str, person: str) -> Caller:
+        who = await self.call(
+            accounts_pb2.GetCallerRequest(), (*credentials(token, workspace), (PERSON, quote(person)))
+        )
         return Caller(who.name, Role(who.role), who.workspace)

@@ -1,6 +1,7 @@
 """Serves the web app: one page for all its addresses, and the links that need the server."""
 
 import mimetypes
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +35,15 @@ mimetypes.add_type("text/javascript", ".js")  # Windows' registry can say otherw
 def router(upstream: Upstream) -> APIRouter:
     routes = APIRouter(include_in_schema=False)
 
+    async def in_workspace_of(item_id: str, metadata: Metadata) -> Metadata:
+        """A link that a browser follows names no workspace, and may lead into any of the person's."""
+        named = dict(metadata)
+        if not named["inkloop-workspace"]:
+            with suppress(NotFound, NotAllowed):  # the call that follows says so in its own words
+                found = await upstream.call(accounts_pb2.FindWorkspaceRequest(id=item_id), metadata)
+                named["inkloop-workspace"] = found.name
+        return tuple(named.items())
+
     @routes.get("/signin")
     async def follow_link(request: Request, token: str = "") -> Response:
         if not token:
@@ -49,6 +59,7 @@ def router(upstream: Upstream) -> APIRouter:
     async def download(
         metadata: Annotated[Metadata, Depends(sign_in.signed_in)], document_id: str, export_id: str
     ) -> Response:
+        metadata = await in_workspace_of(document_id, metadata)
         asked = export_pb2.GetExportRequest(document_id=document_id, export_id=export_id)
         export = await upstream.call(asked, metadata)
         if not export.url:
@@ -59,6 +70,7 @@ def router(upstream: Upstream) -> APIRouter:
     async def benchmark_report(
         metadata: Annotated[Metadata, Depends(sign_in.signed_in)], benchmark_id: str
     ) -> Response:
+        metadata = await in_workspace_of(benchmark_id, metadata)
         benchmark = await upstream.call(benchmark_pb2.GetBenchmarkRequest(benchmark_id=benchmark_id), metadata)
         policy = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"
         return HTMLResponse(

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from contextvars import ContextVar
 from typing import Any
+from urllib.parse import unquote
 
 import grpc
 from google.protobuf.message import Message
@@ -14,12 +15,13 @@ from google.protobuf.message import Message
 from inkloop.core.errors import BadInput, InkloopError, NotAllowed, TimedOut
 from inkloop.core.roles import Caller
 from inkloop.rpc.calls import ALLOWED, WITHOUT_TOKEN
+from inkloop.rpc.client import PERSON
 from inkloop.runtime import logs
 
 log = logging.getLogger(__name__)
 
 Context = grpc.aio.ServicerContext[Any, Any]
-Identify = Callable[[str, str], Awaitable[Caller]]
+Identify = Callable[[str, str, str], Awaitable[Caller]]
 
 CALL_SECONDS = 120  # for callers who set no deadline
 
@@ -28,6 +30,10 @@ _caller: ContextVar[Caller] = ContextVar("caller")
 
 def caller() -> Caller:
     return _caller.get()
+
+
+def metadata_of(context: Context) -> dict[str, Any]:
+    return dict(tuple(context.invocation_metadata() or ()))
 
 
 class AccessInterceptor(grpc.aio.ServerInterceptor):
@@ -56,7 +62,7 @@ class AccessInterceptor(grpc.aio.ServerInterceptor):
 
     @asynccontextmanager
     async def _guard(self, name: str, request: object, context: Context) -> AsyncIterator[None]:
-        metadata: dict[str, Any] = dict(tuple(context.invocation_metadata() or ()))
+        metadata = metadata_of(context)
         named = {"document_id": getattr(request, "document_id", ""), "page": getattr(request, "page", "")}
         ids = {key: value for key, value in named.items() if re.fullmatch("[0-9a-f]{1,16}", value)}
         try:
@@ -75,7 +81,7 @@ class AccessInterceptor(grpc.aio.ServerInterceptor):
 
     async def _admit(self, name: str, metadata: dict[str, Any]) -> Caller:
         token = metadata.get("authorization", "").rpartition(" ")[2]
-        who = await self.identify(token, metadata.get("inkloop-workspace", ""))
+        who = await self.identify(token, metadata.get("inkloop-workspace", ""), unquote(metadata.get(PERSON, "")))
         if who.role not in ALLOWED.get(name, ()):
             raise NotAllowed(f"The role {who.role} may not call {name}. Ask an owner of the workspace.")
         return who

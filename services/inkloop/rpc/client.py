@@ -10,6 +10,11 @@ from inkloop.core import errors
 
 Metadata = tuple[tuple[str, str], ...]
 
+# What the gateway tells the services about a client, beside its credentials.
+PERSON = "inkloop-person"  # percent-encoded
+CLIENT_ADDRESS = "inkloop-client-address"
+DEVICE_PROOFS = "inkloop-device"  # joined by full stops
+
 CALL_SECONDS = 60
 STREAM_SECONDS = 3600
 NEAR = [("grpc.enable_http_proxy", 0)]  # a proxy in the environment is for the outside world

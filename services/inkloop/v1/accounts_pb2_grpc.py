@@ -29,6 +29,7 @@ class AccountServiceStub:
     """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
     checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
+    So may a session that began with a password, among its account's workspaces.
     """
 
     def __init__(self, channel):
@@ -46,6 +47,11 @@ class AccountServiceStub:
                 '/inkloop.v1.AccountService/SignIn',
                 request_serializer=inkloop_dot_v1_dot_accounts__pb2.SignInRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Session.FromString,
+                _registered_method=True)
+        self.CreateSignInLink = channel.unary_unary(
+                '/inkloop.v1.AccountService/CreateSignInLink',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.CreateSignInLinkRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.SignInLink.FromString,
                 _registered_method=True)
         self.SignOut = channel.unary_unary(
                 '/inkloop.v1.AccountService/SignOut',
@@ -67,10 +73,25 @@ class AccountServiceStub:
                 request_serializer=inkloop_dot_v1_dot_accounts__pb2.CreateWorkspaceRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Workspace.FromString,
                 _registered_method=True)
+        self.FindWorkspace = channel.unary_unary(
+                '/inkloop.v1.AccountService/FindWorkspace',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.FindWorkspaceRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Workspace.FromString,
+                _registered_method=True)
         self.CreateInvitation = channel.unary_unary(
                 '/inkloop.v1.AccountService/CreateInvitation',
                 request_serializer=inkloop_dot_v1_dot_accounts__pb2.CreateInvitationRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_accounts__pb2.Invitation.FromString,
+                _registered_method=True)
+        self.ListInvitations = channel.unary_unary(
+                '/inkloop.v1.AccountService/ListInvitations',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.ListInvitationsRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.ListInvitationsResponse.FromString,
+                _registered_method=True)
+        self.WithdrawInvitation = channel.unary_unary(
+                '/inkloop.v1.AccountService/WithdrawInvitation',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.WithdrawInvitationRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.WithdrawInvitationResponse.FromString,
                 _registered_method=True)
         self.AcceptInvitation = channel.unary_unary(
                 '/inkloop.v1.AccountService/AcceptInvitation',
@@ -107,12 +128,18 @@ class AccountServiceStub:
                 request_serializer=inkloop_dot_v1_dot_accounts__pb2.RevokeTokensRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_accounts__pb2.RevokeTokensResponse.FromString,
                 _registered_method=True)
+        self.ReinstateTokens = channel.unary_unary(
+                '/inkloop.v1.AccountService/ReinstateTokens',
+                request_serializer=inkloop_dot_v1_dot_accounts__pb2.ReinstateTokensRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_accounts__pb2.ReinstateTokensResponse.FromString,
+                _registered_method=True)
 
 
 class AccountServiceServicer:
     """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
     checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
+    So may a session that began with a password, among its account's workspaces.
     """
 
     def GetCaller(self, request, context):
@@ -123,7 +150,14 @@ class AccountServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SignIn(self, request, context):
-        """Starts a session. After five wrong passwords, a name must wait longer for each further try.
+        """Starts a session. After five wrong passwords, whoever gave them must wait longer for each further try at that name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateSignInLink(self, request, context):
+        """Makes a link that signs the administrator in, once and within 15 minutes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -144,7 +178,7 @@ class AccountServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ChangePassword(self, request, context):
-        """Changes the caller's password, and ends their other sessions.
+        """Changes the caller's password, and ends their other sessions and reset links. Their API tokens stay.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -157,6 +191,13 @@ class AccountServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindWorkspace(self, request, context):
+        """Says which of the caller's workspaces holds a document or a benchmark.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateInvitation(self, request, context):
         """Makes an invitation that one person can accept within a week.
         """
@@ -164,8 +205,23 @@ class AccountServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListInvitations(self, request, context):
+        """Lists the workspace's invitations that can still be accepted. Only the administrator sees resets.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WithdrawInvitation(self, request, context):
+        """Ends an invitation.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def AcceptInvitation(self, request, context):
-        """Joins a workspace, with a new account or an existing one, and starts a session.
+        """Joins a workspace, with a new account or an existing one, and starts a session. A member gains the invitation's
+        role if it is higher. A reset changes only the password.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -179,14 +235,14 @@ class AccountServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def SetRole(self, request, context):
-        """Gives a member another role.
+        """Gives a member, and all their tokens, another role. No token that they made keeps a higher one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RemoveMember(self, request, context):
-        """Removes a member, with their tokens and sessions. Their work stays.
+        """Removes a member, with their tokens and sessions, and the tokens and invitations that they made. Their work stays.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -213,6 +269,13 @@ class AccountServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ReinstateTokens(self, request, context):
+        """Lets tokens that a restore has suspended work again.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_AccountServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -225,6 +288,11 @@ def add_AccountServiceServicer_to_server(servicer, server):
                     servicer.SignIn,
                     request_deserializer=inkloop_dot_v1_dot_accounts__pb2.SignInRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_accounts__pb2.Session.SerializeToString,
+            ),
+            'CreateSignInLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateSignInLink,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.CreateSignInLinkRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.SignInLink.SerializeToString,
             ),
             'SignOut': grpc.unary_unary_rpc_method_handler(
                     servicer.SignOut,
@@ -246,10 +314,25 @@ def add_AccountServiceServicer_to_server(servicer, server):
                     request_deserializer=inkloop_dot_v1_dot_accounts__pb2.CreateWorkspaceRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_accounts__pb2.Workspace.SerializeToString,
             ),
+            'FindWorkspace': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindWorkspace,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.FindWorkspaceRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.Workspace.SerializeToString,
+            ),
             'CreateInvitation': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateInvitation,
                     request_deserializer=inkloop_dot_v1_dot_accounts__pb2.CreateInvitationRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_accounts__pb2.Invitation.SerializeToString,
+            ),
+            'ListInvitations': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListInvitations,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.ListInvitationsRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.ListInvitationsResponse.SerializeToString,
+            ),
+            'WithdrawInvitation': grpc.unary_unary_rpc_method_handler(
+                    servicer.WithdrawInvitation,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.WithdrawInvitationRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.WithdrawInvitationResponse.SerializeToString,
             ),
             'AcceptInvitation': grpc.unary_unary_rpc_method_handler(
                     servicer.AcceptInvitation,
@@ -286,6 +369,11 @@ def add_AccountServiceServicer_to_server(servicer, server):
                     request_deserializer=inkloop_dot_v1_dot_accounts__pb2.RevokeTokensRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_accounts__pb2.RevokeTokensResponse.SerializeToString,
             ),
+            'ReinstateTokens': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReinstateTokens,
+                    request_deserializer=inkloop_dot_v1_dot_accounts__pb2.ReinstateTokensRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_accounts__pb2.ReinstateTokensResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'inkloop.v1.AccountService', rpc_method_handlers)
@@ -298,6 +386,7 @@ class AccountService:
     """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
     checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
+    So may a session that began with a password, among its account's workspaces.
     """
 
     @staticmethod
@@ -344,6 +433,33 @@ class AccountService:
             '/inkloop.v1.AccountService/SignIn',
             inkloop_dot_v1_dot_accounts__pb2.SignInRequest.SerializeToString,
             inkloop_dot_v1_dot_accounts__pb2.Session.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateSignInLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/CreateSignInLink',
+            inkloop_dot_v1_dot_accounts__pb2.CreateSignInLinkRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.SignInLink.FromString,
             options,
             channel_credentials,
             insecure,
@@ -463,6 +579,33 @@ class AccountService:
             _registered_method=True)
 
     @staticmethod
+    def FindWorkspace(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/FindWorkspace',
+            inkloop_dot_v1_dot_accounts__pb2.FindWorkspaceRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.Workspace.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def CreateInvitation(request,
             target,
             options=(),
@@ -479,6 +622,60 @@ class AccountService:
             '/inkloop.v1.AccountService/CreateInvitation',
             inkloop_dot_v1_dot_accounts__pb2.CreateInvitationRequest.SerializeToString,
             inkloop_dot_v1_dot_accounts__pb2.Invitation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListInvitations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/ListInvitations',
+            inkloop_dot_v1_dot_accounts__pb2.ListInvitationsRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.ListInvitationsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WithdrawInvitation(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/WithdrawInvitation',
+            inkloop_dot_v1_dot_accounts__pb2.WithdrawInvitationRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.WithdrawInvitationResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -668,6 +865,33 @@ class AccountService:
             '/inkloop.v1.AccountService/RevokeTokens',
             inkloop_dot_v1_dot_accounts__pb2.RevokeTokensRequest.SerializeToString,
             inkloop_dot_v1_dot_accounts__pb2.RevokeTokensResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReinstateTokens(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.AccountService/ReinstateTokens',
+            inkloop_dot_v1_dot_accounts__pb2.ReinstateTokensRequest.SerializeToString,
+            inkloop_dot_v1_dot_accounts__pb2.ReinstateTokensResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -30,6 +30,7 @@ class AccountServiceStub:
     """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
     checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
+    So may a session that began with a password, among its account's workspaces.
     """
 
     @_typing.overload
@@ -39,73 +40,99 @@ class AccountServiceStub:
     GetCaller: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.GetCallerRequest, _accounts_pb2.Caller]
     """Says whose token this is."""
     SignIn: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.SignInRequest, _accounts_pb2.Session]
-    """Starts a session. After five wrong passwords, a name must wait longer for each further try."""
+    """Starts a session. After five wrong passwords, whoever gave them must wait longer for each further try at that name."""
+    CreateSignInLink: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.CreateSignInLinkRequest, _accounts_pb2.SignInLink]
+    """Makes a link that signs the administrator in, once and within 15 minutes."""
     SignOut: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.SignOutRequest, _accounts_pb2.SignOutResponse]
     """Ends the caller's session."""
     SwitchWorkspace: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.SwitchWorkspaceRequest, _accounts_pb2.Session]
     """Starts a session in another of the caller's workspaces."""
     ChangePassword: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ChangePasswordRequest, _accounts_pb2.ChangePasswordResponse]
-    """Changes the caller's password, and ends their other sessions."""
+    """Changes the caller's password, and ends their other sessions and reset links. Their API tokens stay."""
     CreateWorkspace: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.CreateWorkspaceRequest, _accounts_pb2.Workspace]
     """Makes a workspace, unless it exists. For the administrator."""
+    FindWorkspace: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.FindWorkspaceRequest, _accounts_pb2.Workspace]
+    """Says which of the caller's workspaces holds a document or a benchmark."""
     CreateInvitation: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.CreateInvitationRequest, _accounts_pb2.Invitation]
     """Makes an invitation that one person can accept within a week."""
+    ListInvitations: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ListInvitationsRequest, _accounts_pb2.ListInvitationsResponse]
+    """Lists the workspace's invitations that can still be accepted. Only the administrator sees resets."""
+    WithdrawInvitation: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.WithdrawInvitationRequest, _accounts_pb2.WithdrawInvitationResponse]
+    """Ends an invitation."""
     AcceptInvitation: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.AcceptInvitationRequest, _accounts_pb2.Session]
-    """Joins a workspace, with a new account or an existing one, and starts a session."""
+    """Joins a workspace, with a new account or an existing one, and starts a session. A member gains the invitation's
+    role if it is higher. A reset changes only the password.
+    """
     ListMembers: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ListMembersRequest, _accounts_pb2.ListMembersResponse]
     """Lists the workspace's members."""
     SetRole: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.SetRoleRequest, _accounts_pb2.SetRoleResponse]
-    """Gives a member another role."""
+    """Gives a member, and all their tokens, another role. No token that they made keeps a higher one."""
     RemoveMember: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.RemoveMemberRequest, _accounts_pb2.RemoveMemberResponse]
-    """Removes a member, with their tokens and sessions. Their work stays."""
+    """Removes a member, with their tokens and sessions, and the tokens and invitations that they made. Their work stays."""
     CreateToken: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.CreateTokenRequest, _accounts_pb2.Token]
     """Makes an API token: one's own, or for an owner, one for a member who has no account."""
     ListTokens: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ListTokensRequest, _accounts_pb2.ListTokensResponse]
     """Lists API tokens: one's own, or for an owner, all of the workspace."""
     RevokeTokens: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.RevokeTokensRequest, _accounts_pb2.RevokeTokensResponse]
     """Ends one API token, or all the tokens and sessions of a member."""
+    ReinstateTokens: _grpc.UnaryUnaryMultiCallable[_accounts_pb2.ReinstateTokensRequest, _accounts_pb2.ReinstateTokensResponse]
+    """Lets tokens that a restore has suspended work again."""
 
 @_typing.type_check_only
 class AccountServiceAsyncStub(AccountServiceStub):
     """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
     checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
+    So may a session that began with a password, among its account's workspaces.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetCaller: _aio.UnaryUnaryMultiCallable[_accounts_pb2.GetCallerRequest, _accounts_pb2.Caller]  # type: ignore[assignment]
     """Says whose token this is."""
     SignIn: _aio.UnaryUnaryMultiCallable[_accounts_pb2.SignInRequest, _accounts_pb2.Session]  # type: ignore[assignment]
-    """Starts a session. After five wrong passwords, a name must wait longer for each further try."""
+    """Starts a session. After five wrong passwords, whoever gave them must wait longer for each further try at that name."""
+    CreateSignInLink: _aio.UnaryUnaryMultiCallable[_accounts_pb2.CreateSignInLinkRequest, _accounts_pb2.SignInLink]  # type: ignore[assignment]
+    """Makes a link that signs the administrator in, once and within 15 minutes."""
     SignOut: _aio.UnaryUnaryMultiCallable[_accounts_pb2.SignOutRequest, _accounts_pb2.SignOutResponse]  # type: ignore[assignment]
     """Ends the caller's session."""
     SwitchWorkspace: _aio.UnaryUnaryMultiCallable[_accounts_pb2.SwitchWorkspaceRequest, _accounts_pb2.Session]  # type: ignore[assignment]
     """Starts a session in another of the caller's workspaces."""
     ChangePassword: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ChangePasswordRequest, _accounts_pb2.ChangePasswordResponse]  # type: ignore[assignment]
-    """Changes the caller's password, and ends their other sessions."""
+    """Changes the caller's password, and ends their other sessions and reset links. Their API tokens stay."""
     CreateWorkspace: _aio.UnaryUnaryMultiCallable[_accounts_pb2.CreateWorkspaceRequest, _accounts_pb2.Workspace]  # type: ignore[assignment]
     """Makes a workspace, unless it exists. For the administrator."""
+    FindWorkspace: _aio.UnaryUnaryMultiCallable[_accounts_pb2.FindWorkspaceRequest, _accounts_pb2.Workspace]  # type: ignore[assignment]
+    """Says which of the caller's workspaces holds a document or a benchmark."""
     CreateInvitation: _aio.UnaryUnaryMultiCallable[_accounts_pb2.CreateInvitationRequest, _accounts_pb2.Invitation]  # type: ignore[assignment]
     """Makes an invitation that one person can accept within a week."""
+    ListInvitations: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ListInvitationsRequest, _accounts_pb2.ListInvitationsResponse]  # type: ignore[assignment]
+    """Lists the workspace's invitations that can still be accepted. Only the administrator sees resets."""
+    WithdrawInvitation: _aio.UnaryUnaryMultiCallable[_accounts_pb2.WithdrawInvitationRequest, _accounts_pb2.WithdrawInvitationResponse]  # type: ignore[assignment]
+    """Ends an invitation."""
     AcceptInvitation: _aio.UnaryUnaryMultiCallable[_accounts_pb2.AcceptInvitationRequest, _accounts_pb2.Session]  # type: ignore[assignment]
-    """Joins a workspace, with a new account or an existing one, and starts a session."""
+    """Joins a workspace, with a new account or an existing one, and starts a session. A member gains the invitation's
+    role if it is higher. A reset changes only the password.
+    """
     ListMembers: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ListMembersRequest, _accounts_pb2.ListMembersResponse]  # type: ignore[assignment]
     """Lists the workspace's members."""
     SetRole: _aio.UnaryUnaryMultiCallable[_accounts_pb2.SetRoleRequest, _accounts_pb2.SetRoleResponse]  # type: ignore[assignment]
-    """Gives a member another role."""
+    """Gives a member, and all their tokens, another role. No token that they made keeps a higher one."""
     RemoveMember: _aio.UnaryUnaryMultiCallable[_accounts_pb2.RemoveMemberRequest, _accounts_pb2.RemoveMemberResponse]  # type: ignore[assignment]
-    """Removes a member, with their tokens and sessions. Their work stays."""
+    """Removes a member, with their tokens and sessions, and the tokens and invitations that they made. Their work stays."""
     CreateToken: _aio.UnaryUnaryMultiCallable[_accounts_pb2.CreateTokenRequest, _accounts_pb2.Token]  # type: ignore[assignment]
     """Makes an API token: one's own, or for an owner, one for a member who has no account."""
     ListTokens: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ListTokensRequest, _accounts_pb2.ListTokensResponse]  # type: ignore[assignment]
     """Lists API tokens: one's own, or for an owner, all of the workspace."""
     RevokeTokens: _aio.UnaryUnaryMultiCallable[_accounts_pb2.RevokeTokensRequest, _accounts_pb2.RevokeTokensResponse]  # type: ignore[assignment]
     """Ends one API token, or all the tokens and sessions of a member."""
+    ReinstateTokens: _aio.UnaryUnaryMultiCallable[_accounts_pb2.ReinstateTokensRequest, _accounts_pb2.ReinstateTokensResponse]  # type: ignore[assignment]
+    """Lets tokens that a restore has suspended work again."""
 
 class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
     """People, workspaces and tokens, served by ingest. A call carries `authorization: Bearer TOKEN`, except for health
     checks and the two that bring a secret of their own: SignIn and AcceptInvitation.
     A member's token belongs to one workspace. The administrator's names one in `inkloop-workspace` (default: `default`).
+    So may a session that began with a password, among its account's workspaces.
     """
 
     @_abc_1.abstractmethod
@@ -122,7 +149,15 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _accounts_pb2.SignInRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.Session, _abc.Awaitable[_accounts_pb2.Session]]:
-        """Starts a session. After five wrong passwords, a name must wait longer for each further try."""
+        """Starts a session. After five wrong passwords, whoever gave them must wait longer for each further try at that name."""
+
+    @_abc_1.abstractmethod
+    def CreateSignInLink(
+        self,
+        request: _accounts_pb2.CreateSignInLinkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.SignInLink, _abc.Awaitable[_accounts_pb2.SignInLink]]:
+        """Makes a link that signs the administrator in, once and within 15 minutes."""
 
     @_abc_1.abstractmethod
     def SignOut(
@@ -146,7 +181,7 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _accounts_pb2.ChangePasswordRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.ChangePasswordResponse, _abc.Awaitable[_accounts_pb2.ChangePasswordResponse]]:
-        """Changes the caller's password, and ends their other sessions."""
+        """Changes the caller's password, and ends their other sessions and reset links. Their API tokens stay."""
 
     @_abc_1.abstractmethod
     def CreateWorkspace(
@@ -157,6 +192,14 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         """Makes a workspace, unless it exists. For the administrator."""
 
     @_abc_1.abstractmethod
+    def FindWorkspace(
+        self,
+        request: _accounts_pb2.FindWorkspaceRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.Workspace, _abc.Awaitable[_accounts_pb2.Workspace]]:
+        """Says which of the caller's workspaces holds a document or a benchmark."""
+
+    @_abc_1.abstractmethod
     def CreateInvitation(
         self,
         request: _accounts_pb2.CreateInvitationRequest,
@@ -165,12 +208,30 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         """Makes an invitation that one person can accept within a week."""
 
     @_abc_1.abstractmethod
+    def ListInvitations(
+        self,
+        request: _accounts_pb2.ListInvitationsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.ListInvitationsResponse, _abc.Awaitable[_accounts_pb2.ListInvitationsResponse]]:
+        """Lists the workspace's invitations that can still be accepted. Only the administrator sees resets."""
+
+    @_abc_1.abstractmethod
+    def WithdrawInvitation(
+        self,
+        request: _accounts_pb2.WithdrawInvitationRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.WithdrawInvitationResponse, _abc.Awaitable[_accounts_pb2.WithdrawInvitationResponse]]:
+        """Ends an invitation."""
+
+    @_abc_1.abstractmethod
     def AcceptInvitation(
         self,
         request: _accounts_pb2.AcceptInvitationRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.Session, _abc.Awaitable[_accounts_pb2.Session]]:
-        """Joins a workspace, with a new account or an existing one, and starts a session."""
+        """Joins a workspace, with a new account or an existing one, and starts a session. A member gains the invitation's
+        role if it is higher. A reset changes only the password.
+        """
 
     @_abc_1.abstractmethod
     def ListMembers(
@@ -186,7 +247,7 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _accounts_pb2.SetRoleRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.SetRoleResponse, _abc.Awaitable[_accounts_pb2.SetRoleResponse]]:
-        """Gives a member another role."""
+        """Gives a member, and all their tokens, another role. No token that they made keeps a higher one."""
 
     @_abc_1.abstractmethod
     def RemoveMember(
@@ -194,7 +255,7 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _accounts_pb2.RemoveMemberRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.RemoveMemberResponse, _abc.Awaitable[_accounts_pb2.RemoveMemberResponse]]:
-        """Removes a member, with their tokens and sessions. Their work stays."""
+        """Removes a member, with their tokens and sessions, and the tokens and invitations that they made. Their work stays."""
 
     @_abc_1.abstractmethod
     def CreateToken(
@@ -219,5 +280,13 @@ class AccountServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_accounts_pb2.RevokeTokensResponse, _abc.Awaitable[_accounts_pb2.RevokeTokensResponse]]:
         """Ends one API token, or all the tokens and sessions of a member."""
+
+    @_abc_1.abstractmethod
+    def ReinstateTokens(
+        self,
+        request: _accounts_pb2.ReinstateTokensRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_accounts_pb2.ReinstateTokensResponse, _abc.Awaitable[_accounts_pb2.ReinstateTokensResponse]]:
+        """Lets tokens that a restore has suspended work again."""
 
 def add_AccountServiceServicer_to_server(servicer: AccountServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

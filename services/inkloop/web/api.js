@@ -1,5 +1,6 @@
 // The REST API. A call that finds the sign-in expired asks for it again and is then repeated, so no work is lost.
 
+import { callerAs, openTab } from "./accounts/tab.js";
 import { ApiError, send } from "./http.js";
 import { askToSignIn } from "./sign-in.js";
 
@@ -7,17 +8,17 @@ import { askToSignIn } from "./sign-in.js";
 
 export { ApiError };
 
-/** @type {Caller | undefined} */
+/** @type {Promise<Caller | undefined> | undefined} */
 let caller;
 /** @type {Promise<void> | undefined} */
 let signingIn;
 
 /** Who is signed in, or undefined for nobody. */
-export async function whoAmI() {
-  caller ??= await send("GET", "/me").catch((error) => {
-    if (error.status !== 401) throw error;
-  });
-  return caller;
+export function whoAmI() {
+  return (caller ??= openTab().catch((error) => {
+    caller = undefined;
+    throw error;
+  }));
 }
 
 /**
@@ -72,9 +73,10 @@ async function call(method, path, body) {
 }
 
 async function signInAgain() {
-  /** @type {Caller} */
-  const now = await askToSignIn(caller);
-  if (now.name === caller?.name && now.workspace === caller.workspace) return;
+  const shown = await whoAmI();
+  if (await callerAs(shown)) return; // another tab has just renewed the session
+  await askToSignIn(shown);
+  if (await callerAs(shown)) return;
   // The waiting calls are one person's work, and must never be sent under another's name.
   location.reload();
   await new Promise(() => {});

@@ -19,7 +19,7 @@ export function signInForm(signedIn, last) {
       ? field(
           "Sign-in link or token",
           { name: "token", type: "password", required: true, autocomplete: "off", autofocus: true },
-          "“inkloop up” prints the link when it starts.",
+          "“inkloop link” prints a new link.",
         )
       : [
           field("Name", {
@@ -63,9 +63,10 @@ function tokenIn(pasted) {
 
 /**
  * @param {Caller} [last]
- * @returns {Promise<Caller>} whoever signed in
+ * @returns {Promise<void>} once someone has signed in
  */
 export function askToSignIn(last) {
+  const why = "Your sign-in has ended, or someone else has signed in here. Your work is kept, and goes on where it was.";
   return new Promise((resolve) => {
     const dialog = h(
       "dialog",
@@ -75,29 +76,14 @@ export function askToSignIn(last) {
         onclose: () => dialog.isConnected && dialog.showModal(), // Escape would leave the waiting calls stranded
       },
       h("h2", null, "Sign in again"),
-      h("p", { class: "muted" }, "Your sign-in has ended. Your work is kept, and goes on where it was."),
+      h("p", { class: "muted" }, why),
       signInForm(async () => {
-        const now = await returnToWorkspace(last);
         dialog.close();
         dialog.remove();
-        resolve(now);
+        resolve();
       }, last),
     );
     document.body.append(dialog);
     dialog.showModal();
   });
-}
-
-/**
- * A new session may begin in another of the person's workspaces than the one on the screen.
- * @param {Caller} [last]
- * @returns {Promise<Caller>}
- */
-async function returnToWorkspace(last) {
-  /** @type {Caller} */
-  const now = await send("GET", "/me");
-  if (now.name !== last?.name || now.workspace === last.workspace) return now;
-  if (!now.workspaces.includes(last.workspace)) return now;
-  await send("POST", "/session/workspace", { workspace: last.workspace });
-  return send("GET", "/me");
 }

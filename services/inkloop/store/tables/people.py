@@ -1,10 +1,15 @@
 """Workspaces, and who may enter them."""
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from typing import Annotated
+
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from inkloop.core.roles import Role
-from inkloop.store.tables.base import Count, Id, Note, Now, OfWorkspace, Record, new_id
+from inkloop.store.tables.base import Count, Flag, Id, Note, Now, OfWorkspace, Record, new_id
+
+# The member who made it, and those who made the token that they used. Removing any of them ends it.
+MakerIds = Annotated[list[str], mapped_column(JSON, default=list)]
 
 
 class Workspace(Record):
@@ -24,7 +29,8 @@ class Account(Record):
 class SignInTries(Record):
     __tablename__ = "sign_in_tries"
 
-    key: Mapped[str] = mapped_column(primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)  # the source of the tries, and the account
+    account: Mapped[Note] = mapped_column(index=True)
     count: Mapped[Count]
     next_at: Mapped[float] = mapped_column(index=True)
 
@@ -41,7 +47,7 @@ class Member(Record):
 
 
 class Token(Record):
-    """An API token, or a session if it expires. The administrator's sessions have no member."""
+    """An API token, or a session if it expires. The administrator's sessions and sign-in links have no member."""
 
     __tablename__ = "tokens"
 
@@ -54,6 +60,10 @@ class Token(Record):
     parent: Mapped[Note]  # for one that began with a token: that token's digest
     expires_at: Mapped[float | None]
     created_at: Mapped[Now]
+    role: Mapped[Role | None]  # None for its member's
+    made_by: Mapped[Note]
+    maker_ids: Mapped[MakerIds]
+    suspended: Mapped[Flag]  # since a restore
 
 
 class Invitation(Record):
@@ -65,3 +75,9 @@ class Invitation(Record):
     inviter_id: Mapped[str | None] = mapped_column(ForeignKey("members.id", ondelete="CASCADE"))
     resets: Mapped[str | None]
     expires_at: Mapped[float]
+    made_by: Mapped[Note]
+    maker_ids: Mapped[MakerIds]
+
+    @property
+    def id(self) -> str:
+        return self.digest[:12]

@@ -7,7 +7,7 @@ import { send } from "../http.js";
 import { PASSWORD_CHARACTERS } from "./entrance.js";
 import { redraw } from "../screens/live.js";
 import { action, ask, copyable, note, notify, panel, row, table } from "../screens/parts.js";
-import { ROLE_NAMES, roleChoice } from "../screens/roles.js";
+import { isOwner, ROLE_NAMES, roleChoice } from "../screens/roles.js";
 import { day } from "../screens/wording.js";
 import { workspacesPanel } from "./workspaces.js";
 
@@ -40,7 +40,7 @@ function passwordPanel(me) {
   const change = async (values, element) => {
     await post("/me/password", values);
     element.reset();
-    notify("Your password is changed, and you are signed out everywhere else.");
+    notify("Your password is changed, and you are signed out everywhere else. Your API tokens still work.");
   };
   const secret = { type: "password", required: true };
   const fresh = { ...secret, name: "new_password", autocomplete: "new-password", minLength: PASSWORD_CHARACTERS };
@@ -56,6 +56,9 @@ function passwordPanel(me) {
   );
 }
 
+/** @param {Token} token */
+const nameOf = ({ label, member }) => label || `the token of ${member}`;
+
 /** @param {Caller} me */
 async function tokensPanel(me) {
   const [list, made] = [h("div", { class: "part" }), h("div", { class: "part" })];
@@ -63,13 +66,25 @@ async function tokensPanel(me) {
   async function refresh() {
     /** @type {{ tokens: Token[] }} */
     const { tokens } = await get("/tokens");
-    const rows = tokens.map((token) => [token.label || "–", token.member, day(token.create_time), revokeButton(token)]);
-    redraw(list, rows.length > 0 && table(["Purpose", "Acts as", "Made", ""], rows));
+    const rows = tokens.map((token) => [
+      [token.label || "–", token.suspended && h("small", null, " (suspended since a restore)")],
+      token.member,
+      ROLE_NAMES[token.role],
+      [day(token.create_time), token.made_by && ` by ${token.made_by}`],
+      [token.suspended && isOwner(me) && reinstateButton(token), revokeButton(token)],
+    ]);
+    redraw(list, rows.length > 0 && table(["Purpose", "Acts as", "Role", "Made", ""], rows));
   }
 
   /** @param {Token} token */
-  function revokeButton({ id, label, member }) {
-    const name = label || `the token of ${member}`;
+  function reinstateButton(token) {
+    const reinstate = () => post("/tokens/reinstate", { token_id: token.id }).then(refresh);
+    return action("Reinstate", reinstate, { class: "quiet", "aria-label": `Reinstate ${nameOf(token)}` });
+  }
+
+  /** @param {Token} token */
+  function revokeButton(token) {
+    const name = nameOf(token);
     const question = {
       title: `Revoke ${name}?`,
       body: "Whatever uses it stops working.",
@@ -77,7 +92,7 @@ async function tokensPanel(me) {
       danger: true,
     };
     async function revoke() {
-      await post("/tokens/revoke", { token_id: id });
+      await post("/tokens/revoke", { token_id: token.id });
       fill(made);
       await refresh();
     }

@@ -5,6 +5,7 @@ import { field, form, submit } from "../forms.js";
 import { send } from "../http.js";
 import { signInForm } from "../sign-in.js";
 import { note, row } from "../screens/parts.js";
+import { keepTab } from "./tab.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Caller } from "../types.js" */
@@ -13,7 +14,8 @@ export const PASSWORD_CHARACTERS = 10;
 
 /** What to say to someone whose sign-in link was refused. */
 export const linkRefusal = () =>
-  location.search === "?link=refused" && "That sign-in link is incomplete, or no longer valid. Ask for a new one.";
+  location.search === "?link=refused" &&
+  "That sign-in link is incomplete, used or no longer valid. “inkloop link” prints a new one.";
 
 export function signIn() {
   const signedIn = async () => (location.pathname === "/signin" ? location.replace("/") : location.reload());
@@ -33,6 +35,7 @@ export function join(me) {
   /** @param {Record<string, string>} values */
   async function accept(values) {
     await send("POST", "/invitations/accept", { ...values, code: location.hash.slice(1) });
+    keepTab(); // so that it shows the workspace that was joined
     location.replace("/");
   }
 

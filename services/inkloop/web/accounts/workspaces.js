@@ -1,16 +1,19 @@
 // Moving between one's workspaces.
 
-import { post } from "../api.js";
+import { post, whoAmI } from "../api.js";
 import { h } from "../dom.js";
 import { action, panel } from "../screens/parts.js";
+import { keepTab } from "./tab.js";
 
 /**
- * Loads the page afresh, so that nothing of the other workspace stays.
+ * Loads the page afresh, so that nothing of the other workspace stays. New tabs open there too.
  * @param {string} workspace
  * @param {string} path
  */
 export async function switchTo(workspace, path) {
   await post("/session/workspace", { workspace });
+  const me = await whoAmI();
+  keepTab(me && { name: me.name, workspace });
   location.assign(path);
 }
 
