@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from inkloop.core import formats
 from inkloop.core.errors import InkloopError
+from inkloop.core.text.typed import plain_line
 from inkloop.rpc.api_client import Client
 from inkloop.v1 import export_pb2
 from inkloop.v1.export_pb2 import Export
@@ -132,7 +133,7 @@ def wanted_files(spec: Spec, documents: Sequence[Document]) -> list[Wanted]:
 def _name(spec: Spec, document: Document) -> str:
     """A document's title is its source's name, unless the job gave it another."""
     name = sources.name_of(spec.source) if spec.title else document.title
-    return re.sub(r"[/\\\x00-\x1f]", "-", name)[:120]
+    return re.sub(r"[/\\]", "-", plain_line(name, "-"))[:120]
 
 
 def _ending(format_name: str, chosen: Sequence[str]) -> str:

@@ -14,6 +14,7 @@ from inkloop.cli import arguments
 from inkloop.cli.output import Report, note, progress_bar
 from inkloop.core import formats
 from inkloop.core.errors import BadInput, InkloopError, Unavailable
+from inkloop.core.text.typed import plain_line
 from inkloop.rpc.api_client import Client, listed, polls
 from inkloop.v1 import export_pb2, ingest_pb2
 
@@ -111,7 +112,7 @@ def file_names(documents: Sequence[Any], format_name: str) -> list[str]:
 
 
 def _stem(title: str) -> str:
-    safe = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f]', "-", unicodedata.normalize("NFC", title))
+    safe = re.sub(r'[<>:"/\\|?*]', "-", unicodedata.normalize("NFC", plain_line(title, "-")))
     stem = safe.encode()[:STEM_BYTES].decode(errors="ignore").strip(" .-")
     return f"_{stem}" if DEVICE_NAME.match(stem) else stem
 
