@@ -89,6 +89,12 @@ def all_rows(place):
     return with_database(place, read)
 
 
+def as_restored(found):
+    """The rows as a restore leaves them: with no invitation or session, and with every token suspended."""
+    tokens = [token | {"suspended": True} for token in found["tokens"] if token["expires_at"] is None]
+    return found | {"tokens": tokens, "invitations": []}
+
+
 def all_blobs(place):
     """Without the features, which are a cache."""
 

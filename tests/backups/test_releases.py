@@ -34,15 +34,18 @@ def within(old, new):
     return new
 
 
-def check_whole(place, release, rows, blobs):
+def check_whole(place, release, rows, blobs, restored=False):
     places.migrate(place)
     assert all(rows.values())
+    rows = places.as_restored(rows) if restored else rows
     assert within(rows, places.all_rows(place)) == rows
     assert places.all_blobs(place) == blobs
 
     expected = places.expected(release)
     places.execute(place, update(Task).filter_by(kind="step").values(due_at=0))  # whatever this machine's clock says
     with places.running(place) as (admin, _):
+        if restored:
+            admin.call("ReinstateTokens", member="owner")
         api = Api(replace(admin.server, token=expected["token"]))
         for name, fields, answer in expected["answers"]:
             assert within(answer, to_json(reply := api.call(name, **fields))) == answer, name
@@ -79,7 +82,7 @@ def test_its_postgresql_dump_opens_whole(release, original, cluster):
 
 def test_its_backup_is_restored_whole(release, original, target):
     places.restore(target, (release / "backup.tar.zst").read_bytes())
-    check_whole(target, release, places.all_rows(original), places.all_blobs(original))
+    check_whole(target, release, places.all_rows(original), places.all_blobs(original), restored=True)
 
 
 def test_the_real_engine_goes_on_with_what_it_had_learned(release, original):

@@ -51,7 +51,8 @@ def test_work_goes_from_a_laptop_into_a_cluster_and_back(original, cluster, lapt
     places.restore(cluster, places.save(original)[0])
     archive, saved = places.save(cluster)
     assert places.restore(laptop, archive) == saved
-    assert contents(laptop) == contents(cluster) == contents(original)
+    rows, blobs = contents(original)
+    assert contents(laptop) == contents(cluster) == (places.as_restored(rows), blobs)
 
 
 def test_a_new_cluster_takes_a_backup_while_its_services_run(original, cluster):
