@@ -59,7 +59,7 @@ def test_a_new_cluster_takes_a_backup_while_its_services_run(original, cluster):
     with places.running(cluster) as (admin, _):
         admin.call("SignIn", token=admin.server.token)
         admin.call("CreateWorkspace", name="early")
-        admin.add(1).call("DeleteDocument")  # as `helm test` does
+        admin.add(1).call("DeleteDocument", forever=True)  # as `helm test` does
         places.restore(cluster, places.save(original)[0])
         assert [it.title for it in admin.call("ListDocuments").documents] == ["Learned", "Revised", "Waiting"]
         assert Api(replace(admin.server, workspace="early")).add(1).text(1) == "page 1"
