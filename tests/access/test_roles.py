@@ -19,7 +19,7 @@ TABLE = {
     "viewer verifier owner admin": """
         SignOut SwitchWorkspace ChangePassword CreateToken ListTokens RevokeTokens ListDocuments GetPage ListRevisions
         GetRun GetPrompt GetUsage ListCharges Search GetGuide GetLearningCurve ListWords ListWordPages ListPresets
-        GetPreset ListBenchmarks GetBenchmark GetTraining FindWorkspace""",
+        GetPreset ListBenchmarks GetBenchmark GetTraining FindWorkspace FindSources""",
     "verifier owner admin": """
         OpenPage ConfirmPage ConfirmLines UpdatePage SkipPage UndoPage RereadPage RotatePage StrikeWord
         DismissSuggestion""",
@@ -29,7 +29,7 @@ TABLE = {
     "owner admin": """
         CreateInvitation ListMembers SetRole RemoveMember UpdateDocument SplitPage MovePages RereadPages ReopenPages
         GetProgress ListEngines ApplyPreset CheckPresets SetPreset CreateBenchmark FinishBenchmark DeleteBenchmark
-        TrainHand ListInvitations WithdrawInvitation ReinstateTokens""",
+        TrainHand ListInvitations WithdrawInvitation ReinstateTokens RemovePages ListTrash RestoreFromTrash EmptyTrash""",
     "admin": "CreateSignInLink",
     "admin operator": "CreateWorkspace GetDemand",
     "admin monitor": "GetMetrics",
@@ -41,12 +41,13 @@ WITH_TOKEN = [name for name, roles in ADMITTED.items() if roles != ["anyone"]]
 # The same for everyone, since they hold nobody's data.
 APP = """
     / /signin /join /new /search /people /account /benchmarks /presets /presets/{rest:path} /documents/{rest:path}
+    /trash
 """
 PUBLIC = {"/healthz": "", "/api/v1/openapi.json": "", "/static": "/main.js"}
 SIGNED = {("GET", "/blobs/{key:path}"), ("PUT", "/blobs/{key:path}")}  # see test_signed_urls.py
 
 PROGRAMS = {"operator": "operator_token", "service": "service_token", "monitor": "metrics_token"}
-NOTHING_REAL = dict.fromkeys(("document_id", "page", "export_id", "benchmark_id", "backup_id", "name"), "no_such")
+NOTHING_REAL = dict.fromkeys(("document_id", "page", "export_id", "benchmark_id", "backup_id", "item_id", "name"), "no_such")
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from tests.api import Api
 
 WORD = "quillwort"
 ENOUGH = {"title": "Test", "text": "x", "format": "txt", "budget_usd": 1, "degrees": 90, "to": 1, "role": "viewer"}
-ENOUGH |= {"query": WORD, "word": WORD, "lines": [{"text": "x"}], "failed": True}
+ENOUGH |= {"query": WORD, "word": WORD, "lines": [{"text": "x"}], "failed": True, "pages": ["2"]}
 NAMING = {"like", "replay", "page", "preset", "member"}  # beside those that end in _id
 NOT_LOOKED_UP = {("CreateToken", "member")}  # it makes that member
 
@@ -23,7 +23,10 @@ def furnish(admin, word):
     document.confirm(2, word)
     page, benchmark = document.call("GetPage", 1, wait=True), owner.call("CreateBenchmark", title=word)
     owner.call("FinishBenchmark", benchmark_id=benchmark.id, runs=[{"preset": word}])
+    trashed = owner.add(1, title=word)
+    trashed.call("DeleteDocument")
     return owner, {
+        "item_id": trashed.id,
         "document_id": document.id,
         "like": document.id,
         "page": page.id,
@@ -72,6 +75,7 @@ def test_nothing_of_another_workspace_is_reached(api, outsider):
             "ListBenchmarks",
             "ListMembers",
             "ListTokens",
+            "ListTrash",
             "GetProgress",
         ]:
             for server, sees in ((api.server, True), (outsider.server, False)):

@@ -92,7 +92,7 @@ def finished_job(titles):
 
 
 def test_exports_neither_overwrite_each_other_nor_leave_their_folder():
-    job, documents = finished_job(["a", "a", "../b"])
+    job, documents = finished_job(["a", "a", "../\u202eb"])
     keys = [file.key for file in exports.wanted_files(job.spec, documents)]
     assert keys == [f"out/a-{documents[0].id}.txt", f"out/a-{documents[1].id}.txt", "out/..-b.txt"]
 

@@ -24,6 +24,7 @@ SCREENS = (
     "/people",
     "/account",
     "/benchmarks",
+    "/trash",
     "/presets",
     "/presets/{rest:path}",
     "/documents/{rest:path}",

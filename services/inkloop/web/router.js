@@ -2,7 +2,7 @@
 
 const NAVIGATED = "inkloop-navigated";
 const DOWNLOAD = /^\/documents\/[^/]+\/exports\//;
-const SCREEN = /^\/($|(signin|join|new|search|people|account|presets|benchmarks)$|(documents|presets)\/)/;
+const SCREEN = /^\/($|(signin|join|new|search|people|account|presets|benchmarks|trash)$|(documents|presets)\/)/;
 
 /**
  * @param {string} url

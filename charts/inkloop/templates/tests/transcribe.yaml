@@ -22,7 +22,7 @@ spec:
           python -c 'from inkloop.sample import PAGES, draw_page; draw_page(PAGES[0], 0).save("/tmp/page.jpg")'
           for _ in $(seq 15); do inkloop list >/dev/null && break; sleep 2; done # the gateway may still be connecting
           document=$(inkloop add /tmp/page.jpg --title 'helm test' --engine local)
-          trap 'inkloop delete "$document"' EXIT
+          trap 'inkloop delete --forever "$document"' EXIT
           inkloop status "$document" --wait
           inkloop export "$document" -o /tmp/page.txt
           grep -i lamp /tmp/page.txt
