@@ -29,7 +29,8 @@ TABLE = {
     "owner admin": """
         CreateInvitation ListMembers SetRole RemoveMember UpdateDocument SplitPage MovePages RereadPages ReopenPages
         GetProgress ListEngines ApplyPreset CheckPresets SetPreset CreateBenchmark FinishBenchmark DeleteBenchmark
-        TrainHand ListInvitations WithdrawInvitation ReinstateTokens RemovePages ListTrash RestoreFromTrash EmptyTrash""",
+        TrainHand ListInvitations WithdrawInvitation ReinstateTokens RemovePages ListTrash RestoreFromTrash
+        EmptyTrash""",
     "admin": "CreateSignInLink",
     "admin operator": "CreateWorkspace GetDemand",
     "admin monitor": "GetMetrics",
@@ -47,7 +48,9 @@ PUBLIC = {"/healthz": "", "/api/v1/openapi.json": "", "/static": "/main.js"}
 SIGNED = {("GET", "/blobs/{key:path}"), ("PUT", "/blobs/{key:path}")}  # see test_signed_urls.py
 
 PROGRAMS = {"operator": "operator_token", "service": "service_token", "monitor": "metrics_token"}
-NOTHING_REAL = dict.fromkeys(("document_id", "page", "export_id", "benchmark_id", "backup_id", "item_id", "name"), "no_such")
+NOTHING_REAL = dict.fromkeys(
+    ("document_id", "page", "export_id", "benchmark_id", "backup_id", "item_id", "name"), "no_such"
+)
 
 
 @pytest.fixture

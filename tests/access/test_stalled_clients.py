@@ -3,7 +3,8 @@
 import resource
 import select
 import socket
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import httpx2
@@ -59,6 +60,21 @@ def test_a_byte_now_and_then_keeps_no_connection(deployment):
 
     with stalled(deployment.server.url, HALF_A_BODY) as client:
         assert eventually(is_dropped)
+
+
+def test_small_whole_requests_keep_a_connection(deployment, monkeypatch):
+    def outlasts_the_silent_one():
+        polling.request("GET", "/healthz")
+        assert polling.getresponse().read() == b'"ok"'
+        return select.select([silent], [], [], 0)[0]
+
+    monkeypatch.setattr(one_port, "REQUEST_SECONDS", 2)
+    monkeypatch.setattr(one_port, "SLOWEST_BYTES_PER_SECOND", 1e9)
+    with closing(HTTPConnection(deployment.server.target)) as polling:
+        polling.connect()
+        with stalled(deployment.server.url, b"") as silent:
+            eventually(outlasts_the_silent_one)
+            assert outlasts_the_silent_one()
 
 
 def test_more_stalled_clients_than_open_files_stop_no_health_check(tmp_path):

@@ -91,6 +91,8 @@ class Connection(asyncio.Protocol):
                 self.chosen = H11Protocol(**self.uvicorn_state)
             self.chosen.connection_made(self.transport)
         self.chosen.data_received(data)
+        if self.patience() is None:  # a whole request has come, however small
+            self.heard_at = time.monotonic()
 
     def eof_received(self) -> bool | None:
         return self.chosen.eof_received() if self.chosen else None
@@ -125,12 +127,15 @@ class Connection(asyncio.Protocol):
         self.transport.abort()
 
     def _check_later(self) -> None:
-        self.timer = asyncio.get_running_loop().call_later(REQUEST_SECONDS / 10, self._check)
+        seconds = REQUEST_SECONDS / 10
+        self.timer = asyncio.get_running_loop().call_later(seconds, self._check, time.monotonic() + seconds)
 
-    def _check(self) -> None:
+    def _check(self, due: float) -> None:
+        now = time.monotonic()
+        self.heard_at = min(now, self.heard_at + now - due)  # a suspended server is no fault of the client's
         if (patience := self.patience()) is None:
-            self.heard_at = time.monotonic()
-        elif time.monotonic() - self.heard_at > patience:
+            self.heard_at = now
+        elif now - self.heard_at > patience:
             return self.drop()
         self._check_later()
 
