@@ -22,16 +22,23 @@ WITH_NODE := PATH="$(CURDIR)/.tools/bin:$$PATH"
 protoc = PATH=".venv/bin:$$PATH" .venv/bin/python -m grpc_tools.protoc -Iproto \
 	--python_out=$(1) --grpc_python_out=$(1) --mypy_out=quiet:$(1) --mypy_grpc_out=quiet:$(1) proto/inkloop/v1/*.proto
 
-.PHONY: run test test-kraken lint lint-web check-stubs stubs lock bench faults image e2e tools chromium
+.PHONY: run test test-main beside-tests test-kraken lint lint-web check-stubs stubs lock bench faults image e2e tools chromium
 
 # Starts inkloop with a sample document. ARGS go to `inkloop up`.
 run: $(RUNTIME)
 	.venv/bin/inkloop up --sample $(ARGS)
 
 # The checks and all tests, or with TESTS=path only those tests.
-test: tools chromium $(NODE_MODULES) $(if $(TESTS),,lint test-kraken)
+# Tests often wait for a server, so the checks, and kraken's download and tests, run beside them.
+test: tools chromium $(NODE_MODULES)
 	@.venv/bin/python -m compileall -q services operator  # the tests start many processes
-	.venv/bin/pytest --numprocesses 2 $(TESTS)
+	@$(MAKE) --no-print-directory --jobs 2 test-main $(if $(TESTS),,beside-tests)
+
+test-main:
+	.venv/bin/pytest --numprocesses 2 --dist loadgroup --durations 10 $(TESTS)
+
+beside-tests:
+	@$(MAKE) --no-print-directory --jobs 1 lint test-kraken
 
 # kraken holds several libraries back, and brings torch, so it has an environment and a lock file of its own.
 test-kraken: $(KRAKEN)

@@ -72,3 +72,17 @@ def api(deployment, workspace):
     yield api
     for document in list(api.listed("ListDocuments", "documents")):
         api.call("DeleteDocument", document_id=document.id, forever=True)
+
+
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the marks
+def pytest_collection_modifyitems(items):
+    """Tests that share a heavy fixture go to one process, so that it starts once."""
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if (folder := item.path.parent.name) in ("browser", "kubernetes", "models"):
+            group = folder
+        elif "large" in item.fixturenames or parameters.get("deployment") == "large":
+            group = "large"
+        else:
+            group = f"{folder}-{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
