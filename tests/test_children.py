@@ -139,6 +139,14 @@ async def test_printing_does_not_corrupt_the_reply(children):
     assert await call(children, os.write, 1, b"noise\n") == 6
 
 
+async def test_a_child_inherits_no_token_or_key(children, monkeypatch):
+    secrets = ("INKLOOP_ADMIN_TOKEN", "INKLOOP_S3__SECRET_KEY", "OPENAI_API_KEY", "HTTPS_PROXY", "OUR_OWN_NAME")
+    for name in secrets:
+        monkeypatch.setenv(name, "secret")
+    assert [name for name in secrets if await call(children, os.getenv, name)] == []
+    assert await call(children, os.getenv, "PATH") == os.environ["PATH"]
+
+
 async def test_numeric_libraries_get_one_thread(children):
     assert await call(children, os.getenv, "OMP_NUM_THREADS") == "1"
 

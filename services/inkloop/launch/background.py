@@ -1,34 +1,16 @@
 """Runs a server in a thread, for a caller that is not asynchronous."""
 
-import asyncio
-import threading
 from collections.abc import Iterator
-from concurrent.futures import Future
-from contextlib import AbstractAsyncContextManager, contextmanager
+from contextlib import AbstractAsyncContextManager, ExitStack, closing, contextmanager
 from typing import TypeVar
+
+from anyio.from_thread import start_blocking_portal
 
 T = TypeVar("T")
 
 
 @contextmanager
 def in_background(server: AbstractAsyncContextManager[T]) -> Iterator[T]:
-    started: Future[T] = Future()
-    stop: Future[None] = Future()
-
-    async def run() -> None:
-        try:
-            async with server as value:
-                started.set_result(value)
-                await asyncio.wrap_future(stop)
-        except Exception as error:
-            if started.done():
-                raise
-            started.set_exception(error)
-
-    thread = threading.Thread(target=asyncio.run, args=[run()])
-    thread.start()
-    try:
-        yield started.result()
-    finally:
-        stop.set_result(None)
-        thread.join()
+    # `closing` keeps the caller's error, such as Ctrl+C, out of the server, which then stops in its usual order.
+    with start_blocking_portal() as portal, closing(ExitStack()) as stack:
+        yield stack.enter_context(portal.wrap_async_context_manager(server))

@@ -10,6 +10,7 @@ The parent imports every function that it has a child run, so those functions im
 import asyncio
 import os
 import pickle
+import re
 import subprocess
 import sys
 from collections.abc import Callable
@@ -19,7 +20,7 @@ from typing import Self, TypeVar, TypeVarTuple, cast
 import psutil
 
 from inkloop.core.errors import InkloopError, Unavailable
-from inkloop.runtime import child_loop
+from inkloop.runtime import child_loop, running_time
 
 Arguments = TypeVarTuple("Arguments")
 Returned = TypeVar("Returned")
@@ -36,12 +37,24 @@ ONE_THREAD = {
 }
 # glibc would fetch each large array from the system afresh. A child gives its memory back between calls instead.
 REUSE_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**27), "MALLOC_TRIM_THRESHOLD_": str(2**29)}
+# Children parse what users upload, so they get only what an interpreter and its libraries need: no token or key.
+INHERITED = re.compile(
+    "PATH|HOME|USER|LOGNAME|TMPDIR|TEMP|TMP|TZ|LANG|LC_[A-Z]+|XDG_[A-Z]+_(HOME|DIRS)|FONTCONFIG_(FILE|PATH)"
+    "|(LD|DYLD|DYLD_FALLBACK)_LIBRARY_PATH|CUDA_VISIBLE_DEVICES"
+    "|PYTHON(HOME|UTF8|UNBUFFERED|DONTWRITEBYTECODE|PYCACHEPREFIX|NOUSERSITE|USERBASE)"
+    "|SYSTEMROOT|SYSTEMDRIVE|WINDIR|USERNAME|USERPROFILE|(LOCAL)?APPDATA|PROCESSOR_[A-Z]+|NUMBER_OF_PROCESSORS"
+)
 
 
 def affordable_children() -> int:
     """One for each core, as far as memory goes."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(1, min(cores, psutil.virtual_memory().total // BYTES_PER_CHILD))
+
+
+def _environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if INHERITED.fullmatch(name)}
+    return inherited | ONE_THREAD | REUSE_MEMORY | {"PYTHONPATH": os.pathsep.join(sys.path)}
 
 
 class ChildFailed(InkloopError):
@@ -58,7 +71,7 @@ class Children:
     async def call(
         self, function: Callable[[*Arguments], Returned], *args: *Arguments, seconds: float, megabytes: int
     ) -> Returned:
-        """Runs a module-level function. Waiting for a free child does not count in `seconds`."""
+        """Runs a module-level function. `seconds` counts neither the wait for a free child, nor a suspension."""
         request = pickle.dumps((function, args))
         async with self._slots:
             child = await self._take()
@@ -113,7 +126,7 @@ class _Child:
             *(sys.executable, "-P", "-m", child_loop.__name__),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | REUSE_MEMORY | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=_environment(),
             # A group of its own shields the child from Ctrl-C even before it has set its signal handlers.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
@@ -123,7 +136,7 @@ class _Child:
     async def ask(self, request: bytes, seconds: float, megabytes: int) -> bytes:
         exchange = asyncio.create_task(self._exchange(request))
         try:
-            async with asyncio.timeout(seconds):
+            async with running_time.timeout(seconds):
                 while not exchange.done():
                     await asyncio.wait([exchange], timeout=MEMORY_CHECK_SECONDS)
                     if self._megabytes() > megabytes:

@@ -5,21 +5,24 @@ a redirect nor a changing DNS answer gets past the check.
 """
 
 import socket
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from pathlib import Path
-from threading import Event
 from typing import Any
 
 import urllib3
+from anyio import from_thread
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import HTTPError, NameResolutionError, NewConnectionError
 
 from inkloop.core import files
-from inkloop.core.errors import BadInput
+from inkloop.core.errors import BadInput, Unavailable
+from inkloop.runtime import running_time
+from inkloop.runtime.threads import in_own_thread
 
 CHUNK_BYTES = 1 << 20
+TRANSFER_SECONDS = 4 * 3600
 NAT64 = ip_network("64:ff9b::/96")
 GLOBAL_UNICAST = ip_network("2000::/3")
 IETF_PROTOCOLS = ip_network("192.0.0.0/24")  # some Python releases call parts of it global
@@ -97,19 +100,39 @@ def origin(url: str) -> object:
     return None
 
 
-def fetch(url: str, authorization: str, file: Path, allowed_hosts: Collection[str], stop: Event) -> None:
-    headers = {"Authorization": authorization} if authorization else {}
-    with _request(allowed_hosts, "GET", url, headers=headers) as reply, file.open("wb") as output:
-        files.check_size("The download", reply.length_remaining or 0)
-        while not stop.is_set() and (chunk := reply.read1(CHUNK_BYTES, decode_content=True)):
-            output.write(chunk)
-            files.check_size("The download", output.tell())
+async def fetch(url: str, authorization: str, file: Path, allowed_hosts: Collection[str]) -> None:
+    def download() -> None:
+        headers = {"Authorization": authorization} if authorization else {}
+        with _request(allowed_hosts, "GET", url, headers=headers) as reply, file.open("wb") as output:
+            files.check_size("The download", reply.length_remaining or 0)
+            while chunk := reply.read1(CHUNK_BYTES, decode_content=True):
+                from_thread.check_cancelled()
+                output.write(chunk)
+                files.check_size("The download", output.tell())
+
+    check_url(url)
+    await _transfer(download)
 
 
-def send(file: Path, url: str, allowed_hosts: Collection[str]) -> None:
-    headers = {"Content-Length": str(file.stat().st_size)}
-    with file.open("rb") as body, _request(allowed_hosts, "PUT", url, headers=headers, body=body, redirect=False):
-        pass
+async def send(file: Path, url: str, allowed_hosts: Collection[str]) -> None:
+    def upload() -> None:
+        headers = {"Content-Length": str(file.stat().st_size)}
+        with file.open("rb") as body, _request(allowed_hosts, "PUT", url, headers=headers, body=body, redirect=False):
+            pass
+
+    await _transfer(upload)
+
+
+async def _transfer(work: Callable[[], None]) -> None:
+    try:
+        async with running_time.timeout(TRANSFER_SECONDS) as countdown:
+            await in_own_thread(work, abandon_on_cancel=True)  # it may be waiting for a silent host
+    except TimeoutError:
+        raise BadInput(f"The transfer took over {TRANSFER_SECONDS // 3600} hours. Use a faster host.") from None
+    except BadInput:
+        if countdown.was_suspended:  # hosts hang up on a silent client, and a socket's time limit counts the pause
+            raise Unavailable("The server was suspended during a transfer, which begins again.") from None
+        raise
 
 
 @contextmanager
