@@ -11,7 +11,7 @@ from inkloop.config import Config
 from inkloop.core.roles import DEFAULT_WORKSPACE
 from inkloop.rpc.access import AccessInterceptor
 from inkloop.rpc.server import Services, serving
-from inkloop.runtime import logs, tracing
+from inkloop.runtime import logs, scratch, tracing
 from inkloop.store.database import Database
 from inkloop.store.store import Store
 
@@ -24,6 +24,7 @@ async def prepare(database: Database) -> None:
 @asynccontextmanager
 async def service(name: str, store: Store, config: Config, host: str, port: int) -> AsyncIterator[str]:
     """Yields its address."""
+    scratch.remove_abandoned()
     access = AccessInterceptor(Accounts(store.database, config).identify)
     async with (
         _running(name, store, config) as services,
