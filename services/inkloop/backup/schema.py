@@ -3,15 +3,10 @@
 from functools import cache
 
 from alembic import command
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, MetaData, Table, create_engine
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from inkloop.core.errors import WrongState
-from inkloop.store.database import alembic_config
-
-NEWER = "This data was written by a newer inkloop. Upgrade inkloop to open it."
+from inkloop.store.database import alembic_config, current_revision, known_revisions
 
 Tables = dict[str, Table]
 
@@ -19,15 +14,12 @@ Tables = dict[str, Table]
 def revisions() -> list[str]:
     """The newest comes first."""
     with create_engine("sqlite://").connect() as connection:
-        return [script.revision for script in ScriptDirectory.from_config(alembic_config(connection)).walk_revisions()]
+        return known_revisions(connection)
 
 
 async def revision_of(connection: AsyncConnection) -> str | None:
     """None if inkloop has never run on this database."""
-    revision = await connection.run_sync(lambda sync: MigrationContext.configure(sync).get_current_revision())
-    if revision and revision not in revisions():
-        raise WrongState(NEWER)
-    return revision
+    return await connection.run_sync(current_revision)
 
 
 @cache

@@ -15,15 +15,21 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from inkloop.core.errors import InkloopError
 from inkloop.gateway import rest, web
 from inkloop.gateway.upstream import Upstream
+from inkloop.store.folder_blobs import FolderBlobs
 
 BODY_BYTES = 3_000_000  # the longest page text, escaped
 
 
-def build(upstream: Upstream, blobs: APIRouter, storage_origin: str) -> ASGIApp:
-    return _guarded(routed(upstream, blobs), _headers(storage_origin))
+def build(upstream: Upstream, blobs: APIRouter, storage_origin: str, folder: FolderBlobs | None) -> ASGIApp:
+    return _guarded(routed(upstream, blobs, folder), _headers(storage_origin))
 
 
-def routed(upstream: Upstream, blobs: APIRouter) -> FastAPI:
+def routed(upstream: Upstream, blobs: APIRouter, folder: FolderBlobs | None = None) -> FastAPI:
+    async def healthy() -> str:
+        if folder:
+            folder.check_present()
+        return "ok"
+
     # FastAPI's own documentation pages load their scripts from another host.
     app = FastAPI(
         title="inkloop", version=version("inkloop"), openapi_url="/api/v1/openapi.json", docs_url=None, redoc_url=None
@@ -32,7 +38,7 @@ def routed(upstream: Upstream, blobs: APIRouter) -> FastAPI:
         app.include_router(routes)
     for kind in (InkloopError, RequestValidationError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _report)
-    app.add_api_route("/healthz", _healthy, include_in_schema=False)
+    app.add_api_route("/healthz", healthy, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=web.STATIC, check_dir=False))
     return app
 
@@ -48,10 +54,6 @@ def _headers(storage_origin: str) -> dict[str, str]:
         "x-content-type-options": "nosniff",
         "referrer-policy": "same-origin",
     }
-
-
-async def _healthy() -> str:
-    return "ok"
 
 
 async def _report(request: Request, error: Exception) -> Response:

@@ -11,7 +11,7 @@ from starlette.background import BackgroundTask
 
 from inkloop.config import S3
 from inkloop.core import files, limits
-from inkloop.core.errors import NotAllowed, NotFound, Unavailable
+from inkloop.core.errors import NotAllowed, NotFound, TooLarge, Unavailable
 from inkloop.store.folder_blobs import FolderBlobs
 
 KEY = re.compile(r"(\w[\w.-]{0,200}/){0,8}\w[\w.-]{0,200}", re.ASCII)  # nothing that could leave the bucket
@@ -29,27 +29,29 @@ def folder_router(blobs: FolderBlobs) -> APIRouter:
         return FileResponse(blobs.root / key, headers=KEEP)
 
     @routes.put("/blobs/{key:path}")
-    async def upload(request: Request, key: str, expires: int = 0, signature: str = "") -> Response:
-        blobs.check_signature("PUT", key, expires, signature)
-        await blobs.receive(key, _bounded(request))
+    async def upload(
+        request: Request, key: str, expires: int = 0, signature: str = "", size: int | None = None
+    ) -> Response:
+        blobs.check_signature("PUT", key, expires, signature, size)
+        await blobs.receive(key, _bounded(request, size))
         return Response()
 
     return routes
 
 
 def s3_router(s3: S3, client: httpx2.AsyncClient) -> APIRouter:
-    """The store checks the signature, so the gateway needs no key."""
+    """The store checks the signature, which covers `size`, so the gateway needs no key."""
     routes = APIRouter(include_in_schema=False)
 
     @routes.api_route("/blobs/{key:path}", methods=["GET", "PUT"])
-    async def relay(request: Request, key: str) -> Response:
+    async def relay(request: Request, key: str, size: int | None = None) -> Response:
         if "X-Amz-Signature" not in request.query_params or not KEY.fullmatch(key):
             raise NotAllowed("This link is wrong or has expired. Ask for a new one.")
         outgoing = client.build_request(
             request.method,
             httpx2.URL(s3.url, path=f"/{s3.bucket}/{key}", query=quote(request.scope["query_string"], "%&=+").encode()),
             headers={name: request.headers[name] for name in ("content-length", "range") if name in request.headers},
-            content=_bounded(request) if request.method == "PUT" else None,
+            content=_bounded(request, size) if request.method == "PUT" else None,
         )
         try:
             reply = await client.send(outgoing, stream=True)
@@ -63,13 +65,18 @@ def s3_router(s3: S3, client: httpx2.AsyncClient) -> APIRouter:
     return routes
 
 
-def _bounded(request: Request) -> AsyncIterator[bytes]:
-    files.check_size("The upload", int(request.headers.get("content-length", 0)))
+def _bounded(request: Request, announced: int | None) -> AsyncIterator[bytes]:
+    def check(size: int) -> None:
+        files.check_size("The upload", size)
+        if announced is not None and size > announced:
+            raise TooLarge(f"The upload has more than the {announced:,} bytes that were announced. Add the file again.")
+
+    check(int(request.headers.get("content-length", 0)))
 
     async def chunks() -> AsyncIterator[bytes]:
         received = 0
         async for chunk in request.stream():
-            files.check_size("The upload", received := received + len(chunk))
+            check(received := received + len(chunk))
             yield chunk
 
     return chunks()

@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import SecretStr
 
+from inkloop.backup.place import check_parts_match
 from inkloop.config import Config
 from inkloop.core.errors import BadInput, WrongState
 from inkloop.gateway import run as gateway
@@ -28,6 +29,7 @@ REMOTE_SLOTS = 32  # waiting for a language model takes no core
 async def running(data: Path, config: Config, port: int) -> AsyncIterator[Server]:
     async with AsyncExitStack() as stack:
         stack.callback(lock_folder(data).release)
+        await check_parts_match(data)
         config = config.model_copy(deep=True)
         config.admin_token = config.admin_token or _kept_secret(data / "token")
         config.service_token = config.service_token or _kept_secret(data / "service-token")
@@ -37,6 +39,7 @@ async def running(data: Path, config: Config, port: int) -> AsyncIterator[Server
         stack.push_async_callback(database.close)
         await process.prepare(database)
         blobs = FolderBlobs(data / "blobs", config.secret("service_token"))
+        blobs.remove_unfinished()
         store = Store(database, blobs, LocalWaker())
         await worker.hand_back_all(store)
 

@@ -5,18 +5,26 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Protocol, TypeVar
 
 import zstandard
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from inkloop.core.errors import InkloopError
 
 Model = TypeVar("Model", bound=BaseModel)
 
 PIECE_BYTES = 4 * 2**20
+THREADS = 16  # a store's own, so that no other work keeps a read waiting
 
 
 class MissingBlob(InkloopError):
-    def __init__(self) -> None:
-        super().__init__("A stored file is missing.")
+    def __init__(self, message: str = "A stored file is missing.") -> None:
+        super().__init__(message)
+
+
+class DamagedBlob(MissingBlob):
+    """It is of no more use than a missing one."""
+
+    def __init__(self, message: str = "A stored file is damaged.") -> None:
+        super().__init__(message)
 
 
 class Listed(NamedTuple):
@@ -43,6 +51,9 @@ class Blobs(Protocol):
 
     async def listed(self, prefix: str) -> list[Listed]: ...
 
+    def check_present(self) -> None:
+        """Raises Unavailable if what `local_file` gave has gone away with its disk."""
+
     def disk(self) -> tuple[int, int] | None:
         """Free and total bytes, if the store tells."""
 
@@ -52,8 +63,11 @@ class Blobs(Protocol):
 
     async def delete_all(self, prefix: str) -> None: ...
 
-    def signed_url(self, method: Literal["GET", "PUT"], key: str, save_as: str = "") -> str:
-        """`save_as` names a download, where the store is a host that a web page cannot name it for."""
+    def signed_url(self, method: Literal["GET", "PUT"], key: str, save_as: str = "", size: int | None = None) -> str:
+        """`save_as` names a download, where the store is a host that a web page cannot name it for.
+
+        `size` is the most that the gateway lets an upload have.
+        """
 
 
 async def put_model(blobs: Blobs, key: str, model: BaseModel) -> None:
@@ -61,4 +75,7 @@ async def put_model(blobs: Blobs, key: str, model: BaseModel) -> None:
 
 
 async def get_model(blobs: Blobs, key: str, kind: type[Model]) -> Model:
-    return kind.model_validate_json(zstandard.decompress(await blobs.get(key)))
+    try:
+        return kind.model_validate_json(zstandard.decompress(await blobs.get(key)))
+    except (zstandard.ZstdError, ValidationError):
+        raise DamagedBlob from None

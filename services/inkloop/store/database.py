@@ -5,22 +5,25 @@ in this process, and `BEGIN IMMEDIATE` keeps other processes out. Readers wait f
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from alembic import command
 from alembic.config import Config as AlembicConfig
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
 from asyncpg import PostgresError
 from sqlalchemy import URL, Connection, event, func, make_url, select, text
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import ArgumentError, DBAPIError, DisconnectionError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engine
 from sqlalchemy.orm import Session
 
-from inkloop.core.errors import BadInput, Unavailable, WrongState
+from inkloop.core.errors import BadInput, InkloopError, Unavailable, WrongState
 from inkloop.store.tables import Cursor, PresetVersion, Reading, Revision
 
 MIGRATION_LOCK = 0x696E6B6C
@@ -47,13 +50,18 @@ class Database:
 
     @classmethod
     def sqlite(cls, file: Path) -> "Database":
-        url = URL.create("sqlite+aiosqlite", database=str(file))
+        """Makes the file if there is none. No connection does, since its path may by then be an empty mount point."""
+        if not file.exists():
+            file.touch(mode=0o600)
+        url = URL.create("sqlite+aiosqlite", database=file.absolute().as_uri(), query={"mode": "rw", "uri": "true"})
         reader, writer = (
             create_async_engine(
                 url, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None}, hide_parameters=True
             )
             for _ in range(2)
         )
+        for engine in (reader, writer):
+            _follow_file(engine, file)
         event.listen(writer.sync_engine, "connect", _configure_sqlite)
         event.listen(writer.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
         event.listen(reader.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
@@ -140,6 +148,24 @@ def _replace_if_closed(connection: Any, _record: Any, _proxy: Any) -> None:
         raise DisconnectionError
 
 
+def _follow_file(engine: AsyncEngine, file: Path) -> None:
+    """An open connection stays with a file that has been moved, or whose disk has gone. Such a one is replaced."""
+
+    def identity() -> tuple[int, int]:
+        status = file.stat()
+        return status.st_dev, status.st_ino
+
+    @event.listens_for(engine.sync_engine, "checkout")
+    def check(_connection: Any, record: Any, _proxy: Any) -> None:
+        if record.info.setdefault("file", current := identity()) != current:
+            raise DisconnectionError
+
+    @event.listens_for(engine.sync_engine, "handle_error")
+    def drop_after_io_error(context: ExceptionContext) -> None:
+        if getattr(context.original_exception, "sqlite_errorname", "").startswith("SQLITE_IOERR"):
+            context.is_disconnect = True
+
+
 def _configure_sqlite(connection: Any, _record: Any) -> None:
     cursor = connection.cursor()
     # FULL: an acknowledged confirmation outlives a power cut. secure_delete: deleted text leaves the file too.
@@ -154,11 +180,33 @@ def alembic_config(connection: Connection) -> AlembicConfig:
     return config
 
 
+def known_revisions(connection: Connection) -> list[str]:
+    """The newest comes first."""
+    return [script.revision for script in ScriptDirectory.from_config(alembic_config(connection)).walk_revisions()]
+
+
+def current_revision(connection: Connection) -> str | None:
+    """None if inkloop has never run on this database."""
+    with _reporting_alembic_errors():
+        revision = MigrationContext.configure(connection).get_current_revision()
+        if revision and revision not in known_revisions(connection):
+            raise WrongState("This data was written by a newer inkloop. Upgrade inkloop to open it.")
+    return revision
+
+
 def _upgrade(connection: Connection) -> None:
-    try:
+    current_revision(connection)  # which refuses a newer one
+    with _reporting_alembic_errors():
         command.upgrade(alembic_config(connection), "head")
-    except CommandError:
-        raise WrongState("This data was written by a newer inkloop. Upgrade inkloop to open it.") from None
+
+
+@contextmanager
+def _reporting_alembic_errors() -> Iterator[None]:
+    try:
+        yield
+    except CommandError as error:
+        cause = " ".join(str(error).split())
+        raise InkloopError(f"The database cannot be migrated ({cause}). Reinstall, or restore a backup.") from None
 
 
 @asynccontextmanager
