@@ -1,18 +1,22 @@
 """The address check is tested by itself, and on this test's own loopback server."""
 
+import asyncio
 import json
+import os
 import socket
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from inkloop.config import Config
-from inkloop.core.errors import BadInput, NotAllowed, TooLarge
+from inkloop.core.errors import BadInput, NotAllowed, TooLarge, Unavailable
 from inkloop.launch.background import in_background
-from inkloop.runtime import safe_http
-from inkloop.store.tables import Source
+from inkloop.runtime import running_time, safe_http
+from inkloop.store.tables import Export, Source
 from tests import deployments, scans
 from tests.api import Api, eventually
 
@@ -37,6 +41,7 @@ def test_public_hosts_need_https_and_allowed_ones_do_not():
 class Site(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, self.headers["authorization"]))
+        self.server.before_answering()
         body = self.server.files.get(self.path, scans.pdf(2))
         self.send_response(302 if self.path == "/moved" else 404 if "/missing" in self.path else 200)
         self.send_header("location", f"http://127.0.0.1:{self.server.server_port}/scan")
@@ -46,6 +51,7 @@ class Site(BaseHTTPRequestHandler):
 
     def do_PUT(self):
         self.server.requests.append((self.path, self.rfile.read(int(self.headers["content-length"]))))
+        self.server.before_answering()
         self.send_response(200)
         self.end_headers()
 
@@ -57,6 +63,7 @@ class Site(BaseHTTPRequestHandler):
 def site():
     with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
         server.requests, server.files, server.url = [], {}, f"http://localhost:{server.server_port}"
+        server.before_answering = lambda: None
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -64,7 +71,7 @@ def site():
 
 @pytest.fixture
 def fetch(tmp_path):
-    return lambda url, allowed: safe_http.fetch(url, "Bearer secret", tmp_path / "file", allowed, threading.Event())
+    return lambda url, allowed: asyncio.run(safe_http.fetch(url, "Bearer secret", tmp_path / "file", allowed))
 
 
 @pytest.mark.parametrize("host", ["http://localhost", "https://127.0.0.1", "http://2130706433", "http://0x7f.1"])
@@ -97,6 +104,56 @@ def test_a_name_is_resolved_once_for_the_check_and_the_connection(site, fetch, m
 def test_a_failed_download_is_not_taken_for_the_file(site, fetch, path, error):
     with pytest.raises(error):
         fetch(site.url + path, ["localhost"])
+
+
+def test_a_download_that_breaks_during_a_suspension_is_an_outage(site, fetch, monkeypatch):
+    an_hour_later = SimpleNamespace(time=lambda: time.time() + 3600)
+    site.before_answering = lambda: monkeypatch.setattr(running_time, "time", an_hour_later)
+    with pytest.raises(Unavailable, match="suspended"):
+        fetch(f"{site.url}/cut", ["localhost"])
+
+
+def test_a_download_that_takes_too_long_ends(site, fetch, monkeypatch):
+    monkeypatch.setattr(safe_http, "TRANSFER_SECONDS", 0.01)
+    site.before_answering = (answer := threading.Event()).wait
+    with pytest.raises(BadInput, match="took over"):
+        fetch(f"{site.url}/scan", ["localhost"])
+    answer.set()
+
+
+def test_slow_transfers_keep_no_page_waiting_and_their_secrets_wait_encrypted(site, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)  # asyncio's own pool then has six threads
+    config = Config(**deployments.settings(allowed_hosts=["localhost"]))
+    with in_background(deployments.one_process(tmp_path, config)) as deployment:
+        api = Api(deployment.server)
+        ready = api.add(1)
+        site.before_answering = (answer := threading.Event()).wait
+        try:
+            for _ in range(2):
+                ready.call("CreateExport", format="txt", destination_url=f"{site.url}/out?signature=secret")
+            for document in (fetching := [api.draft({}) for _ in range(4)]):
+                remote = {"url": f"{site.url}/scan?signature=secret", "authorization": "Bearer secret"}
+                document.call("AddFiles", files=[{"name": "scan.pdf", **remote}])
+                document.call("StartIngest")
+            eventually(lambda: len(site.requests) == 6)
+            assert ready.call("GetPage", 1).reading.lines
+            stored = deployment.rows(
+                select(Source.url + Source.authorization).union_all(select(Export.destination_url))
+            )
+            assert (sum(map(bool, stored)), "secret" in "".join(stored)) == (6, False)
+        finally:
+            answer.set()
+        assert [document.settle().pages for document in fetching] == [2] * 4
+
+
+def test_a_source_that_an_older_release_stored_in_clear_is_still_fetched(site, tmp_path):
+    config = Config(**deployments.settings(allowed_hosts=["localhost"]))
+    with in_background(deployments.one_process(tmp_path, config)) as deployment:
+        document = Api(deployment.server).draft({})
+        document.call("AddFiles", files=[{"name": "scan.pdf", "url": site.url}])
+        deployment.execute(update(Source).values(url=f"{site.url}/scan", authorization="Bearer secret"))
+        document.call("StartIngest")
+        assert (document.settle().pages, site.requests) == (2, [("/scan", "Bearer secret")])
 
 
 def test_the_server_fetches_sources_sends_exports_and_forgets_their_secrets(site, tmp_path):

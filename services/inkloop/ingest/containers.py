@@ -9,7 +9,7 @@ from inkloop import documents
 from inkloop.core import files, iiif, limits
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.ingest import archive, uploads
-from inkloop.ingest.sources import LocalFile, SourceFiles, in_child
+from inkloop.ingest.sources import LocalFile, SourceFiles
 from inkloop.runtime import safe_http
 from inkloop.store.store import Store
 from inkloop.store.tables import Document, Source, new_id
@@ -27,14 +27,16 @@ async def contents(
 
     manifest = None
     if local.kind == "zip":
-        entries = await in_child(source_files.child, archive.entries, str(local.path), password)
+        entries = await source_files.in_child(archive.entries, str(local.path), password)
         found = [
             Source(name=f"{container.name}/{entry.name}", entry=entry.index, size=entry.size, left_out=entry.left_out)
             for entry in entries
         ]
     else:
-        manifest = await in_child(source_files.child, read_manifest, str(local.path))
-        found = [_of_canvas(container, number, canvas) for number, canvas in enumerate(manifest.canvases, 1)]
+        manifest = await source_files.in_child(read_manifest, str(local.path))
+        found = [
+            _of_canvas(source_files, container, number, canvas) for number, canvas in enumerate(manifest.canvases, 1)
+        ]
     if not found:
         raise BadInput("the ZIP holds no files.")
     for position, source in enumerate(found):
@@ -63,15 +65,16 @@ def read_manifest(path: str) -> iiif.Manifest:
     return iiif.parse(Path(path).read_bytes())
 
 
-def _of_canvas(manifest: Source, number: int, canvas: iiif.Canvas) -> Source:
+def _of_canvas(source_files: SourceFiles, manifest: Source, number: int, canvas: iiif.Canvas) -> Source:
     url, other_url, *_ = *canvas.urls, "", ""
-    same_host = all(safe_http.origin(url) == safe_http.origin(manifest.url) for url in canvas.urls)
+    remote, encrypt = source_files.remote(manifest), source_files.encryption.encrypt
+    same_host = all(safe_http.origin(url) == safe_http.origin(remote.url) for url in canvas.urls)
     return Source(
         name=f"{manifest.name}/{number:04}.jpg",
         label=canvas.label,
-        url=url,
-        other_url=other_url,
-        authorization=manifest.authorization if same_host else "",
+        url=encrypt(url),
+        other_url=encrypt(other_url),
+        authorization=encrypt(remote.authorization) if same_host else "",
     )
 
 

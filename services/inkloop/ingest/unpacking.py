@@ -12,8 +12,7 @@ from inkloop.core.page_image import PageImage
 from inkloop.core.states import Transcriptions
 from inkloop.core.text.typed import page_text
 from inkloop.ingest import archive, containers, render, transcriptions
-from inkloop.ingest.encryption import Encryption
-from inkloop.ingest.sources import UNREADABLE, LocalFile, SourceFiles, in_child
+from inkloop.ingest.sources import UNREADABLE, LocalFile, SourceFiles, storage_present
 from inkloop.store.store import Store
 from inkloop.store.tables import Source
 from inkloop.tasks.tasks import Claim
@@ -47,7 +46,6 @@ Outcome = Split | Closed
 class Unpacking:
     store: Store
     claim: Claim
-    encryption: Encryption
     blank_threshold: float
 
     async def outcomes(self, source_files: SourceFiles, sources: Sequence[Source]) -> AsyncIterator[Outcome]:
@@ -61,7 +59,7 @@ class Unpacking:
         for source in (source for source in sources if not source.finished):
             is_scan = files.ending(source.name) not in files.TEXT_ENDINGS  # until its content says otherwise
             try:
-                password = self.encryption.decrypt(source.password)
+                password = source_files.password(source)
                 local = await source_files.fetch(source, password)
                 is_scan = local.kind not in (None, *files.CONTAINERS)
                 if is_scan:
@@ -89,14 +87,14 @@ class Unpacking:
             replace(source_files, archive=local.path if local.kind == "zip" else None), inside
         ):
             yield outcome
-        await in_child(source_files.child, archive.release)
+        await source_files.in_child(archive.release)
         yield Closed(container)
 
     async def _pages(
         self, source_files: SourceFiles, source: Source, local: LocalFile, password: str, beside: Sequence[Source]
     ) -> AsyncIterator[Outcome]:
         path, kind, single = str(local.path), local.kind or "", local.kind in SINGLE_PAGE_KINDS
-        pages = 1 if single else await in_child(source_files.child, render.count_pages, path, kind, password)
+        pages = 1 if single else await source_files.in_child(render.count_pages, path, kind, password)
         texts: list[ImportedPage] = []
         for transcription in beside:
             try:
@@ -108,8 +106,8 @@ class Unpacking:
         for index in range(source.pages_split, pages):
             page = Split(source, pages, text=texts[index] if texts else None)
             try:
-                image = await in_child(
-                    source_files.child, render.render_page, path, kind, index, self.blank_threshold, password
+                image = await source_files.in_child(
+                    render.render_page, path, kind, index, self.blank_threshold, password
                 )
             except UNREADABLE as error:
                 place = f"{source.name}, page {index + 1}" if pages > 1 else source.name
@@ -117,12 +115,12 @@ class Unpacking:
             else:
                 yield replace(page, image=image)
         if not single:
-            await in_child(source_files.child, render.release)
+            await source_files.in_child(render.release)
 
     async def _transcription(
         self, source_files: SourceFiles, source: Source, pages: int, *, already: bool
     ) -> list[ImportedPage]:
-        local = await source_files.fetch(source, self.encryption.decrypt(source.password))
+        local = await source_files.fetch(source, source_files.password(source))
         if local.kind not in (None, "iiif"):
             return []  # a scan with an odd name, which has a turn of its own
         if self.claim.document.transcriptions == Transcriptions.IGNORE:
@@ -131,11 +129,12 @@ class Unpacking:
             raise BadInput("the file is empty.")
         if already:
             raise BadInput("another transcription of the same scan was taken.")
-        if local.path.stat().st_size > limits.TRANSCRIPTION_BYTES:
-            raise TooLarge(f"a transcription has at most {limits.TRANSCRIPTION_BYTES // 10**6} MB.")
-        content = await asyncio.to_thread(local.path.read_bytes)
-        found: list[ImportedPage] = await in_child(
-            source_files.child, transcriptions.parse, content, files.ending(source.name) == ".xml"
+        with storage_present(source_files.blobs):
+            if local.path.stat().st_size > limits.TRANSCRIPTION_BYTES:
+                raise TooLarge(f"a transcription has at most {limits.TRANSCRIPTION_BYTES // 10**6} MB.")
+            content = await asyncio.to_thread(local.path.read_bytes)
+        found: list[ImportedPage] = await source_files.in_child(
+            transcriptions.parse, content, files.ending(source.name) == ".xml"
         )
         if len(found) != pages:
             raise BadInput(f"it has {len(found)} pages and its scan has {pages}. Divide the pages with form feeds.")

@@ -9,8 +9,8 @@ from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge, WrongState
 from inkloop.core.states import Ingest, Transcriptions
 from inkloop.core.text.typed import short, short_name
-from inkloop.ingest.encryption import Encryption
 from inkloop.runtime import safe_http
+from inkloop.runtime.encryption import Encryption
 from inkloop.store import keys
 from inkloop.store.store import Change
 from inkloop.store.tables import Document, Page, Source, new_id
@@ -45,7 +45,9 @@ async def add_files(
             source.name, source.pages = file.name, files.least_pages([file.name])
             session.add(sources.setdefault(file.name, source))
             count, pages = count + 1, pages + source.pages
-        source.size, source.url, source.authorization = file.size, file.url, file.authorization
+        source.size = file.size
+        source.url = encryption.encrypt(file.url)
+        source.authorization = encryption.encrypt(file.authorization)
         source.password = encryption.encrypt(file.password)
     files.check_file_count(count)
     files.check_page_count(document.pages + pages)
