@@ -10,7 +10,7 @@ from sqlalchemy import text
 
 from inkloop.backup.place import Place
 from inkloop.config import Config
-from inkloop.doctor import cluster, engines, folder
+from inkloop.doctor import cluster, engines, files, folder
 from inkloop.doctor.examination import Examination
 from inkloop.doctor.findings import finding
 from tests import deployments, ocr_services, providers, servers
@@ -21,9 +21,9 @@ from tests.backups import places
 def examine(tmp_path, monkeypatch):
     """In this process, and without the local engine's slow trial. Gives what is not ok."""
 
-    def examine(settings, data=None):
+    def examine(settings, data=None, all_files=False):
         (file := tmp_path / "inkloop.toml").write_text(tomli_w.dumps(settings))
-        examine.all = asyncio.run(Examination(data, file, lambda _: None).run())
+        examine.all = asyncio.run(Examination(data, file, lambda _: None, all_files).run())
         return {it.check: f"{it.status}: {it.detail}" for it in examine.all if it.status != "ok"}
 
     monkeypatch.setenv("INKLOOP_DATA", str(tmp_path / "data"))
@@ -83,6 +83,27 @@ def test_a_folder_that_is_new_running_newer_damaged_or_full(examine, tmp_path, m
     found = examine({})
     assert "damaged" in found["integrity"]
     assert found["free space"].startswith("fault")
+
+
+def test_damaged_images_are_named_and_with_all_made_again(examine, laptop, monkeypatch):
+    whole = places.all_blobs(laptop)
+    first, *_, last = sorted(
+        (page for page in places.all_rows(laptop)["pages"] if page["image_hash"]), key=lambda page: page["number"]
+    )
+    for page, part in ((first, "images"), (last, "thumbnails")):
+        (file,) = laptop.folder.glob(f"blobs/*/{page['document_id']}/{part}/{page['image_hash']}.jpg")
+        file.write_bytes(bytes(file.stat().st_size))
+    assert examine({})["stored files"].startswith("fault: 2 of")
+
+    monkeypatch.setattr(files, "SAMPLE_PAGES", 2)
+    found = examine({}, all_files=True)["stored files"]
+    assert found.startswith("fault: Missing or damaged, and now made again")
+    assert f"the image of page 1 of {first['document_id']}" in found
+    assert f"the thumbnail of page {last['number']} of {last['document_id']}" in found
+    assert "stored files" not in examine({}, all_files=True)
+    assert [
+        key for key, content in places.all_blobs(laptop).items() if content != whole[key] and "/images/" in key
+    ] == []
 
 
 def test_engines_keys_and_tokens_that_are_the_same(examine):

@@ -7,7 +7,8 @@ commits once the archive has proved whole. If anything fails before that, the ne
 import asyncio
 import json
 import re
-from collections.abc import AsyncIterator, Collection
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
@@ -20,10 +21,12 @@ from inkloop.backup.place import Place
 from inkloop.backup.saving import BLOBS_AT_ONCE, Saved
 from inkloop.core.errors import BadInput, InkloopError, WrongState
 from inkloop.core.roles import DEFAULT_WORKSPACE
+from inkloop.ingest import remaking
 from inkloop.presets import declared
+from inkloop.store import integrity, keys
 from inkloop.store.blobs import Blobs
 from inkloop.store.s3_blobs import S3Blobs
-from inkloop.store.tables import Document, EngineState, Workspace
+from inkloop.store.tables import Document, EngineState, Page, Workspace
 
 KEY = re.compile(r"([\w-]+/([\w-]+)/)[\w-]+/[\w-][\w.-]*")  # none leads out of its document's folder
 
@@ -35,10 +38,32 @@ def opened(stream: BinaryIO) -> Reader:
     return reader
 
 
-def check(reader: Reader) -> None:
-    for _ in reader.take("blobs", "large", "gaps", "rows"):
-        pass
+def check(reader: Reader) -> dict[str, list[int]]:
+    """Gives the numbers of the pages whose image it lacks or holds damaged, by document."""
+    lost: set[str] = set()
+    for entry in _checked_blobs(reader):
+        if entry.kind == "gaps" and not (gaps := json.loads(entry.content))["deleted"]:
+            lost.update(gaps["missing"])
+        elif entry.kind == "damaged":
+            lost.add(entry.name)
+    lost_images = {(key.split("/")[1], keys.image_hash_in(key)) for key in lost if "/images/" in key}
+    numbers = defaultdict(list)
+    for entry in reader.take("rows"):
+        if lost_images and entry.name.startswith("pages/"):
+            for page in rows.parse(entry.content):
+                if (page["document_id"], page["image_hash"]) in lost_images:
+                    numbers[page["document_id"]].append(page["number"])
     reader.finish()
+    return {document_id: sorted(found) for document_id, found in numbers.items()}
+
+
+def _checked_blobs(reader: Reader) -> Iterator[Entry]:
+    """The archive's checksums do not show a blob that was damaged before its backup. Its kind becomes "damaged"."""
+    for entry in reader.take("blobs", "large", "gaps"):
+        if entry.kind == "large" and integrity.can_check(key := entry.name.rpartition("/")[0]):
+            entry = Entry("blobs", key, b"".join(_pieces(entry, reader)))
+        is_damaged = entry.kind == "blobs" and integrity.is_damaged(entry.name, entry.content)
+        yield Entry("damaged", entry.name, b"") if is_damaged else entry
 
 
 async def restore(place: Place, reader: Reader) -> Saved:
@@ -53,6 +78,7 @@ async def restore(place: Place, reader: Reader) -> Saved:
             gaps = await placing.put_all(reader)
             async with database.write() as session:
                 await _load_rows(session, reader, presets)
+                lost_images = await _remake_images(session, blobs, gaps)
                 await mending.mend(session, blobs, gaps)
                 totals = select(func.count(), func.coalesce(func.sum(Document.pages), 0)).where(~Document.deleted)
                 documents, pages = (await session.execute(totals)).one()
@@ -62,7 +88,7 @@ async def restore(place: Place, reader: Reader) -> Saved:
                 with suppress(InkloopError):  # what stays is of use to the next try
                     await placing.take_back()
             raise
-    return Saved(documents, pages)
+    return Saved(documents, pages, lost_images=lost_images)
 
 
 async def _load_rows(session: AsyncSession, reader: Reader, declared_presets: Collection[str]) -> None:
@@ -80,6 +106,25 @@ async def _load_rows(session: AsyncSession, reader: Reader, declared_presets: Co
         await session.merge(EngineState(name=name))
 
 
+async def _remake_images(session: AsyncSession, blobs: Blobs, gaps: dict[str, Any]) -> dict[str, list[int]]:
+    """Takes what it makes out of `gaps`. Gives the numbers of the pages that stay without an image, by document."""
+    lost = defaultdict(list)
+    async with remaking.remaker(blobs) as remaker:
+        for document_id, found in gaps.items():
+            if found["deleted"] or (document := await session.get(Document, document_id)) is None:
+                continue
+            missing = set(found["missing"])
+            pages = await session.scalars(select(Page).filter_by(document_id=document_id).order_by(Page.serial))
+            for page in pages.all():
+                if missing & (own := {key(document, page.image_hash) for key in (keys.image, keys.thumbnail)}):
+                    if await remaker.remake(await remaking.Origin.of(session, document, page)):
+                        missing -= own
+                    else:
+                        lost[document_id].append(page.number)
+            found["missing"] = sorted(missing)
+    return {document_id: sorted(numbers) for document_id, numbers in lost.items()}
+
+
 class Placing:
     """Puts blobs in. Those that are there already stay: the bucket may have outlived its database."""
 
@@ -92,15 +137,19 @@ class Placing:
 
     async def put_all(self, reader: Reader) -> dict[str, Any]:
         """Gives the gaps, by document."""
-        gaps = {}
-        for entry in reader.take("blobs", "large", "gaps"):
+        gaps: dict[str, Any] = defaultdict(lambda: {"deleted": False, "missing": []})
+        for entry in _checked_blobs(reader):
             if entry.kind == "gaps":
-                gaps[entry.name] = json.loads(entry.content)
+                found = json.loads(entry.content)
+                gaps[entry.name] = found | {"missing": gaps[entry.name]["missing"] + found["missing"]}
+            elif entry.kind == "damaged":
+                await self._is_new(entry.name)  # so that it is taken back, once it has been made again
+                gaps[entry.name.split("/")[1]]["missing"].append(entry.name)
             elif entry.kind == "large":
                 pieces, key = _pieces(entry, reader), entry.name.rpartition("/")[0]
                 if await self._is_new(key):
-                    await self.blobs.receive(key, pieces)
-                async for _ in pieces:
+                    await self.blobs.receive(key, _as_stream(pieces))
+                for _ in pieces:
                     pass
             elif await self._is_new(entry.name):
                 await self._wait_until(BLOBS_AT_ONCE - 1)
@@ -134,7 +183,12 @@ class Placing:
             await put
 
 
-async def _pieces(first: Entry, reader: Reader) -> AsyncIterator[bytes]:
+async def _as_stream(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
+    for piece in pieces:
+        yield piece
+
+
+def _pieces(first: Entry, reader: Reader) -> Iterator[bytes]:
     yield first.content
     for entry in reader.take("large"):
         if not entry.content:

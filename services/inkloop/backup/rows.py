@@ -45,6 +45,11 @@ def _chunks(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Iterator[byt
         yield from _chunks(names, rows[len(rows) // 2 :])
 
 
+def parse(chunk: bytes) -> list[dict[str, Any]]:
+    parsed = json.loads(chunk)
+    return [dict(zip(parsed["columns"], row, strict=True)) for row in parsed["rows"]]
+
+
 async def load(connection: AsyncConnection, table: Table, chunk: bytes) -> None:
     """Straight through the drivers, since the search index alone has a hundred rows for each page."""
     parsed = json.loads(chunk)

@@ -1,12 +1,12 @@
 """Makes a backup while the services run.
 
 One read transaction lasts throughout, and holds no writer up. The blobs that its rows name are copied first. Workers
-may delete some of them meanwhile: those are listed as gaps, and `mending` deals with them on restore.
+may delete some of them meanwhile: those are listed as gaps, as are damaged ones, and a restore deals with them.
 """
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import BinaryIO
@@ -18,8 +18,8 @@ from inkloop.backup import named, rows, schema
 from inkloop.backup.archive import Writer
 from inkloop.backup.place import Place
 from inkloop.core.errors import Conflict, NotFound
-from inkloop.store import keys
-from inkloop.store.blobs import Blobs, MissingBlob
+from inkloop.store import integrity, keys
+from inkloop.store.blobs import PIECE_BYTES, Blobs, DamagedBlob, MissingBlob
 from inkloop.store.database import Database
 from inkloop.store.tables import Document
 
@@ -32,6 +32,7 @@ class Saved:
     documents: int = 0
     pages: int = 0
     lost: dict[str, int] = field(default_factory=dict)  # by document: blobs that its rows still name, and that are gone
+    lost_images: dict[str, list[int]] = field(default_factory=dict)  # by document: the numbers of those pages
 
 
 async def save(place: Place, stream: BinaryIO, on_progress: Callable[[int, int], None] = lambda *_: None) -> Saved:
@@ -84,7 +85,7 @@ class Saving:
                     self.archive.add(f"rows/{name}/{(number := number + 1):06}", chunk)
 
     async def _copy(self, wanted: Sequence[str]) -> set[str]:
-        """Gives those that are missing."""
+        """Gives those that are missing or damaged."""
         missing = set()
         for start in range(0, len(wanted), BLOBS_AT_ONCE):
             some = wanted[start : start + BLOBS_AT_ONCE]
@@ -95,6 +96,8 @@ class Saving:
                         raise content
                     if content is None:
                         await self._copy_large(key)
+                    elif integrity.is_damaged(key, content):
+                        raise DamagedBlob
                     else:
                         self.archive.add(f"blobs/{key}", content)
                 except MissingBlob:
@@ -108,10 +111,22 @@ class Saving:
 
     async def _copy_large(self, key: str) -> None:
         number = 0
-        async with aclosing(self.blobs.pieces(key)) as pieces:
+        async with aclosing(self._checked_pieces(key)) as pieces:
             async for piece in pieces:
                 self.archive.add(f"large/{key}/{(number := number + 1):06}", piece)
         self.archive.add(f"large/{key}/{number + 1:06}", b"")
+
+    async def _checked_pieces(self, key: str) -> AsyncGenerator[bytes, None]:
+        """An image fits in memory, so it is checked before its first piece is written."""
+        if not integrity.can_check(key):
+            async with aclosing(self.blobs.pieces(key)) as pieces:
+                async for piece in pieces:
+                    yield piece
+        elif integrity.is_damaged(key, content := await self.blobs.get(key)):
+            raise DamagedBlob
+        else:
+            for start in range(0, len(content), PIECE_BYTES):
+                yield content[start : start + PIECE_BYTES]
 
     async def _note_gaps(self, document: Document, missing: set[str]) -> None:
         """A blob is deleted only after its rows, so the rows as they are now tell why it is missing."""
@@ -124,6 +139,11 @@ class Saving:
             raise Conflict(f"A page of document {document.id} lost its old image during the backup. Back up again.")
         if lost:
             self.saved.lost[document.id] = len(lost)
+            pages = self.tables["pages"].c
+            in_order = select(pages.number, pages.image_hash).filter_by(document_id=document.id).order_by(pages.number)
+            found = await self.snapshot.execute(in_order)
+            if numbers := [number for number, image_hash in found if keys.image(document, image_hash) in lost]:
+                self.saved.lost_images[document.id] = numbers
         if missing or deleted:
             gaps = {"deleted": deleted, "missing": sorted(missing)}
             self.archive.add(f"gaps/{document.id}", json.dumps(gaps).encode())

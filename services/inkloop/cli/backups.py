@@ -12,7 +12,7 @@ import click
 
 from inkloop.cli import arguments
 from inkloop.cli.output import note, progress_bar
-from inkloop.core.errors import BadInput, WrongState
+from inkloop.core.errors import BadInput, InkloopError, WrongState
 
 archive = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 data = click.option(
@@ -38,7 +38,10 @@ def backup(file: Path, data: Path | None, config_file: Path | None) -> None:
     with _writing(file) as stream, progress_bar() as report:
         saved = asyncio.run(save(place, stream, lambda done, total: report("Backing up", done, total)))
     for document_id, count in saved.lost.items():
-        note(f"Warning: {count:,} of the stored files of document {document_id} are missing. The backup has the rest.")
+        note(f"Warning: document {document_id} has {count:,} missing or damaged files. The backup has the rest.")
+    _name_pages(saved.lost_images, "have a missing or damaged image")
+    if saved.lost:
+        note("`inkloop doctor --all` makes images again from their scans, and so does a restore.")
     note(f"Backed up {place}. Documents: {saved.documents:,}. Pages: {saved.pages:,}.")
 
 
@@ -60,12 +63,20 @@ def restore(file: Path, data: Path | None, config_file: Path | None, dry_run: bo
             raise BadInput("Standard input is a terminal. Pipe a backup in, and give kubectl exec -i without -t.")
         reader = restoring.opened(cast(BinaryIO, stream))
         if dry_run:
-            restoring.check(reader)
+            if lost_images := restoring.check(reader):
+                _name_pages(lost_images, "have a missing or damaged image")
+                raise InkloopError("The backup is not whole. A restore makes those images again if their scans allow.")
             return note("The backup is whole, and this inkloop can restore it.")
         place = Place.chosen(data, config.load(config_file))
         with _taken(place.folder) if place.folder else nullcontext():
             restored = asyncio.run(restoring.restore(place, reader))
+    _name_pages(restored.lost_images, "keep their text, but their image could not be made again")
     note(f"Restored into {place}. Documents: {restored.documents:,}. Pages: {restored.pages:,}.")
+
+
+def _name_pages(numbers: dict[str, list[int]], predicate: str) -> None:
+    for document_id, pages in numbers.items():
+        note(f"Warning: these pages of document {document_id} {predicate}: {', '.join(map(str, pages))}.")
 
 
 @contextmanager

@@ -14,9 +14,10 @@ from inkloop.core.errors import InkloopError
 @click.command()
 @backups.data
 @arguments.config
+@click.option("--all", "all_files", is_flag=True, help="Check every page's files, and make damaged images again.")
 @json_option
-def doctor(data: Path | None, config_file: Path | None, as_json: bool) -> None:
-    """Check this set-up, and say what to mend. It changes nothing."""
+def doctor(data: Path | None, config_file: Path | None, all_files: bool, as_json: bool) -> None:
+    """Check this set-up, and say what to mend. Without --all, it changes nothing."""
     import asyncio
 
     from inkloop.doctor.examination import Examination
@@ -28,7 +29,7 @@ def doctor(data: Path | None, config_file: Path | None, as_json: bool) -> None:
 
     if data:
         os.environ["INKLOOP_DATA"] = str(data)  # where a client looks for its server
-    findings = asyncio.run(Examination(data, config_file, show).run())
+    findings = asyncio.run(Examination(data, config_file, show, all_files).run())
     if as_json:
         print_json(list(map(asdict, findings)))
     if faults := [finding.check for finding in findings if finding.status == "fault"]:

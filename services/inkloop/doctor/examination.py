@@ -9,8 +9,8 @@ from inkloop import config as configuration
 from inkloop.backup.place import Place
 from inkloop.config import Config, missing
 from inkloop.core.errors import Unavailable
-from inkloop.doctor import cluster, engines, folder, records, server
-from inkloop.doctor.findings import Doubt, Fault, Finding, finding
+from inkloop.doctor import cluster, engines, files, folder, records, server
+from inkloop.doctor.findings import CHECK_SECONDS, Doubt, Fault, Finding, finding
 from inkloop.presets import declared
 from inkloop.rpc.api_client import Client
 from inkloop.store.database import Database
@@ -21,6 +21,7 @@ class Examination:
     data: Path | None
     config_file: Path | None
     on_finding: Callable[[Finding], None]
+    all_files: bool = False
     findings: list[Finding] = field(default_factory=list)
     config: Config = field(default_factory=Config.model_construct)  # until the real one is loaded
     client: Client | None = None
@@ -45,8 +46,8 @@ class Examination:
         await self.check("other engines", engines.keys(self.config, self.client))
         return self.findings
 
-    async def check(self, name: str, check: Awaitable[str]) -> bool:
-        self.findings.append(found := await finding(name, check))
+    async def check(self, name: str, check: Awaitable[str], seconds: float | None = CHECK_SECONDS) -> bool:
+        self.findings.append(found := await finding(name, check, seconds))
         self.on_finding(found)
         return found.status == "ok"
 
@@ -67,7 +68,7 @@ class Examination:
         await self.check("free space", folder.free_space(path))
         if os.path.exists(path / "inkloop.db"):  # noqa: PTH110, since Path raises where it may not look
             await self.check("permissions", folder.private(path))
-            await self.check("integrity", _with_database(place, folder.integrity))
+            await self.check("integrity", folder.integrity(place, path))
             if await self.check("database", _with_database(place, records.schema_version)):
                 await self._records(place, "Start `inkloop up`.", with_files=True)
 
@@ -90,10 +91,12 @@ class Examination:
         await self.check("presets", _with_database(place, records.preset_hashes))
         await self.check("waiting work", _with_database(place, lambda session: records.waiting_work(session, remedy)))
         if with_files:
-            blobs = place.blobs(read_only=True)
-            await self.check(
-                "stored files", _with_database(place, lambda session: records.stored_files(session, blobs))
-            )
+            await self.check("stored files", self._files(place), None if self.all_files else CHECK_SECONDS)
+
+    async def _files(self, place: Place) -> str:
+        check = files.check_and_remake_all if self.all_files else files.sample
+        async with place.database() as database:
+            return await check(database, place.blobs(read_only=not self.all_files))
 
     async def _server(self, place: Place, is_elsewhere: bool) -> str:
         try:

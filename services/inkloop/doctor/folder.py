@@ -7,8 +7,8 @@ from pathlib import Path
 
 from sqlalchemy import text
 
+from inkloop.backup.place import Place, check_parts_match
 from inkloop.doctor.findings import Doubt, Fault
-from inkloop.store.database import Database
 
 LEAST_FREE_BYTES, LITTLE_FREE_BYTES = 200 * 10**6, 5 * 10**9  # one upload can take 4 GB
 PRIVATE = ("token", "service-token", "server.json", "inkloop.db", "inkloop.db-wal", "blobs")
@@ -40,8 +40,9 @@ async def private(folder: Path) -> str:
     return "Only its owner can read the data."
 
 
-async def integrity(database: Database) -> str:
-    async with database.read() as session:
+async def integrity(place: Place, folder: Path) -> str:
+    await check_parts_match(folder)
+    async with place.database() as database, database.read() as session:
         whole = await session.scalar(text("PRAGMA quick_check(1)")) == "ok"
         if not whole or (await session.execute(text("PRAGMA foreign_key_check"))).first():
             raise Fault("The database is damaged. Restore a backup into a new folder.")

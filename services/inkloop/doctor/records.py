@@ -1,6 +1,5 @@
-"""Checks of what is stored, in either size."""
+"""Checks of the database's records, in either size."""
 
-import asyncio
 import time
 
 from sqlalchemy import exists, func, select
@@ -9,14 +8,11 @@ from inkloop.backup import schema
 from inkloop.core.errors import BadInput
 from inkloop.doctor.findings import Doubt, Fault
 from inkloop.documents import preset_versions
-from inkloop.store import keys
-from inkloop.store.blobs import Blobs
 from inkloop.store.database import Database
-from inkloop.store.tables import Document, Page, PresetVersion, Reading, Task, new_id
+from inkloop.store.tables import Document, PresetVersion, Task
 from inkloop.tasks import engine_holds
 
 STALLED_SECONDS = 600  # a pool at zero replicas has long since started one
-SAMPLE_PAGES = 50
 
 
 async def schema_version(database: Database) -> str:
@@ -56,37 +52,3 @@ async def waiting_work(database: Database, remedy: str) -> str:
     if held:
         raise Doubt(" ".join(f"Pages wait for {name}: {reason}" for name, reason in held.items()))
     return "No page has waited long for a transcriber."
-
-
-async def stored_files(database: Database, blobs: Blobs) -> str:
-    """Ids are random, so the pages after a random one are a fair sample, found through an index."""
-
-    async def sample(start: str) -> dict[str, str]:
-        pages = select(Page, Document, Reading.blob_key).select_from(Page).join(Document).order_by(Page.id)
-        pages = pages.outerjoin(Reading, Reading.id == Page.reading_id).where(Page.image_hash != "").limit(SAMPLE_PAGES)
-        async with database.read() as session:
-            found = [
-                row for part in (Page.id >= start, Page.id < start) for row in await session.execute(pages.where(part))
-            ]
-        return {
-            key: f"page {page.number} of {document.id}"
-            for page, document, reading in found[:SAMPLE_PAGES]
-            for key in (
-                keys.image(document, page.image_hash),
-                keys.thumbnail(document, page.image_hash),
-                reading,
-                document.hand_key,
-                document.recogniser_key,
-            )
-            if key
-        }
-
-    named = await sample(start := new_id())
-    sizes = await asyncio.gather(*map(blobs.size, named))
-    absent = {key for key, size in zip(named, sizes, strict=True) if size is None}
-    if missing := sorted(absent and absent & (await sample(start)).keys()):  # a worker may just have replaced one
-        raise Fault(
-            f"{len(missing)} of {len(named)} files in a sample are missing, such as one of {named[missing[0]]}. "
-            "Check that the files belong with this database, or restore a backup."
-        )
-    return f"All {len(named)} files in a sample are there."

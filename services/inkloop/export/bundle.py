@@ -18,7 +18,7 @@ def write(path: Path, edition: Edition, folder: str, describe: Callable[[Edition
     with ZipFile(path, "w") as bundle:
         for page in edition.pages:
             stem = str(page.number).zfill(digits)
-            if page.image_hash:
-                bundle.writestr(f"{stem}.jpg", edition.image(page))
+            if page.image_hash and (jpeg := edition.image(page)):
+                bundle.writestr(f"{stem}.jpg", jpeg)
             xml = DECLARATION + describe(edition, page, f"{stem}.jpg")
             bundle.writestr(f"{folder}/{stem}.xml", xml, ZIP_DEFLATED, compresslevel=1)

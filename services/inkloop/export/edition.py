@@ -18,7 +18,7 @@ CATALOGUE_FIELDS = ("shelfmark", "repository", "dates", "rights")
 class Edition:
     document: Document
     pages: Iterable[Page]  # can be gone through once
-    image: Callable[[Page], bytes]  # the JPEG master of a page that has an `image_hash`
+    image: Callable[[Page], bytes | None]  # the JPEG master of a page that has an `image_hash`, unless it is lost
     record_fields: Sequence[str] | None = None  # None where the preset has no records
     verified_only: bool = False
     derived_fields: Sequence[str] = ()  # those that the preset's steps repair, normalise or add

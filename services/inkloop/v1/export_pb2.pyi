@@ -30,6 +30,7 @@ class Export(_message.Message):
     FAILURE_FIELD_NUMBER: _builtins.int
     PAGES_WRITTEN_FIELD_NUMBER: _builtins.int
     VERIFIED_ONLY_FIELD_NUMBER: _builtins.int
+    WARNING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     format: _builtins.str
@@ -41,6 +42,8 @@ class Export(_message.Message):
     """When failed: why."""
     pages_written: _builtins.int
     verified_only: _builtins.bool
+    warning: _builtins.str
+    """When done: the pages that the file holds without their image, since that is missing or damaged."""
     def __init__(
         self,
         *,
@@ -52,10 +55,11 @@ class Export(_message.Message):
         failure: _builtins.str = ...,
         pages_written: _builtins.int = ...,
         verified_only: _builtins.bool = ...,
+        warning: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failure", b"failure", "format", b"format", "id", b"id", "pages_written", b"pages_written", "state", b"state", "url", b"url", "verified_only", b"verified_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "failure", b"failure", "format", b"format", "id", b"id", "pages_written", b"pages_written", "state", b"state", "url", b"url", "verified_only", b"verified_only", "warning", b"warning"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -39,6 +39,13 @@ def release() -> None:
     tiff.release()
 
 
+def describe(master: bytes) -> PageImage:
+    """A stored master, with a new thumbnail."""
+    from inkloop.ingest.render import picture
+
+    return picture.finish(picture.Picture(picture.open_jpeg(master), master), blank_threshold=0)
+
+
 def rotate(master: bytes, degrees: int) -> PageImage:
     from inkloop.ingest.render import editing
 

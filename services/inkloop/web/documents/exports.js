@@ -114,6 +114,6 @@ async function download(doc, { format, verified }, status, signal) {
   // The browser replaces the characters that a file's name cannot have, but does not shorten it.
   const name = `${[...doc.title].slice(0, 70).join("").trim()}${verified ? " (verified)" : ""}.${FORMATS[format][1]}`;
   const link = h("a", { href: `${path}/${made.id}`, download: name }, "Download again");
-  fill(status, link);
+  fill(status, link, made.warning ? h("span", { class: "problem" }, ` ${made.warning}`) : null);
   link.click();
 }
