@@ -150,6 +150,8 @@ def save(
             raise InkloopError(f"The export failed: {made.failure}")
         report("Writing", made.pages_written, pages)
         if made.state == "done":
+            if made.warning:
+                note(f"{output.name}: {made.warning}")
             return download(client, made.url, output)
 
 

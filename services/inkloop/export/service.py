@@ -11,6 +11,7 @@ from inkloop.core.text.typed import plain_line, short
 from inkloop.rpc.access import Context, caller
 from inkloop.rpc.calls.call import MANAGERS
 from inkloop.runtime import safe_http
+from inkloop.runtime.encryption import Encryption
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Document, Export, Page
 from inkloop.tasks import tasks
@@ -20,8 +21,8 @@ from inkloop.v1.export_pb2_grpc import ExportServiceServicer
 
 
 class ExportService(ExportServiceServicer):
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, encryption: Encryption) -> None:
+        self.store, self.encryption = store, encryption
 
     async def CreateExport(self, request: pb.CreateExportRequest, context: Context) -> pb.Export:
         name, request_id = formats.checked(request.format), short(request.request_id, "request id")
@@ -39,7 +40,7 @@ class ExportService(ExportServiceServicer):
                 await _check_has_pages(session, document, request.verified_only)
                 export = Export(document_id=document.id, format=name, request_id=request_id or None)
                 export.verified_only = request.verified_only
-                export.keep, export.destination_url = request.keep, request.destination_url
+                export.keep, export.destination_url = request.keep, self.encryption.encrypt(request.destination_url)
                 session.add(export)
                 await session.flush()
                 tasks.add(change, "export", Priority.AWAITED, subject=export.id)
@@ -61,7 +62,8 @@ class ExportService(ExportServiceServicer):
             format=export.format,
             state="done" if export.blob_key else "failed" if export.failure else "running",
             url=self.store.blobs.signed_url("GET", export.blob_key, name) if export.blob_key else "",
-            failure=export.failure,
+            failure="" if export.blob_key else export.failure,
+            warning=export.failure if export.blob_key else "",  # then only some of its pages failed
             pages_written=export.pages_written,
             verified_only=export.verified_only,
         )

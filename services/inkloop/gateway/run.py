@@ -59,7 +59,7 @@ async def running(config: Config, host: str, port: int, folder: FolderBlobs | No
         relayed = grpc_relay.services(upstream, shared.grpc_clients)
         async with serving("127.0.0.1", 0, relayed, AccessInterceptor(upstream.identify, relayed)) as address:
             settings = uvicorn.Config(
-                app.build(upstream, blob_routes, storage_origin),
+                app.build(upstream, blob_routes, storage_origin, folder),
                 http=shared.protocol(int(address.rpartition(":")[2])),
                 backlog=shared.backlog,
                 ws="none",

@@ -8,11 +8,12 @@ from inkloop.config import Config
 from inkloop.core.presets.preset import Preset
 from inkloop.documents.deletion import Purge
 from inkloop.ingest.arranging.pages import Arranging
-from inkloop.ingest.encryption import Encryption
+from inkloop.ingest.remaking import RemakeImages
 from inkloop.ingest.service import IngestService
 from inkloop.ingest.split import SplitFiles
 from inkloop.rpc.server import Services
 from inkloop.runtime.children import Children
+from inkloop.runtime.encryption import Encryption
 from inkloop.store.store import Store
 from inkloop.tasks.worker import Capacity, working
 from inkloop.v1.ingest_pb2_grpc import add_IngestServiceServicer_to_server
@@ -26,7 +27,13 @@ async def running(store: Store, config: Config, presets: dict[str, Preset]) -> A
     async with (
         aclosing(Children(2)) as editors,
         aclosing(SplitFiles(store, SLOTS, config.allowed_hosts, encryption)) as split,
-        working(store, "ingest", {"split": split, "purge": Purge(store)}, Capacity(SLOTS), config.lease_seconds),
+        working(
+            store,
+            "ingest",
+            {"split": split, "remake": RemakeImages(store), "purge": Purge(store)},
+            Capacity(SLOTS),
+            config.lease_seconds,
+        ),
     ):
         yield {
             "inkloop.v1.IngestService": partial(

@@ -21,10 +21,10 @@ from inkloop.documents.views import document_message
 from inkloop.engines import catalogue, listing
 from inkloop.ingest import uploads
 from inkloop.ingest.arranging.pages import Arranging
-from inkloop.ingest.encryption import Encryption
 from inkloop.presets import assignment
 from inkloop.presets.publishing import Library
 from inkloop.rpc.access import Context, caller
+from inkloop.runtime.encryption import Encryption
 from inkloop.store.store import Store, get_document, lock_workspace
 from inkloop.store.tables import Document, Source
 from inkloop.v1 import ingest_pb2 as pb
@@ -69,7 +69,8 @@ class IngestService(DocumentCalls):
     async def AddFiles(self, request: pb.AddFilesRequest, context: Context) -> pb.AddFilesResponse:
         async with documents.change(self.store, request.document_id, caller().workspace) as change:
             keys = await uploads.add_files(change, request.files, self.encryption, start_over=request.start_over)
-        urls = {name: self.store.blobs.signed_url("PUT", key) for name, key in keys.items()}
+        sizes = {file.name: file.size for file in request.files}
+        urls = {name: self.store.blobs.signed_url("PUT", key, size=sizes[name]) for name, key in keys.items()}
         return pb.AddFilesResponse(uploads=[pb.Upload(name=name, url=url) for name, url in urls.items()])
 
     async def StartIngest(self, request: pb.StartIngestRequest, context: Context) -> pb.Document:

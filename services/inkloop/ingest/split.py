@@ -9,18 +9,17 @@ import asyncio
 from collections.abc import AsyncIterator, Collection
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from sqlalchemy import select
 
 from inkloop import documents
 from inkloop.documents import preset_versions
 from inkloop.ingest import new_pages
-from inkloop.ingest.encryption import Encryption
 from inkloop.ingest.sources import SourceFiles
 from inkloop.ingest.unpacking import Outcome, Split, Unpacking
+from inkloop.runtime import scratch
 from inkloop.runtime.children import Children
+from inkloop.runtime.encryption import Encryption
 from inkloop.store import images
 from inkloop.store.store import Store
 from inkloop.store.tables import Source
@@ -43,11 +42,11 @@ class SplitFiles:
             sources = (await session.scalars(batch.order_by(Source.position))).all()
         child = self.idle.pop()
         try:
-            with TemporaryDirectory(prefix="inkloop-", ignore_cleanup_errors=True) as scratch:
-                source_files = SourceFiles(self.store.blobs, document, child, Path(scratch), self.allowed_hosts)
-                await self._take_in(
-                    claim, Unpacking(self.store, claim, self.encryption, threshold).outcomes(source_files, sources)
+            with scratch.folder() as folder:
+                source_files = SourceFiles(
+                    self.store.blobs, document, child, folder, self.allowed_hosts, self.encryption
                 )
+                await self._take_in(claim, Unpacking(self.store, claim, threshold).outcomes(source_files, sources))
         except BaseException:
             await child.aclose()  # it may hold a file open
             child = Children(1)

@@ -16,6 +16,7 @@ from inkloop.store.tables import Document, Page, Task, new_id
 
 QUEUES = {
     "split": "ingest",
+    "remake": "ingest",
     "purge": "ingest",
     "step": "transcribe",
     "follow-up": "transcribe",
