@@ -84,6 +84,17 @@ def test_turned_split_and_moved_pages_are_made_again_from_files_of_the_same_name
 
 
 @pytest.mark.parametrize("deployment", ["small"], indirect=True)
+def test_a_page_is_made_again_though_those_before_it_are_gone(api, stored):
+    document = api.add(4)
+    document.call("RemovePages", pages=["1", "2"])
+    api.call("EmptyTrash")
+    whole = images_in(document.export("page"))
+    stored.zero(stored.image(document, 1))
+    assert "damaged: 1." in export(document, "page")[0]
+    assert images_in(document.export("page")) == whole
+
+
+@pytest.mark.parametrize("deployment", ["small"], indirect=True)
 def test_a_damaged_reading_costs_an_export_only_its_outlines(api, stored):
     document = api.add(1)
     stored.zero(*stored.keys(document, "steps"))

@@ -76,7 +76,8 @@ def restore(file: Path, data: Path | None, config_file: Path | None, dry_run: bo
 
 def _name_pages(numbers: dict[str, list[int]], predicate: str) -> None:
     for document_id, pages in numbers.items():
-        note(f"Warning: these pages of document {document_id} {predicate}: {', '.join(map(str, pages))}.")
+        names = ", ".join(str(number) if number > 0 else "one in the trash" for number in pages)
+        note(f"Warning: these pages of document {document_id} {predicate}: {names}.")
 
 
 @contextmanager

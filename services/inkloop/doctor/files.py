@@ -25,8 +25,10 @@ class File(NamedTuple):
     page: Page
 
     def __str__(self) -> str:
-        owner = f"page {self.page.number} of " if self.kind != "hand" else ""
-        return f"the {self.kind} of {owner}{self.document.id}"
+        if self.kind == "hand":
+            return f"the hand of {self.document.id}"
+        page = "a removed page" if self.page.trashed_at else f"page {self.page.number}"
+        return f"the {self.kind} of {page} of {self.document.id}"
 
 
 async def sample(database: Database, blobs: Blobs) -> str:
@@ -78,7 +80,9 @@ async def _all_files(database: Database) -> AsyncIterator[list[File]]:
 
 async def _files(database: Database, condition: ColumnElement[bool], most: int) -> list[File]:
     pages = select(Page, Document, Reading.blob_key).select_from(Page).join(Document).order_by(Page.id)
-    pages = pages.outerjoin(Reading, Reading.id == Page.reading_id).where(Page.image_hash != "", condition)
+    pages = pages.outerjoin(Reading, Reading.id == Page.reading_id).where(
+        Page.image_hash != "", ~Document.deleted, condition
+    )
     async with database.read() as session:
         found = (await session.execute(pages.limit(most))).all()
     return [

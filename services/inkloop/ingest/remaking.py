@@ -6,12 +6,14 @@ hash is stored: no record changes, and a wrong guess does no harm.
 """
 
 import logging
+from bisect import bisect_left
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop import documents
@@ -30,6 +32,14 @@ from inkloop.tasks.tasks import Claim
 
 log = logging.getLogger(__name__)
 
+MISORDERED_SCANS = 50  # how far to look where several files have the same name
+
+
+class Scan(NamedTuple):
+    source: Source
+    container: Source | None
+    page_index: int
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -38,23 +48,24 @@ class Origin:
     document: Document
     page: Page
     siblings: Sequence[Page]  # all that were cut from the same scan, with the page itself
-    source: Source | None
-    container: Source | None
-    index: int  # of the scan in its file
+    scans: Sequence[Scan]  # those that it may have come from, the likeliest first
 
     @classmethod
     async def of(cls, session: AsyncSession, document: Document, page: Page) -> "Origin":
+        """A page knows only its file's name and when it came in, and pages before it may have been deleted since."""
         namesakes = select(Page).filter_by(document_id=document.id, source_name=page.source_name)
         siblings = (await session.scalars(namesakes.filter_by(serial=page.serial))).all()
-        earlier_scans = namesakes.with_only_columns(func.count(Page.serial.distinct())).where(Page.serial < page.serial)
-        index = await session.scalar(earlier_scans) or 0
-        sources = select(Source).filter_by(document_id=document.id, name=page.source_name)
-        for source in (await session.scalars(sources.order_by(Source.batch, Source.position))).all():
-            if index < source.pages_split:
-                container = await session.get(Source, source.container_id) if source.container_id else None
-                return cls(document, page, siblings, source, container, index)
-            index -= source.pages_split
-        return cls(document, page, siblings, None, None, 0)
+        serials = sorted(await session.scalars(namesakes.with_only_columns(Page.serial).distinct()))
+        named = select(Source).filter_by(document_id=document.id, name=page.source_name)
+        sources = (await session.scalars(named.order_by(Source.batch, Source.position))).all()
+        scans: list[Scan] = []
+        for source in sources:
+            container = await session.get(Source, source.container_id) if source.container_id else None
+            scans += [Scan(source, container, index) for index in range(source.pages_split)]
+        first = bisect_left(serials, page.serial)
+        last = first + len(scans) - len(serials)
+        margin = MISORDERED_SCANS if len(sources) > 1 else 0
+        return cls(document, page, siblings, scans[first : last + 1 + margin] + scans[max(first - margin, 0) : first])
 
     @property
     def hashes(self) -> set[str]:
@@ -98,12 +109,10 @@ class Remaker:
             with suppress(MissingBlob, *UNREADABLE):
                 master = await images.get(self.blobs, origin.document, image_hash)
                 yield await in_child(self.children, render.describe, master)
-        if origin.source:
+        for source, container, index in origin.scans:
             with suppress(MissingBlob, *UNREADABLE), storage_present(self.blobs):  # it is lost too, or has a password
-                scan = LocalFile.at(await self._file(origin.document, origin.source, origin.container))
-                yield await in_child(
-                    self.children, render.render_page, str(scan.path), scan.kind or "", origin.index, 0.0
-                )
+                file = LocalFile.at(await self._file(origin.document, source, container))
+                yield await in_child(self.children, render.render_page, str(file.path), file.kind or "", index, 0.0)
 
     async def _file(self, document: Document, source: Source, container: Source | None) -> Path:
         if container is None or await self.blobs.size(keys.source(document, source.id)) is not None:
