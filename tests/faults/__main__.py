@@ -1,4 +1,4 @@
-"""The full fault run, on servers of its own. Usage: make faults [ARGS="--seed N --scale SHARE"]"""
+"""The full fault run, on servers of its own. Usage: make faults [ARGS="--seed N --scale SHARE --size up|cluster"]"""
 
 import argparse
 import json
@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -17,30 +18,56 @@ from tests.cluster import SERVICES
 from tests.faults import checks, disks
 from tests.faults.owner import AMPLE_BUDGET
 from tests.faults.run import Plan, Run
+from tests.faults.sizes import Laptop, Services
 
-PAGES = 2000
-FAULTS = {f"kill {name}": 5 for name in SERVICES} | {
-    "kill transcribe": 10,
-    "stop a worker past its lease": 14,
-    "restart PostgreSQL": 6,
-    "restart S3": 2,
-    "restart NATS": 10,
-    "NATS comes back empty": 10,
-    "deliver a message again": 35,
-    "lose a COMMIT's answer": 70,
-    "time out after a confirmation": 25,
-    "fill PostgreSQL's disk": 3,
-    "fill S3's disk": 1,
+PAGES = {"up": 600, "cluster": 800}
+IN_BOTH = {
+    "damage a document's features": 3,
+    "damage a hand": 3,
+    "damage a thumbnail": 3,
+    "an engine fails for one page": 2,
+    "time out after a confirmation": 8,
+}
+FAULTS = {
+    "up": IN_BOTH
+    | {
+        "kill the server": 6,
+        "suspend the server during a split": 2,
+        "take the data folder away": 8,
+        "fill the data folder's disk": 2,
+    },
+    "cluster": IN_BOTH
+    | {f"kill {name}": 2 for name in SERVICES}
+    | {
+        "kill transcribe": 5,
+        "suspend the server during a split": 1,
+        "stop a worker past its lease": 6,
+        "restart PostgreSQL": 3,
+        "restart S3": 1,
+        "restart NATS": 4,
+        "NATS comes back empty": 4,
+        "deliver a message again": 15,
+        "lose a COMMIT's answer": 35,
+        "fill PostgreSQL's disk": 2,
+        "fill S3's disk": 1,
+    },
 }
 
 
-def run_in(folder, plan):
+def laptop(stack, folder):
+    return partial(Laptop, folder, stack.enter_context(disks.small(folder / "disk")))
+
+
+def cluster(stack, folder):
+    homes = {name: stack.enter_context(disks.small(folder / f"{name}-disk")) for name in ("postgres", "seaweedfs")}
+    postgres = stack.enter_context(servers.postgres(folder / "postgres", homes["postgres"]))
+    seaweedfs = stack.enter_context(servers.seaweedfs(folder / "seaweedfs", homes["seaweedfs"]))
+    return partial(Services, folder, postgres, stack.enter_context(servers.nats(folder / "nats")), seaweedfs, homes)
+
+
+def run_in(folder, size, plan):
     with ExitStack() as stack:
-        homes = {name: stack.enter_context(disks.small(folder / f"{name}-disk")) for name in ("postgres", "seaweedfs")}
-        postgres = stack.enter_context(servers.postgres(folder / "postgres", homes["postgres"]))
-        seaweedfs = stack.enter_context(servers.seaweedfs(folder / "seaweedfs", homes["seaweedfs"]))
-        nats = stack.enter_context(servers.nats(folder / "nats"))
-        run = stack.enter_context(Run(plan, folder, postgres, nats, seaweedfs, homes))
+        run = stack.enter_context(Run(plan, (laptop if size == "up" else cluster)(stack, folder)))
         stack.callback(lambda: (folder / "history.json").write_text(json.dumps(asdict(run.history))))
         history, records = run.go()
     (folder / "records.json").write_text(json.dumps(records))
@@ -48,39 +75,48 @@ def run_in(folder, plan):
 
 
 def summary(history, records):
-    outcomes = Counter((it.name, it.attempts[-1]) for it in history.operations if it.name in checks.DECISIONS)
+    calls, failures = history.operations, [page["failure"] for page in records["pages"]]
+    outcomes = Counter((call.name, call.attempts[-1]) for call in calls if call.name in checks.DECISIONS)
     return {
         "faults": len(history.faults),
         **{f"  {kind}": count for kind, count in sorted(Counter(kind for kind, *_ in history.faults).items())},
         "pages": len(records["pages"]),
-        "  failed since their worker died three times": sum(checks.DIED in it["failure"] for it in records["pages"]),
-        "calls": len(history.operations),
-        "  that had to be repeated": sum(len(it.attempts) > 1 for it in history.operations),
+        "  failed since their worker died three times": sum(checks.DIED in failure for failure in failures),
+        "  failed by their engine": sum(checks.ENGINE_ERROR in failure for failure in failures),
+        "calls": len(calls),
+        "  that had to be repeated": sum(len(call.attempts) > 1 for call in calls),
         **{f"  {name}: {outcome}": count for (name, outcome), count in sorted(outcomes.items())},
-        "budget stops": sum(
-            it.name == "SetBudget" and it.fields["budget_usd"] != AMPLE_BUDGET for it in history.operations
-        ),
+        "budget stops": sum(call.name == "SetBudget" and call.fields["budget_usd"] != AMPLE_BUDGET for call in calls),
         "exports": len(history.exports),
         "paid calls served": sum(map(len, history.served.values())) + history.ocr_pages,
-        "charges left at their worst case": sum(it["estimated"] for it in records["charges"]),
+        "charges left at their worst case": sum(charge["estimated"] for charge in records["charges"]),
     }
+
+
+def holds(size, seed, scale):
+    started, folder = time.monotonic(), Path(mkdtemp(prefix=f"inkloop-faults-{size}-"))
+    faults = {kind: math.ceil(count * scale) for kind, count in FAULTS[size].items()}
+    folder.chmod(0o711)  # PostgreSQL may run as another user
+    print(f"Seed {seed}, {size}. The logs and the history are in {folder}, and stay there if it fails.", flush=True)
+    history, records = run_in(folder, size, Plan(seed, faults, int(PAGES[size] * scale), (40, 120), faults_at_once=3))
+    for name, count in (summary(history, records) | {"seconds": round(time.monotonic() - started)}).items():
+        print(f"{count:7,} {name}")
+    if found := checks.violations(history, records):
+        print(*found[:50], f"{len(found)} violations.", sep="\n", flush=True)
+        return False
+    print("Every invariant held.", flush=True)
+    shutil.rmtree(folder)
+    return True
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--scale", type=float, default=1, help="multiplies the numbers of faults and pages")
-    given, started, folder = parser.parse_args(), time.monotonic(), Path(mkdtemp(prefix="inkloop-faults-"))
-    faults = {kind: math.ceil(count * given.scale) for kind, count in FAULTS.items()}
-    folder.chmod(0o711)  # PostgreSQL may run as another user
-    print(f"Seed {given.seed}. The logs and the history are in {folder}, and stay there if the run fails.", flush=True)
-    history, records = run_in(folder, Plan(given.seed, faults, int(PAGES * given.scale), (40, 120), faults_at_once=3))
-    for name, count in (summary(history, records) | {"seconds": round(time.monotonic() - started)}).items():
-        print(f"{count:7,} {name}")
-    if found := checks.violations(history, records):
-        sys.exit("\n".join([*found[:50], f"{len(found)} violations."]))
-    print("Every invariant held.")
-    shutil.rmtree(folder)
+    parser.add_argument("--size", choices=list(FAULTS), help="default: one after the other")
+    given = parser.parse_args()
+    results = [holds(size, given.seed, given.scale) for size in ([given.size] if given.size else FAULTS)]
+    sys.exit(not all(results))
 
 
 main()

@@ -3,10 +3,12 @@
 from collections import Counter, defaultdict
 
 from inkloop.core.text.lexicon import words
+from inkloop.engines.setbacks import FAULTS, MOST_FREE_TRIES
 
 DECISIONS = {"ConfirmPage": ("confirmed", "corrected"), "SkipPage": ("skipped",), "UndoPage": ("undone",)}
 VERIFIED = DECISIONS["ConfirmPage"]
-DIED = "Its worker died"  # the only failure that faults may cause
+DIED = "Its worker died"  # the only failure that faults may cause, but for a page that an engine fails for
+ENGINE_ERROR = "The server had an error."  # the model's own words
 
 
 def violations(history, records):
@@ -78,7 +80,9 @@ def no_page_is_stuck(history, records):
             ended = {
                 "transcribed": page["reading_id"] in readings,
                 "blank": "blank" in page["source_name"],
-                "failed": DIED in page["failure"] or ("broken" in page["source_name"] and page["failure"]),
+                "failed": DIED in page["failure"]
+                or ENGINE_ERROR in page["failure"]
+                or ("broken" in page["source_name"] and page["failure"]),
                 "pending": page["verdict"],  # a person closed it first
             }
             if not ended.get(page["progress"]):
@@ -153,8 +157,46 @@ def only_deleted_things_are_gone(history, records):
         yield f"these documents are missing, or should be: {kept ^ (history.pages.keys() - deleted)}"
     yield from (f"{key} outlived its document" for key in blobs if deleted & set(key.split("/")))
     named = [it["blob_key"] for it in (*records["readings"], *records["step_results"], *records["cached_replies"])]
-    named += [document["hand_key"] for document in records["documents"]]
+    named += {document["hand_key"] for document in records["documents"]} - set(history.damaged)  # until it is needed
     yield from (f"{key} is named by a record, and missing" for key in named if key and key not in blobs)
+
+
+def a_bad_page_costs_only_itself(history, records):
+    pages, charges = _by("document_id", records["pages"]), _by("page_id", records["charges"])
+    for document in records["documents"]:
+        failed = [page for page in pages[document["id"]] if ENGINE_ERROR in page["failure"]]
+        if len(failed) > (document["title"] in history.bad_pages):
+            yield f"the engine's error cost {document['title']} {len(failed)} pages"
+        if document["stop"]:
+            yield f"{document['title']} has stopped: {document['reason']}"
+    for page in records["pages"]:
+        if (tries := sum(charge["outcome"] in FAULTS for charge in charges[page["id"]])) > MOST_FREE_TRIES * page[
+            "run"
+        ]:
+            yield f"page {page['id']} was tried {tries} times in {page['run']} runs"
+
+
+def what_was_derived_is_derived_again(history, records):
+    taught, blobs = (
+        {page["document_id"] for page in records["pages"] if page["verdict"] in VERIFIED},
+        set(records["blobs"]),
+    )
+    for document in records["documents"]:
+        failure = document["refit_failure"] or ""
+        if DIED not in failure and (
+            failure or (document["learns"] and document["id"] in taught and not document["hand_key"])
+        ):
+            yield f"{document['title']} has not learned from its verified pages. {failure}"
+    yield from (f"{key} is still damaged" for key in records["damaged_thumbnails"])
+    for page in records["pages"]:
+        if page["image_hash"] and f"default/{page['document_id']}/thumbnails/{page['image_hash']}.jpg" not in blobs:
+            yield f"page {page['id']} has no thumbnail"
+
+
+def an_absent_folder_is_an_outage(history, records):
+    for health, written in history.absences:
+        if health != 503 or written:
+            yield f"/healthz answered {health}, and the mount point held {written}"
 
 
 def errors_name_their_cause(history, records):
@@ -171,6 +213,9 @@ CHECKS = (
     nothing_is_overspent,
     exports_say_what_is_verified,
     only_deleted_things_are_gone,
+    a_bad_page_costs_only_itself,
+    what_was_derived_is_derived_again,
+    an_absent_folder_is_an_outage,
     errors_name_their_cause,
 )
 

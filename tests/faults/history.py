@@ -32,6 +32,9 @@ class History:
     exports: list = field(default_factory=list)  # (document id, the JSON or the reason for a failure)
     served: dict = field(default_factory=dict)  # by title: what each of the language model's replies cost
     ocr_pages: int = 0  # that the OCR service accepted
+    bad_pages: dict = field(default_factory=dict)  # by title: a digest of the one image that the model fails for
+    damaged: list = field(default_factory=list)  # blobs' keys
+    absences: list = field(default_factory=list)  # of the data folder: the status of /healthz, and what was written
 
 
 class Person(Api):

@@ -2,6 +2,7 @@
 
 import json
 import random
+import threading
 import time
 from contextlib import suppress
 
@@ -32,12 +33,14 @@ class Owner(Person):
         super().__init__("admin", server, history)
         self.random, self.sizes = random.Random(seed), sizes
         self.shelf = {}  # by id, the documents in hand, each with the generator that tends it
+        self.hurry = threading.Event()  # a fault is waiting for a split
         self.added = self.pages_kept = 0
 
     def work(self, wants_more, ending):
         self.ending = ending
         while self.shelf or not ending.is_set():
-            if not ending.is_set() and wants_more(len(self.shelf)):
+            if not ending.is_set() and (wants_more(len(self.shelf)) or (self.hurry.is_set() and len(self.shelf) < 8)):
+                self.hurry.clear()
                 self._add(KINDS[self.added % len(KINDS)])
             for document_id, tending in list(self.shelf.items()):
                 if next(tending, "over") == "over":
@@ -61,7 +64,9 @@ class Owner(Person):
             fields |= {"preset": title, "engine": "model"}
         document = Doc(self, self.call("CreateDocument", **fields, **{"engine": "ocr"} if kind == "ocr" else {}).id)
         files = {"a.pdf": scans.pdf(pages), "b-broken.jpg": scans.encoded(1)[:200], "c-blank.jpg": scans.encoded(None)}
-        for upload in document.call("AddFiles", files=[{"name": it, "size": len(files[it])} for it in files]).uploads:
+        for upload in document.call(
+            "AddFiles", files=[{"name": name, "size": len(files[name])} for name in files]
+        ).uploads:
             self.fetch("PUT", upload.url, content=files[upload.name])
         document.call("StartIngest")
         document.call("TranscribeRest")
@@ -73,7 +78,7 @@ class Owner(Person):
         while not (state := document.get()).spent_usd and state.busy:
             yield
         with suppress(NotFound):  # an attempt before this one did it
-            document.call("DeleteDocument")
+            document.call("DeleteDocument", forever=True)
 
     def _tend(self, document):
         while document.get().splitting:

@@ -1,8 +1,9 @@
-"""A run: people at work on a cluster, with faults until the plan is used up, and then a calm in which work ends.
+"""A run: people at work on inkloop, with faults until the plan is used up, and then a calm in which work ends.
 
 The seed fixes the order of the faults and everyone's choices. It cannot fix how threads and processes interleave.
 """
 
+import hashlib
 import random
 import re
 import threading
@@ -10,16 +11,15 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
-from urllib.parse import urlsplit
 
 from tests import ocr_services, providers
 from tests.api import eventually
-from tests.cluster import Cluster
 from tests.faults import records
 from tests.faults.history import History
-from tests.faults.injection import WITH_DATABASE, Injection
+from tests.faults.injection import ClusterInjection, LaptopInjection
 from tests.faults.owner import Owner
-from tests.faults.proxies import PostgresProxy, Proxy
+from tests.faults.proxies import Proxy
+from tests.faults.sizes import Laptop
 from tests.faults.verifier import Verifier
 from tests.providers import KEY, MODELS, Says
 
@@ -38,44 +38,40 @@ class Plan:
 
 
 class Run(ExitStack):
-    def __init__(self, plan, folder, postgres, nats, seaweedfs, disks=None):
+    def __init__(self, plan, make_size):
+        """`make_size` takes the configuration, and gives a `Laptop` or `Services`."""
         super().__init__()
-        self.plan, self.folder, self.servers, self.disks = plan, folder, (postgres, nats, seaweedfs), disks
+        self.plan, self.make_size, self.bad_page_wanted = plan, make_size, None
         self.history, self.ending = History(), threading.Event()
 
     def go(self):
         """Gives the history and the final records."""
         self._set_up()
-        verifiers = [self._verifier(f"verifier-{number}", self.cluster.api.server) for number in range(VERIFIERS)]
-        self.unlucky = self._verifier(
-            "unlucky", replace(self.cluster.api.server, url=f"http://{self.to_gateway.address}")
-        )
-        self.people = [_in_background(it.work, self.owner.shelf, self.ending) for it in verifiers]
+        verifiers = [self._verifier(f"verifier-{number}", self.size.api.server) for number in range(VERIFIERS)]
+        self.unlucky = self._verifier("unlucky", replace(self.size.api.server, url=f"http://{self.to_gateway.address}"))
+        self.people = [_in_background(person.work, self.owner.shelf, self.ending) for person in verifiers]
         self.people.append(_in_background(self.owner.work, self._wants_more, self.ending))
         try:
             self._inject_all()
             self._wait(lambda: self.owner.pages_kept >= self.plan.pages)
         finally:
             self.ending.set()
-        self._wait(lambda: all(it.done() for it in self.people))
-        self.cluster.sql("UPDATE tasks SET due_at = 0 WHERE kind = 'purge' AND claim IS NULL")  # two hours pass
+        self._wait(lambda: all(person.done() for person in self.people))
+        self.size.sql("UPDATE documents SET trashed_at = 1 WHERE deleted")  # two hours pass
         with suppress(AssertionError):  # the checks name what is stuck
-            eventually(
-                lambda: time.sleep(0.3) or not self.cluster.sql("SELECT 1 FROM tasks WHERE kind != 'expire'"), 90
-            )
-        assert [name for name, process in self.cluster.processes.items() if process.poll() is not None] == []
+            eventually(self._is_calm, 90)
+        assert [name for name, process in self.size.processes.items() if process.poll() is not None] == []
         self.history.ocr_pages = len(self.ocr.submitted)
-        return self.history, records.read(self.cluster)
+        return self.history, records.read(self.size)
 
-    def start(self, *names):
-        direct = urlsplit(self.cluster.settings["database_url"])
-        for name in names:
-            url = direct.geturl().replace(f"{direct.hostname}:{direct.port}", self.to_postgres.address)
-            self.cluster.start(name, wait=False, INKLOOP_DATABASE_URL=f"{url}?application_name={name}")
-        self.cluster.wait_for(*names)
+    def _is_calm(self):
+        time.sleep(0.3)
+        self.size.sql("UPDATE tasks SET due_at = 0 WHERE kind = 'purge' AND claim IS NULL")
+        return not self.size.sql("SELECT 1 FROM tasks WHERE kind != 'expire'")
 
     def _set_up(self):
-        model, self.ocr = self.enter_context(providers.provider()), self.enter_context(ocr_services.service())
+        self.model = model = self.enter_context(providers.provider())
+        self.ocr = self.enter_context(ocr_services.service())
         model.otherwise, self.replies = self._reply, random.Random(self.plan.seed)
         prices = {"usd_per_million_tokens": {"input": 0, "output": MICROS_A_TOKEN}, "timeout_seconds": 20}
         engines = {
@@ -83,21 +79,30 @@ class Run(ExitStack):
             | prices,
             "ocr": {"provider": "azure", "url": self.ocr.url, "api_key": KEY, "usd_per_page": 0.02},
         }
-        self.cluster = Cluster(self.folder, *self.servers, engines=engines, slots=6, local_slots=6, lease_seconds=3)
-        self.to_postgres = self.enter_context(closing(PostgresProxy(urlsplit(self.cluster.postgres.url).port)))
-        self.to_gateway = self.enter_context(closing(Proxy(self.cluster.ports["gateway"])))
-        self.callback(lambda: self.cluster.kill(*list(self.cluster.processes)))
-        self.start("gateway", *WITH_DATABASE)
-        self.cluster.sql(records.JOURNAL)
-        self.owner = Owner(self.cluster.api.server, self.history, self.plan.seed, self.plan.sizes)
+        self.size = self.enter_context(
+            closing(self.make_size(engines=engines, slots=6, local_slots=6, lease_seconds=3))
+        )
+        self.to_gateway = self.enter_context(closing(Proxy(self.size.port)))
+        self.size.open()
+        self.owner = Owner(self.size.api.server, self.history, self.plan.seed, self.plan.sizes)
 
     def _verifier(self, name, server):
         token = self.owner.call("CreateToken", member=name, role="verifier").token
         return Verifier(name, replace(server, token=token), self.history, self.plan.seed)
 
     def _reply(self, request):
+        title, image = (
+            re.search(r"volume-\d+", request.text)[0],
+            hashlib.sha256(request.images[-1].tobytes()).hexdigest(),
+        )
+        if self.bad_page_wanted and title in self.history.served.keys() - self.history.bad_pages.keys():
+            self.history.bad_pages[title] = image
+            self.bad_page_wanted.set()
+            self.bad_page_wanted = None
+        if self.history.bad_pages.get(title) == image:
+            return Says(error="server")
         tokens, words = self.replies.randint(500, 1500), (f"w{self.replies.getrandbits(20)}" for _ in range(8))
-        self.history.served.setdefault(re.search(r"volume-\d+", request.text)[0], []).append(tokens * MICROS_A_TOKEN)
+        self.history.served.setdefault(title, []).append(tokens * MICROS_A_TOKEN)
         return Says(" ".join(words), usage=(1000, tokens), delay=self.replies.uniform(0, 0.5))
 
     def _pages_due(self, faults):
@@ -119,7 +124,8 @@ class Run(ExitStack):
                 if injection.kinds[kind](dice):
                     return self.history.faults.append((kind, began, time.time()))
 
-        injection, kinds = Injection(self), [kind for kind, count in self.plan.faults.items() for _ in range(count)]
+        injection = (LaptopInjection if isinstance(self.size, Laptop) else ClusterInjection)(self)
+        kinds = [kind for kind, count in self.plan.faults.items() for _ in range(count)]
         random.Random(self.plan.seed).shuffle(kinds)
         self._wait(lambda: self.owner.shelf)
         with ThreadPoolExecutor(self.plan.faults_at_once) as pool:
