@@ -20,7 +20,7 @@ from tests.faults.owner import AMPLE_BUDGET
 from tests.faults.run import Plan, Run
 from tests.faults.sizes import Laptop, Services
 
-PAGES = {"up": 600, "cluster": 800}
+PAGES = {"up": 500, "cluster": 600}
 IN_BOTH = {
     "damage a document's features": 3,
     "damage a hand": 3,

@@ -16,7 +16,8 @@ class Verifier(Person):
         self.random, self.requests = random.Random(f"{seed} {name}"), 0
 
     def work(self, shelf, ending):
-        while not ending.wait(self.random.uniform(0.1, 0.7)):
+        """They slow down as documents pile up, since their refits and windows come before all other pages."""
+        while not ending.wait(self.random.uniform(0.1, 0.7) * max(1, len(shelf) ** 2 / 4)):
             with suppress(*REFUSALS):
                 if page := self.open(shelf):
                     self._decide(page)
