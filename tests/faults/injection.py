@@ -50,7 +50,7 @@ class Injection:
         """With its children, for longer than a page may take. It counts if a split was under way."""
         name = "up" if "up" in self.size.processes else "ingest"
         splitting = "SELECT 1 FROM tasks WHERE kind = 'split' AND claim IS NOT NULL"
-        self.run.owner.hurry.set()
+        self.run.owner.kind_wanted = "local"
         with self.turns[name], ExitStack() as resuming, suppress(AssertionError):  # the database is away
             if not _within(3, lambda: self.size.sql(splitting)):
                 return False
@@ -114,7 +114,9 @@ class Injection:
         """The language model answers the next page that it sees with 500, for ever."""
         with self.turns["model"]:
             self.run.bad_page_wanted = chosen = threading.Event()
-            chosen.wait(3)
+            if not chosen.wait(2):
+                self.run.owner.kind_wanted = "model"
+                chosen.wait(10)
             with self.run.model.lock:
                 self.run.bad_page_wanted = None
             return chosen.is_set()

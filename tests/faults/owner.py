@@ -2,7 +2,6 @@
 
 import json
 import random
-import threading
 import time
 from contextlib import suppress
 
@@ -33,15 +32,16 @@ class Owner(Person):
         super().__init__("admin", server, history)
         self.random, self.sizes = random.Random(seed), sizes
         self.shelf = {}  # by id, the documents in hand, each with the generator that tends it
-        self.hurry = threading.Event()  # a fault is waiting for a split
+        self.kind_wanted = None  # of document, by a fault that is waiting for one
+        self.doomed = set()  # titles
         self.added = self.pages_kept = 0
 
     def work(self, wants_more, ending):
         self.ending = ending
         while self.shelf or not ending.is_set():
-            if not ending.is_set() and (wants_more(len(self.shelf)) or (self.hurry.is_set() and len(self.shelf) < 8)):
-                self.hurry.clear()
-                self._add(KINDS[self.added % len(KINDS)])
+            if not ending.is_set() and (wants_more(len(self.shelf)) or (self.kind_wanted and len(self.shelf) < 8)):
+                self._add(self.kind_wanted or KINDS[self.added % len(KINDS)])
+                self.kind_wanted = None
             for document_id, tending in list(self.shelf.items()):
                 if next(tending, "over") == "over":
                     del self.shelf[document_id]
@@ -59,6 +59,8 @@ class Owner(Person):
         self.added += 1
         title, pages = f"volume-{self.added}", self.random.randint(*self.sizes) // (1 if kind == "local" else 2)
         fields = {"title": title, "request_id": title, "budget_usd": FIRST_BUDGET}
+        if kind == "doomed":
+            self.doomed.add(title)
         if kind in ("model", "doomed"):
             self.call("ApplyPreset", yaml=SEVERAL_STEPS.format(title=title))
             fields |= {"preset": title, "engine": "model"}

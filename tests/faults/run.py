@@ -95,7 +95,10 @@ class Run(ExitStack):
             re.search(r"volume-\d+", request.text)[0],
             hashlib.sha256(request.images[-1].tobytes()).hexdigest(),
         )
-        if self.bad_page_wanted and title in self.history.served.keys() - self.history.bad_pages.keys():
+        if (
+            self.bad_page_wanted
+            and title in self.history.served.keys() - self.history.bad_pages.keys() - self.owner.doomed
+        ):
             self.history.bad_pages[title] = image
             self.bad_page_wanted.set()
             self.bad_page_wanted = None
