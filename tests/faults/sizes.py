@@ -74,7 +74,8 @@ class Laptop:
 
     def start(self, name):
         self.processes[name] = process = _run(self.folder, name, ["up", "--data", self.data, "--port", self.port])
-        assert b"running" in process.stdout.readline(), (self.folder / f"{name}.log").read_text()[-3000:]
+        has_started = any(line.startswith(b"Sign in") for line in process.stdout)
+        assert has_started, (self.folder / f"{name}.log").read_text()[-3000:]
 
     kill = Cluster.kill
 
