@@ -56,8 +56,8 @@ class Injection:
                 return False
             parent = psutil.Process(self.size.processes[name].pid)
             for process in (parent, *parent.children()):
-                process.suspend()
-                resuming.callback(process.resume)
+                _signal(process, signal.SIGSTOP)
+                resuming.callback(_signal, process, signal.SIGCONT)
             if self.size.sql(splitting):
                 time.sleep(server.PAGE_SECONDS + random.uniform(1, 3))
                 return True
@@ -249,6 +249,11 @@ class ClusterInjection(Injection):
             self.size.to_postgres.doomed[name] = lost
             lost.wait(2)
             return self.size.to_postgres.doomed.pop(name, None) is None
+
+
+def _signal(process, number):
+    with suppress(psutil.NoSuchProcess):  # a child that was just ending
+        process.send_signal(number)
 
 
 def _within(seconds, check):
