@@ -1,11 +1,13 @@
 import csv
 import io
 import json
+import time
 
 import pytest
 from sqlalchemy import update
 
 from inkloop.core.errors import BadInput, NotFound
+from inkloop.documents.sweep import sweep
 from inkloop.store.tables import Task
 from tests import scans
 from tests.api import eventually
@@ -85,6 +87,7 @@ def test_an_export_expires(document, deployment, workspace):
     assert document.call("CreateExport", format="txt", request_id="r").id == export.id
     document.settle()
     deployment.execute(update(Task).filter_by(document_id=document.id, kind="expire").values(due_at=0))
+    deployment.run(sweep(deployment.store, time.time()))  # which finds the tasks that are soon due
     eventually(lambda: not deployment.blob_keys(f"{workspace}/{document.id}/exports/"))
     with pytest.raises(NotFound, match="expired"):
         document.call("GetExport", export_id=export.id)
