@@ -99,7 +99,11 @@ class Exporter:
             credentials = self.cluster.secret(job.metadata, s3.secret_ref.name, *CREDENTIALS)
             destination = OpenBucket(s3, credentials, self.settings.allowed_hosts).signed_url("PUT", file.key)
         request = export_pb2.CreateExportRequest(
-            document_id=file.document_id, format=file.format, keep=True, destination_url=destination
+            document_id=file.document_id,
+            format=file.format,
+            keep=True,
+            series=f"job {job.metadata.name}"[:200],
+            destination_url=destination,
         )
         while True:
             request.request_id = f"{file.identity}-{number}"

@@ -58,3 +58,19 @@ def test_the_sweep_brings_a_distant_task_into_view_when_its_time_nears(api, depl
     deployment.execute(update(Task).filter_by(document_id=document.id).values(due_at=0))
     deployment.run(sweep(deployment.store, time.time()))
     eventually(lambda: not deployment.rows(select(Export).filter_by(document_id=document.id)))
+
+
+def test_a_kept_export_expires_only_when_a_later_one_of_its_series_is_written(api, deployment):
+    document = api.add(1)
+
+    def kept(**fields):
+        made = document.call("CreateExport", keep=True, **{"format": "txt", **fields})
+        eventually(lambda: document.call("GetExport", export_id=made.id).url)
+        return made.id
+
+    first, *_ = kept(series="job"), kept(), kept(), kept(series="other"), kept(series="job", format="json")
+    second = kept(series="job")
+    expiring = select(Task.subject).filter_by(document_id=document.id, kind="expire")
+    assert deployment.rows(expiring) == [first]
+    kept(series="job")
+    assert set(deployment.rows(expiring)) == {first, second}

@@ -45,7 +45,9 @@ async def waiting_work(database: Database, remedy: str) -> str:
         held = await engine_holds.held(session)
         due = select(func.count()).select_from(Task).join(Document)
         due = due.where(transcribing, Task.due_at < long_ago, Task.engine.not_in(held))
-        overdue = await session.scalar(due.where(Document.stop.is_(None), Document.served_at < long_ago))
+        overdue = await session.scalar(
+            due.where(Document.stop.is_(None), ~Document.is_gone, Document.served_at < long_ago)
+        )
         at_work = await session.scalar(select(exists().where(transcribing, Task.claim > "", Task.due_at > now)))
     if overdue and not at_work:
         raise Fault(f"{overdue:,} steps have been due for over ten minutes, and no transcriber is at work. {remedy}")

@@ -82,11 +82,12 @@ class DocumentCalls(IngestServiceServicer):
             document = await session.get(Document, request.document_id)
             if not (request.forever and document and document.is_in_trash and document.workspace == workspace):
                 document = await get_document(session, request.document_id, workspace)
-        if request.forever or document.benchmark_id or not document.pages:
-            await deletion.delete_forever(self.store, document.id)
-            return pb.DeleteDocumentResponse()
-        await trash.throw_away(self.store, document.id, workspace, caller().name)
-        return pb.DeleteDocumentResponse(in_trash=True)
+        with self.store.database.drawing_on_reserve():
+            if request.forever or document.benchmark_id or not document.pages:
+                await deletion.delete_forever(self.store, document.id)
+                return pb.DeleteDocumentResponse()
+            await trash.throw_away(self.store, document.id, workspace, caller().name)
+            return pb.DeleteDocumentResponse(in_trash=True)
 
     async def ListTrash(self, request: pb.ListTrashRequest, context: Context) -> pb.ListTrashResponse:
         size, start = page_size(request.page_size), int(read_token(request.page_token or "0"))
@@ -107,7 +108,8 @@ class DocumentCalls(IngestServiceServicer):
                 items = [await trash.find(session, caller().workspace, request.item_id)]
             else:
                 items = list(await session.execute(trash.contents(caller().workspace)))
-        await trash.empty(self.store, items)
+        with self.store.database.drawing_on_reserve():
+            await trash.empty(self.store, items)
         pages = sum(item.page_id is not None for item in items)
         return pb.EmptyTrashResponse(documents=len(items) - pages, pages=pages)
 

@@ -39,7 +39,7 @@ class ExportService(ExportServiceServicer):
             if export is None:
                 await _check_has_pages(session, document, request.verified_only)
                 export = Export(document_id=document.id, format=name, request_id=request_id or None)
-                export.verified_only = request.verified_only
+                export.verified_only, export.series = request.verified_only, short(request.series, "series") or None
                 export.keep, export.destination_url = request.keep, self.encryption.encrypt(request.destination_url)
                 session.add(export)
                 await session.flush()

@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from pathlib import Path
 
 from anyio import from_thread
+from sqlalchemy import select
 
 from inkloop import documents
 from inkloop.core.formats import ENDINGS
-from inkloop.documents import preset_versions
+from inkloop.documents import preset_versions, record_fields
 from inkloop.documents.views import document_message
 from inkloop.export.edition import Edition
 from inkloop.export.formats import FORMATS
@@ -64,7 +65,8 @@ class WriteExport:
         async with self.store.database.read() as session:
             document = await document_message(session, claim.document)
             workflow = await preset_versions.workflow(session, claim.document.preset_id, claim.document.preset_hash, "")
-        shape, form = workflow.preset.record_shape, FORMATS[export.format]
+            shape = await record_fields.schema_of(session, claim.document)
+        form = FORMATS[export.format]
         stream = self.verify.pages(claim.document, with_lines=form.needs_lines, verified_only=export.verified_only)
         feed = Feed(self.store, claim, stream)
         fields = None if shape is None else list(shape.get("properties", {}))
@@ -119,8 +121,15 @@ async def _finish(change: Change, task: Task) -> None:
     await tasks.finish(change, task)
     export = await change.session.get_one(Export, task.subject)
     export.destination_url = ""
-    if not (export.blob_key and export.keep):
-        tasks.add(change, "expire", Priority.CHORE, subject=export.id, due_at=time.time() + KEEP_SECONDS)
+    for expiring in await _superseded(change, export) if export.blob_key and export.keep else [export]:
+        expiring.keep = False
+        tasks.add(change, "expire", Priority.CHORE, subject=expiring.id, due_at=time.time() + KEEP_SECONDS)
+
+
+async def _superseded(change: Change, export: Export) -> Sequence[Export]:
+    alike = select(Export).filter_by(document_id=export.document_id, format=export.format, series=export.series)
+    earlier = alike.where(Export.keep, Export.blob_key.is_not(None), Export.created_at < export.created_at)
+    return (await change.session.scalars(earlier)).all() if export.series else []
 
 
 class ExpireExport:

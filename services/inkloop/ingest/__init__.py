@@ -8,4 +8,5 @@ sources     gets hold of one: uploaded, fetched, or from a ZIP or manifest (`con
 render      makes each page's image, in a child process; `transcriptions` reads the text beside it
 new_pages   records the pages
 arranging   later turns, cuts and moves them
+remaking    makes a damaged image again
 """

@@ -27,13 +27,8 @@ async def running(store: Store, config: Config, presets: dict[str, Preset]) -> A
     async with (
         aclosing(Children(2)) as editors,
         aclosing(SplitFiles(store, SLOTS, config.allowed_hosts, encryption)) as split,
-        working(
-            store,
-            "ingest",
-            {"split": split, "remake": RemakeImages(store), "purge": Purge(store)},
-            Capacity(SLOTS),
-            config.lease_seconds,
-        ),
+        working(store, "ingest", {"split": split, "purge": Purge(store)}, Capacity(SLOTS), config.lease_seconds),
+        working(store, "remake", {"remake": RemakeImages(store)}, Capacity(1), config.lease_seconds),
     ):
         yield {
             "inkloop.v1.IngestService": partial(

@@ -15,6 +15,7 @@ from inkloop.gateway import run as gateway
 from inkloop.launch import process
 from inkloop.rpc.address import Server, write_private
 from inkloop.runtime.children import affordable_children
+from inkloop.store import reserve
 from inkloop.store.database import Database
 from inkloop.store.folder_blobs import FolderBlobs
 from inkloop.store.store import Store
@@ -29,28 +30,35 @@ REMOTE_SLOTS = 32  # waiting for a language model takes no core
 async def running(data: Path, config: Config, port: int) -> AsyncIterator[Server]:
     async with AsyncExitStack() as stack:
         stack.callback(lock_folder(data).release)
-        await check_parts_match(data)
-        config = config.model_copy(deep=True)
-        config.admin_token = config.admin_token or _kept_secret(data / "token")
-        config.service_token = config.service_token or _kept_secret(data / "service-token")
-        config.slots = config.slots or affordable_children() + REMOTE_SLOTS
-
-        database = Database.sqlite(data / "inkloop.db")
-        stack.push_async_callback(database.close)
-        await process.prepare(database)
-        blobs = FolderBlobs(data / "blobs", config.secret("service_token"))
-        blobs.remove_unfinished()
-        store = Store(database, blobs, LocalWaker())
-        await worker.hand_back_all(store)
-
-        for name in ("verify", "ingest", "export", "transcribe"):  # the later ones call verify
-            address = await stack.enter_async_context(process.service(name, store, config, LOOPBACK, 0))
-            setattr(config.addresses, name, address)
-        url = await stack.enter_async_context(gateway.running(config, LOOPBACK, port, blobs))
-
-        server = Server(url, config.secret("admin_token"))
-        stack.callback(server.announce(data).unlink, missing_ok=True)
+        with reserve.drawing_on(data):
+            server = await _start(stack, data, config, port)
         yield server
+
+
+async def _start(stack: AsyncExitStack, data: Path, config: Config, port: int) -> Server:
+    await check_parts_match(data)
+    config = config.model_copy(deep=True)
+    config.admin_token = config.admin_token or _kept_secret(data / "token")
+    config.service_token = config.service_token or _kept_secret(data / "service-token")
+    config.slots = config.slots or affordable_children() + REMOTE_SLOTS
+
+    database = Database.sqlite(data / "inkloop.db")
+    stack.push_async_callback(database.close)
+    await process.prepare(database)
+    await database.allow_shrinking()
+    blobs = FolderBlobs(data / "blobs", config.secret("service_token"))
+    blobs.remove_unfinished()
+    store = Store(database, blobs, LocalWaker())
+    await worker.hand_back_all(store)
+
+    for name in ("verify", "ingest", "export", "transcribe"):  # the later ones call verify
+        address = await stack.enter_async_context(process.service(name, store, config, LOOPBACK, 0))
+        setattr(config.addresses, name, address)
+    url = await stack.enter_async_context(gateway.running(config, LOOPBACK, port, blobs))
+
+    server = Server(url, config.secret("admin_token"))
+    stack.callback(server.announce(data).unlink, missing_ok=True)
+    return server
 
 
 def lock_folder(data: Path) -> FileLock:

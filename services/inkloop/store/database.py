@@ -5,8 +5,17 @@ in this process, and `BEGIN IMMEDIATE` keeps other processes out. Readers wait f
 """
 
 import asyncio
+import shutil
+import sqlite3
 from collections.abc import AsyncIterator, Collection, Iterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
+from contextlib import (
+    AbstractAsyncContextManager,
+    AbstractContextManager,
+    asynccontextmanager,
+    contextmanager,
+    nullcontext,
+    suppress,
+)
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +33,13 @@ from sqlalchemy.ext.asyncio import AsyncEngine, AsyncSession, create_async_engin
 from sqlalchemy.orm import Session
 
 from inkloop.core.errors import BadInput, InkloopError, Unavailable, WrongState
+from inkloop.store import reserve
 from inkloop.store.tables import Cursor, PresetVersion, Reading, Revision
 
 MIGRATION_LOCK = 0x696E6B6C
 BUSY_SECONDS = 30
 VALUES_PER_STATEMENT = 2000
+VACUUM_PAGES = 1000  # at once, so that other writers come in between
 # SQLSTATEs: a broken connection, a standby, an ended idle transaction, a deadlock, a full disk, a shutdown, bad I/O.
 OUTAGES = ("08", "25006", "25P03", "40", "53", "57", "58")
 
@@ -45,8 +56,10 @@ def _keep(session: Session, record: object) -> None:
 
 
 class Database:
-    def __init__(self, reader: AsyncEngine, writer: AsyncEngine, turn: AbstractAsyncContextManager[Any]) -> None:
-        self.reader, self.writer, self.turn = reader, writer, turn
+    def __init__(
+        self, reader: AsyncEngine, writer: AsyncEngine, turn: AbstractAsyncContextManager[Any], file: Path | None = None
+    ) -> None:
+        self.reader, self.writer, self.turn, self.file = reader, writer, turn, file
 
     @classmethod
     def sqlite(cls, file: Path) -> "Database":
@@ -65,7 +78,7 @@ class Database:
         event.listen(writer.sync_engine, "connect", _configure_sqlite)
         event.listen(writer.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
         event.listen(reader.sync_engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
-        return cls(reader, writer, asyncio.Lock())
+        return cls(reader, writer, asyncio.Lock(), file)
 
     @classmethod
     def postgresql(cls, address: str, idle_seconds: float = 0) -> "Database":
@@ -112,14 +125,38 @@ class Database:
                 await connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
             await connection.run_sync(_upgrade)
 
+    def drawing_on_reserve(self) -> AbstractContextManager[None]:
+        """For what must be possible on a full disk."""
+        return reserve.drawing_on(self.file.parent) if self.file else nullcontext()
+
     async def forget_deleted(self) -> None:
-        """SQLite's log keeps deleted text until it is emptied."""
-        if self.writer.dialect.name == "sqlite":
-            async with self.turn, self.writer.connect() as connection:
-                driver: Any = (await connection.get_raw_connection()).driver_connection
-                # Outside any transaction. Every writer waits meanwhile, so it does not wait out a backup's snapshot.
-                for pragma in ("busy_timeout=1000", "wal_checkpoint(TRUNCATE)", f"busy_timeout={BUSY_SECONDS * 1000}"):
-                    await driver.execute_fetchall(f"PRAGMA {pragma}")
+        """SQLite's file keeps its size until it is vacuumed, and its log keeps deleted text until it is emptied."""
+        if not self.file:
+            return
+        while await self._pragmas("auto_vacuum") and await self._pragmas("freelist_count"):
+            await self._pragmas(f"incremental_vacuum({VACUUM_PAGES})")
+        # Every writer waits meanwhile, so it does not wait out a backup's snapshot.
+        await self._pragmas("busy_timeout=1000", "wal_checkpoint(TRUNCATE)", f"busy_timeout={BUSY_SECONDS * 1000}")
+
+    async def allow_shrinking(self) -> None:
+        """A file that was made without `auto_vacuum` is written anew, once, when the disk has room for that."""
+        if not self.file or await self._pragmas("auto_vacuum"):
+            return
+        if shutil.disk_usage(self.file.parent).free > 3 * self.file.stat().st_size:
+            with suppress(sqlite3.OperationalError):  # such as a full folder for temporary files
+                await self._outside_transaction("VACUUM")
+            await self.forget_deleted()
+
+    async def _pragmas(self, *pragmas: str) -> int:
+        return await self._outside_transaction(*(f"PRAGMA {pragma}" for pragma in pragmas))
+
+    async def _outside_transaction(self, *statements: str) -> int:
+        """Gives the last one's first value."""
+        async with self.turn, self.writer.connect() as connection:
+            driver: Any = (await connection.get_raw_connection()).driver_connection
+            for statement in statements:
+                rows = await driver.execute_fetchall(statement)
+        return int(rows[0][0]) if rows and rows[0] else 0
 
     async def size(self, session: AsyncSession) -> int:
         """In bytes."""
@@ -169,7 +206,13 @@ def _follow_file(engine: AsyncEngine, file: Path) -> None:
 def _configure_sqlite(connection: Any, _record: Any) -> None:
     cursor = connection.cursor()
     # FULL: an acknowledged confirmation outlives a power cut. secure_delete: deleted text leaves the file too.
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+    for pragma in (
+        "auto_vacuum=INCREMENTAL",
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "foreign_keys=ON",
+        "secure_delete=ON",
+    ):
         cursor.execute(f"PRAGMA {pragma}")
     cursor.close()
 

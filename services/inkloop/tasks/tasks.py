@@ -16,7 +16,7 @@ from inkloop.store.tables import Document, Page, Task, new_id
 
 QUEUES = {
     "split": "ingest",
-    "remake": "ingest",
+    "remake": "remake",
     "purge": "ingest",
     "step": "transcribe",
     "follow-up": "transcribe",

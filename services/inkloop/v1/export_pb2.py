@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17inkloop/v1/export.proto\x12\ninkloop.v1\"\xa5\x01\n\x06\x45xport\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\x12\x0b\n\x03url\x18\x05 \x01(\t\x12\x0f\n\x07\x66\x61ilure\x18\x06 \x01(\t\x12\x15\n\rpages_written\x18\x07 \x01(\x05\x12\x15\n\rverified_only\x18\x08 \x01(\x08\x12\x0f\n\x07warning\x18\t \x01(\t\"\x8c\x01\n\x13\x43reateExportRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0c\n\x04keep\x18\x04 \x01(\x08\x12\x17\n\x0f\x64\x65stination_url\x18\x05 \x01(\t\x12\x15\n\rverified_only\x18\x06 \x01(\x08\":\n\x10GetExportRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x11\n\texport_id\x18\x02 \x01(\t2\x93\x01\n\rExportService\x12\x43\n\x0c\x43reateExport\x12\x1f.inkloop.v1.CreateExportRequest\x1a\x12.inkloop.v1.Export\x12=\n\tGetExport\x12\x1c.inkloop.v1.GetExportRequest\x1a\x12.inkloop.v1.Exportb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17inkloop/v1/export.proto\x12\ninkloop.v1\"\xa5\x01\n\x06\x45xport\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x03 \x01(\t\x12\r\n\x05state\x18\x04 \x01(\t\x12\x0b\n\x03url\x18\x05 \x01(\t\x12\x0f\n\x07\x66\x61ilure\x18\x06 \x01(\t\x12\x15\n\rpages_written\x18\x07 \x01(\x05\x12\x15\n\rverified_only\x18\x08 \x01(\x08\x12\x0f\n\x07warning\x18\t \x01(\t\"\x9c\x01\n\x13\x43reateExportRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0e\n\x06\x66ormat\x18\x02 \x01(\t\x12\x12\n\nrequest_id\x18\x03 \x01(\t\x12\x0c\n\x04keep\x18\x04 \x01(\x08\x12\x17\n\x0f\x64\x65stination_url\x18\x05 \x01(\t\x12\x15\n\rverified_only\x18\x06 \x01(\x08\x12\x0e\n\x06series\x18\x07 \x01(\t\":\n\x10GetExportRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x11\n\texport_id\x18\x02 \x01(\t2\x93\x01\n\rExportService\x12\x43\n\x0c\x43reateExport\x12\x1f.inkloop.v1.CreateExportRequest\x1a\x12.inkloop.v1.Export\x12=\n\tGetExport\x12\x1c.inkloop.v1.GetExportRequest\x1a\x12.inkloop.v1.Exportb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,9 +34,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EXPORT']._serialized_start=40
   _globals['_EXPORT']._serialized_end=205
   _globals['_CREATEEXPORTREQUEST']._serialized_start=208
-  _globals['_CREATEEXPORTREQUEST']._serialized_end=348
-  _globals['_GETEXPORTREQUEST']._serialized_start=350
-  _globals['_GETEXPORTREQUEST']._serialized_end=408
-  _globals['_EXPORTSERVICE']._serialized_start=411
-  _globals['_EXPORTSERVICE']._serialized_end=558
+  _globals['_CREATEEXPORTREQUEST']._serialized_end=364
+  _globals['_GETEXPORTREQUEST']._serialized_start=366
+  _globals['_GETEXPORTREQUEST']._serialized_end=424
+  _globals['_EXPORTSERVICE']._serialized_start=427
+  _globals['_EXPORTSERVICE']._serialized_end=574
 # @@protoc_insertion_point(module_scope)

@@ -77,6 +77,7 @@ class CreateExportRequest(_message.Message):
     KEEP_FIELD_NUMBER: _builtins.int
     DESTINATION_URL_FIELD_NUMBER: _builtins.int
     VERIFIED_ONLY_FIELD_NUMBER: _builtins.int
+    SERIES_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     format: _builtins.str
     """txt, json, csv, xlsx, md, docx, tei, page, alto or pdf."""
@@ -88,6 +89,8 @@ class CreateExportRequest(_message.Message):
     """Also PUT the file to this signed URL, under the same rules as a File's `url`. If that fails, so does the export."""
     verified_only: _builtins.bool
     """Leave out the pages that no person has verified."""
+    series: _builtins.str
+    """With `keep`: once this one is written, earlier ones of the same series and format stay only another week."""
     def __init__(
         self,
         *,
@@ -97,10 +100,11 @@ class CreateExportRequest(_message.Message):
         keep: _builtins.bool = ...,
         destination_url: _builtins.str = ...,
         verified_only: _builtins.bool = ...,
+        series: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["destination_url", b"destination_url", "document_id", b"document_id", "format", b"format", "keep", b"keep", "request_id", b"request_id", "verified_only", b"verified_only"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["destination_url", b"destination_url", "document_id", b"document_id", "format", b"format", "keep", b"keep", "request_id", b"request_id", "series", b"series", "verified_only", b"verified_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
