@@ -5,20 +5,24 @@ Usage: python -m benchmarks.costs
 The large one's 20,000 documents are copies made in SQL, each with an export that waits to expire.
 """
 
+import gc
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from sqlalchemy import text
+from sqlalchemy import select, text
 
+from benchmarks.words import page_text
 from inkloop.config import Config
 from inkloop.launch.background import in_background
-from inkloop.store.tables import Record
+from inkloop.store.tables import Document, Record
 from inkloop.tasks import claims
-from tests import deployments
+from tests import deployments, scans
 from tests.api import Api
 
 ROUNDS = 15
@@ -59,6 +63,7 @@ def measure(deployment: Any, documents: int, followers: int, pages: int) -> dict
     copy(deployment, "pages", f"document_id = '{long.id}'", pages - 1, unread)
     deployment.execute(text(f"UPDATE documents SET pages = {pages}, expected_pages = {pages} WHERE id = '{long.id}'"))
 
+    gc.collect()  # or filling the archive is paid for in the one call that cannot be repeated
     started = time.process_time()
     long.call("TranscribeRest")
     return {
@@ -70,12 +75,50 @@ def measure(deployment: Any, documents: int, followers: int, pages: int) -> dict
     }
 
 
+def delete_long_volume(deployment: Any, file: Path) -> str:
+    """Of 5,000 verified pages, while another document's are confirmed."""
+    api, texts = Api(deployment.server), "\f".join(map(page_text, range(50)))
+    volume, other = api.draft({"scan.pdf": scans.pdf(50), "scan.txt": texts.encode()}), api.add(1)
+    for document in (volume, other):
+        document.call("PauseDocument")
+    volume.call("StartIngest", transcriptions="verified")
+    volume.settle()
+    ids = {name: f"{name} || '-' || copy" for name in ("id", "page_id", "standing_revision_id")}
+    copy(deployment, "pages", f"document_id = '{volume.id}'", 99, ids | {"number": "number + 50 * copy"})
+    of_volume = f"page_id IN (SELECT id FROM pages WHERE document_id = '{volume.id}')"
+    for table_name in ("revisions", "occurrences", "search_terms"):
+        copy(deployment, table_name, of_volume, 99, ids | {"rank": "rank + 50 * copy"})
+    deployment.run(deployment.store.database.forget_deleted())
+
+    before, longest_log, waits, started = file.stat().st_size, 0, [], time.monotonic()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(volume.call, "DeleteDocument", forever=True)
+        while deployment.rows(select(Document.title).filter_by(id=volume.id)) != [""]:
+            asked = time.monotonic()
+            other.confirm(1, "the keeper lit the lamp")
+            waits.append(time.monotonic() - asked)
+            longest_log = max(longest_log, Path(f"{file}-wal").stat().st_size)
+    seconds = time.monotonic() - started
+    deployment.run(deployment.store.database.forget_deleted())
+    return (
+        f"Deleting 5,000 pages: {seconds:.0f} s, a log of at most {longest_log / 1e6:.0f} MB, and the file from "
+        f"{before / 1e6:.0f} to {file.stat().st_size / 1e6:.0f} MB. The slowest confirmation took {max(waits):.2f} s."
+    )
+
+
+@contextmanager
+def running() -> Iterator[tuple[Any, Path]]:
+    config = Config(**deployments.settings(lease_seconds=60))
+    with TemporaryDirectory() as folder, in_background(deployments.one_process(Path(folder), config)) as deployment:
+        yield deployment, Path(folder, "inkloop.db")
+
+
 if __name__ == "__main__":
     figures = []
     for size in ((50, 1, 100), (20_000, 100, 10_000)):
-        with TemporaryDirectory() as folder:
-            config = Config(**deployments.settings())
-            with in_background(deployments.one_process(Path(folder), config)) as running:
-                figures.append(measure(running, *size))
+        with running() as (deployment, _):
+            figures.append(measure(deployment, *size))
     for name, small in figures[0].items():
         print(f"| {name} | {small:.1f} ms | {figures[1][name]:.1f} ms |")
+    with running() as (deployment, file):
+        print(delete_long_volume(deployment, file))

@@ -104,6 +104,7 @@ def summary(counts: Mapping[str, int], pages: int) -> str:
         return {0: "No pages", 1: "Its one page failed"}.get(pages, f"All {pages:,} pages failed")
     others = {
         "read and not verified": counts[PageProgress.TRANSCRIBED],
+        "being read": sum(counts[progress] for progress in UNDER_WAY),
         "failed": counts[PageProgress.FAILED],
         "skipped": counts[Verdict.SKIPPED],
         "blank": counts[PageProgress.BLANK],

@@ -3,7 +3,7 @@
 import { getAll, post } from "../api.js";
 import { h } from "../dom.js";
 import { drawer } from "../screens/live.js";
-import { action, ask, note, notify, row, table } from "../screens/parts.js";
+import { action, ask, note, notify, row } from "../screens/parts.js";
 import { counted, day, number } from "../screens/wording.js";
 
 /** @typedef {Required<import("../types.js").Messages["TrashItem"]>} TrashItem */
@@ -13,7 +13,7 @@ export async function trash() {
   const emptyAll = action("Empty the trash", () => askToErase("all that is in the trash", ""), { class: "danger" });
   const draw = drawer(list, (/** @type {TrashItem[]} */ items) =>
     items.length
-      ? h("div", { class: "panel" }, table(["What", "Verified", "Deleted by", "Kept until", ""], items.map(cells)))
+      ? h("ul", { class: "panel documents" }, items.map(entry))
       : note("The trash is empty."),
   );
 
@@ -24,23 +24,28 @@ export async function trash() {
   }
 
   /** @param {TrashItem} item */
-  function cells(item) {
+  function entry(item) {
     const name = item.page_number ? `Page ${number(item.page_number)} of “${item.title}”` : `“${item.title}”`;
     async function restore() {
       await post(`/trash/${item.id}/restore`);
       await refresh();
       notify(`${name} is back.`);
     }
-    return [
-      h("bdi", null, name),
-      `${number(item.verified_pages)} of ${counted(item.pages, "page")}`,
-      item.deleted_by,
-      day(item.expire_time),
+    return h(
+      "li",
+      null,
+      h(
+        "div",
+        null,
+        h("h2", { dir: "auto" }, name),
+        h("small", null, `Deleted by ${item.deleted_by}, and kept until ${day(item.expire_time)}`),
+      ),
+      h("small", { class: "standing" }, `${number(item.verified_pages)} of ${counted(item.pages, "page")} verified`),
       row(
         action("Restore", restore, { "aria-label": `Restore ${name}` }),
         action("Delete for good", () => askToErase(name, item.id), { "aria-label": `Delete ${name} for good` }),
       ),
-    ];
+    );
   }
 
   /** @param {string} what @param {string} id */
