@@ -224,7 +224,8 @@ class ClusterInjection(Injection):
                 while not (felt := b"space left" in process.log.read_bytes()[logged:]) and time.monotonic() < deadline:
                     time.sleep(0.2)
                 time.sleep(random.uniform(2, 6))
-            if process.running.poll() is not None or not process.ready():  # as a liveness probe would
+            # SeaweedFS's index goes on refusing some folders' writes, though it passes for ready.
+            if name == "seaweedfs" or process.running.poll() is not None or not process.ready():
                 process.stop()
                 process.start()
         return felt
