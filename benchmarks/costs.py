@@ -44,7 +44,8 @@ def copy(deployment: Any, table_name: str, where: str, count: int, changed: dict
     values = ", ".join(changed.get(column.name, f'"{column.name}"') for column in columns)
     copies = f"WITH RECURSIVE copies(copy) AS (SELECT 1 UNION ALL SELECT copy + 1 FROM copies WHERE copy < {count})"
     deployment.execute(
-        text(f"{copies} INSERT INTO {table_name} ({names}) SELECT {values} FROM {table_name}, copies WHERE {where}")
+        text(f"{copies} INSERT INTO {table_name} ({names}) SELECT {values} FROM {table_name}, copies WHERE {where}"),
+        seconds=600,
     )
 
 

@@ -23,8 +23,8 @@ class Deployment:
     store: Store
     loop: asyncio.AbstractEventLoop
 
-    def run(self, coroutine):
-        return asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(30)
+    def run(self, coroutine, seconds=30):
+        return asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(seconds)
 
     def rows(self, query):
         async def fetch():
@@ -33,12 +33,12 @@ class Deployment:
 
         return self.run(fetch())
 
-    def execute(self, statement):
+    def execute(self, statement, seconds=30):
         async def write():
             async with self.store.database.write() as session:
                 await session.execute(statement)
 
-        self.run(write())
+        self.run(write(), seconds)
 
     def blob_keys(self, prefix):
         blobs = self.store.blobs

@@ -2,6 +2,7 @@
 
 import pytest
 
+from inkloop.core.errors import InkloopError
 from tests import scans
 from tests.formats.editions import unzipped
 
@@ -99,3 +100,11 @@ def test_a_damaged_reading_costs_an_export_only_its_outlines(api, stored):
     document = api.add(1)
     stored.zero(*stored.keys(document, "steps"))
     assert b"page 1" in unzipped(export(document, "page")[1])["page/0001.xml"]
+
+
+def test_a_damaged_image_is_not_turned_into_one_that_looks_whole(api, deployment, workspace):
+    document = api.add(1)
+    key = f"{workspace}/{document.id}/images/{document.pages()[0].image_hash}.jpg"
+    deployment.run(deployment.store.blobs.put(key, scans.encoded(7)))
+    with pytest.raises(InkloopError, match="damaged"):
+        document.call("RotatePage", 1, degrees=90)

@@ -15,6 +15,7 @@ from inkloop.documents import hands, runs, texts
 from inkloop.documents.runs import CLOSING, Results, Run
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.local.engine import LearningLost
+from inkloop.runtime import running_time
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs, get_model, put_model
 from inkloop.store.store import Store
@@ -123,7 +124,7 @@ class RunStep:
             fresh_since=fresh_since,
         )
         try:
-            async with asyncio.timeout(due.step.timeout_seconds):
+            async with running_time.timeout(due.step.timeout_seconds):
                 return await self.kinds.perform(job)
         except TimeoutError:
             raise InkloopError(f"The step took more than {due.step.timeout_seconds or 0:g} seconds.") from None

@@ -20,7 +20,7 @@ from inkloop.engines.local.deep import api as deep
 from inkloop.engines.local.engine import QUICK, Extractor, LearningLost, Lessons, LocalEngine
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.runtime.children import Children
-from inkloop.store import keys
+from inkloop.store import images, keys
 from inkloop.store.blobs import MissingBlob
 from inkloop.store.store import Store, get_document
 from inkloop.store.tables import Training
@@ -134,7 +134,7 @@ class Attempt:
         hand = await engine.learn(preset, taught[:MATCHING_PAGES], [QUICK])
         for teacher, lesson in taught:
             with suppress(MissingBlob):  # it has been turned or split since
-                image = await self.store.blobs.get(keys.image(teacher, lesson.image_hash))
+                image = await images.get(self.store.blobs, teacher, lesson.image_hash)
                 await engine.call(deep.add_page, image, bool(preset.columns), marks.as_written(lesson.text), hand)
 
     async def _train(self, engine: LocalEngine, training: Training, taught: Lessons) -> str:

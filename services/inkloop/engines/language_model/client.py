@@ -14,7 +14,7 @@ from inkloop.core.failures import CallFailed, FailureKind
 from inkloop.core.prompts.prompt import Image, Prompt
 from inkloop.core.prompts.replies import Reply
 from inkloop.engines import http, prices
-from inkloop.engines.images import Picture
+from inkloop.engines.pictures import Picture
 from inkloop.engines.prices import Usage
 
 FRAMING_TOKENS = 200

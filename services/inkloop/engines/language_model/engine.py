@@ -16,11 +16,12 @@ from inkloop.core.prompts.prompt import Prompt
 from inkloop.core.prompts.replies import Fault, Judgement, Reply
 from inkloop.core.reading import Shown, Transcript
 from inkloop.core.text import alignment
-from inkloop.engines import images, prices
+from inkloop.engines import prices
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.paid import Paid, PaidCalls
+from inkloop.engines.pictures import Picture, prepare
 from inkloop.rpc.verify_client import VerifyClient
-from inkloop.store import keys
+from inkloop.store import images
 from inkloop.v1.verify_pb2 import Lesson
 
 Judge = Callable[[Reply], Judgement]
@@ -90,12 +91,12 @@ class LanguageModelEngine:
 
         async with self.calls.connected(job) as model:
             key = self.calls.key_of(prompt.as_text, prompt.reply_tokens)
-            pictures: dict[str, images.Picture] = {}
+            pictures: dict[str, Picture] = {}
             if known := await self.calls.cached(job, key):
                 return Answer(reply := Reply(json.loads(known.text), known.finish), judge(reply), cached=True)
             for image in prompt.images:
-                master = await self.calls.store.blobs.get(keys.image(job.document, image.hash))
-                pictures[image.hash] = await asyncio.to_thread(images.prepare, master, model.settings)
+                master = await images.get(self.calls.store.blobs, job.document, image.hash)
+                pictures[image.hash] = await asyncio.to_thread(prepare, master, model.settings)
             return await self.calls.pay(job, model.worst_case(prompt, pictures), ask)
 
     async def _context(self, job: Job) -> Context:

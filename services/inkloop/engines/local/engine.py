@@ -13,7 +13,7 @@ from inkloop.core.text import marks
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.local import api, integrity
 from inkloop.runtime.children import Arguments, ChildFailed, Children, Returned
-from inkloop.store import keys
+from inkloop.store import images, keys
 from inkloop.store.blobs import Blobs, MissingBlob
 from inkloop.store.tables import Document
 from inkloop.v1.verify_pb2 import Lesson
@@ -100,7 +100,7 @@ class LocalEngine:
             stored = await self.blobs.get(key)
             if not check or await self.is_whole(stored):
                 return stored
-        image = await self.blobs.get(keys.image(document, image_hash))
+        image = await images.get(self.blobs, document, image_hash)
         recogniser = await self._learned(extractor.blob_key) if extractor.blob_key else None
         arguments = (image, is_table, *extractor.arguments, *([] if recogniser is None else [recogniser]))
         try:

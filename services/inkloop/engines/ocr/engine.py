@@ -16,11 +16,12 @@ from inkloop.core.failures import CallFailed, FailureKind
 from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
 from inkloop.core.text import alignment
-from inkloop.engines import images, prices
+from inkloop.engines import prices
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.ocr.service import OcrService, Operation, Recognised
 from inkloop.engines.paid import Paid, PaidCalls
-from inkloop.store import keys
+from inkloop.engines.pictures import prepare
+from inkloop.store import images, keys
 from inkloop.store.blobs import get_model, put_model
 from inkloop.store.tables import CachedReply, new_id
 from inkloop.tasks.worker import Postponed
@@ -41,8 +42,8 @@ class OcrEngine:
                 return _result(job, await get_model(self.store.blobs, known.blob_key, Transcript), cached=True)
             if known:
                 return _result(job, await self._poll(job, service, known), seconds=time.time() - known.created_at)
-            master = await self.store.blobs.get(keys.image(job.document, job.page.image_hash))
-            jpeg = (await asyncio.to_thread(images.prepare, master, service.settings)).jpeg
+            master = await images.get(self.store.blobs, job.document, job.page.image_hash)
+            jpeg = (await asyncio.to_thread(prepare, master, service.settings)).jpeg
             price = prices.page_cost(service.settings)
             answer = await self.calls.pay(job, price, lambda: self._submit(job, service, key, jpeg, price))
         if isinstance(answer, Operation):

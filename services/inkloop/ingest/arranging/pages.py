@@ -17,7 +17,7 @@ from inkloop.ingest import render
 from inkloop.ingest.arranging import halves
 from inkloop.ingest.sources import in_child
 from inkloop.runtime.children import Children
-from inkloop.store import images, keys
+from inkloop.store import images
 from inkloop.store.store import Change, Store, get_document
 from inkloop.store.tables import Document, Page, new_id
 from inkloop.v1 import ingest_pb2 as pb
@@ -78,7 +78,7 @@ class Arranging:
         if not page.image_hash:
             raise WrongState(f"Page {page.number} has no image: {page.failure}")
         _check_image(page, request.image_hash or page.image_hash)
-        return document, text, await self.store.blobs.get(keys.image(document, page.image_hash))
+        return document, text, await images.get(self.store.blobs, document, page.image_hash)
 
     @asynccontextmanager
     async def _editing(self, document: Document, before: Page) -> AsyncIterator[tuple[Change, Page]]:
