@@ -20,15 +20,15 @@ def test_probabilities_sum_to_one(before):
 
 def test_confirmed_text_settles_a_doubtful_letter():
     frames = np.array([[0, 1, 0, 0, 0], [0, 0, 0.4, 0.6, 0], [0, 0, 0, 0, 1]])
-    (word,) = read_row(frames, Beam("caot", Language([], "", 1).factor), {}, NO_STROKES).words
+    (word,) = read_row(frames, Beam("caot", Language([], "", 1).after), {}, NO_STROKES).words
     assert (word.text, round(word.confidence, 1), word.doubtful, word.alternatives) == ("cot", 0.6, True, ["cat"])
-    assert read_row(frames, Beam("caot", Language(LINES, "", 1).factor), {}, NO_STROKES).words[0].text == "cat"
+    assert read_row(frames, Beam("caot", Language(LINES, "", 1).after), {}, NO_STROKES).words[0].text == "cat"
 
 
 def test_only_a_blank_doubles_a_letter():
     letter, blank = [0.0, 1.0], [1.0, 0.0]
     assert (
-        read_row(np.array([letter, letter, blank, letter]), Beam("a", Language([], "", 1).factor), {}, NO_STROKES)
+        read_row(np.array([letter, letter, blank, letter]), Beam("a", Language([], "", 1).after), {}, NO_STROKES)
         .words[0]
         .text
         == "aa"
@@ -37,6 +37,16 @@ def test_only_a_blank_doubles_a_letter():
 
 def test_a_languages_common_words_settle_one_too_and_are_chosen_by_the_text():
     frames = np.array([[0, 1, 0, 0, 0, 0], [0, 0, 1, 0, 0, 0], [0, 0, 0, 0.8, 0.2, 0], [0, 0, 0, 0, 0, 1]])
-    assert read_row(frames, Beam("lihke", Language([], "en", 0).factor), {}, NO_STROKES).text == "like"
+    assert read_row(frames, Beam("lihke", Language([], "en", 0).after), {}, NO_STROKES).text == "like"
     lines = "and that is what we have", "und das ist was wir haben", "xq zzk vvb"
     assert [language_of([line]) for line in lines] == ["en", "de", ""]
+
+
+def test_a_sure_letter_stays_however_unlikely_the_language_finds_it():
+    frames = np.eye(6)[[1, 2, 3, 4, 5]] * 0.9999 + 0.0001 / 6
+    assert read_row(frames, Beam("thqzx", Language([], "en", 0).after), {}, NO_STROKES).text == "thqzx"
+
+
+def test_a_word_may_break_off_anywhere_at_a_hyphen():
+    factors = Language([], "en", 0).after("the governm")
+    assert factors["-"] > 10 * factors[","]

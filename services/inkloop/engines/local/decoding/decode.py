@@ -21,12 +21,13 @@ from inkloop.engines.local.language import direction, vocabulary
 from inkloop.engines.local.language.language_model import Language
 from inkloop.engines.local.recognition.recogniser import PRINT
 
-# How much of what was learned a page may take, each with what it must gain for a character: half is seldom far wrong.
-STRENGTHS = {1.0: 0.15, 0.5: 0.0, 0.0: 0.3}
+# How much of what was learned a page may take, each with what it must gain for a character: a little is seldom wrong.
+STRENGTHS = {1.0: 0.15, 0.3: 0.0, 0.0: 0.3}
 SHARPENING = 1.35  # the language's weight suits the published recogniser, which is far surer of itself than others
 TRIAL_CHARACTERS = 600
 FEW_LINES = 20  # until so many are confirmed, a page may tell its language itself
 FULL_PAGE_FRAMES = 2000  # beyond it the search is narrower, so that reading a page again stays quick
+LINE_ENDING = 5  # a line needs only its best text, so its beam is not spent on variants of earlier words
 SURE = 0.999  # a word whose symbols all reach it is not looked at again
 SOFTENING = 0.65  # the networks and the language are too sure of themselves
 SURPRISING, AFTER_SURPRISE = 0.05, 0.95  # a word that the language hardly allows is wrong more often than it looks
@@ -42,11 +43,11 @@ def read_page(page: Features, hand: Hand) -> Transcript:
         )
 
     sharpening = 1 if page.recogniser in (PRINT, *hand.corrections) else SHARPENING
-    how, lines = Beam(symbols, language.factor), []
+    how, lines = Beam(symbols, language.after), []
     if not language.knows_something:  # then a wide search finds nothing that the likeliest symbols do not
         how = replace(how, width=4, depth=1e-2)
     elif sum(map(len, logits)) > FULL_PAGE_FRAMES:
-        how = replace(how, width=8, depth=2e-3)
+        how = replace(how, width=8, depth=3e-3)
     for index, (polygon, row) in enumerate(zip(page.polygons, logits, strict=True)):
         tabs = {min(frame, len(row) - 1): count for at, frame, count in page.tabs.tolist() if at == index}
         line = read_row(softmax(row * sharpening, axis=1), how, tabs, page.strokes[index])
@@ -72,7 +73,7 @@ def _best_scores(page: Features, hand: Hand) -> tuple[str, list[Floats]]:
         rows = zip(base[::stride], corrections[::stride], strict=True)
         texts = [best_path(logits + strength * correction, symbols) for logits, correction in rows]
         return sum(
-            math.log(hand.language.factor(text[:at], symbol) + 1e-9) + 0.5 - STRENGTHS[strength]
+            math.log(hand.language.after(text[:at])[symbol] + 1e-9) + 0.5 - STRENGTHS[strength]
             for text in texts
             for at, symbol in enumerate(text)
         )
@@ -88,7 +89,7 @@ def read_row(probabilities: Floats, how: Beam, tabs: dict[int, int], strokes: In
     for frame in filter(None, tabs):
         probabilities[frame] = np.arange(len(how.symbols) + 1) == 1 + how.symbols.index("\t")
 
-    found = beam.search(probabilities, how)
+    found = beam.search(probabilities, replace(how, same_ending=LINE_ENDING))
     text, indent = found.texts[0][0], "\t" * tabs.get(0, 0)
     words: list[PlacedWord] = []
     for match in re.finditer(r"(\s*)(\S+)", text):
@@ -128,7 +129,7 @@ def _word(probabilities: Floats, how: Beam, line: beam.Search, start: int, end: 
         certainty = shares.pop(text[start:end], 0)
     spaces = [line.peaks[at][0] for at in (start - 1, end) if 0 <= at < len(text)]
     certainty *= min(spaces, default=1) ** 0.5
-    if min(how.guide(text[:at], text[at : at + 1] or " ") for at in range(start, end + 1)) < SURPRISING:
+    if min(how.guide(text[:at])[text[at : at + 1] or " "] for at in range(start, end + 1)) < SURPRISING:
         certainty *= AFTER_SURPRISE
     others = [variant for variant, share in shares.items() if variant and share >= LEAST_SHARE][:ALTERNATIVES]
     return Word(

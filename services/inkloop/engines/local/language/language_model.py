@@ -1,15 +1,15 @@
 """What text to expect: a mixture of the document's own confirmed text and its language's common words."""
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 
 from inkloop.engines.local.language import vocabulary
 from inkloop.engines.local.language.ngrams import CharacterModel
 
-COMMON_WEIGHT, OWN_WEIGHT = 0.8, 0.5  # a few pages' statistics deserve less trust than a whole language's
+COMMON_WEIGHT, OWN_WEIGHT = 0.75, 0.65  # a few pages' statistics deserve less trust than a whole language's
 SYMBOL_BONUS = 2.4  # offsets what the model charges for each symbol, which would favour short lines
 CONTEXT = 20  # characters
 SHARES = np.linspace(0.05, 0.95, 10)
@@ -20,27 +20,43 @@ class Language:
     def __init__(self, lines: Sequence[str], code: str, own_share: float) -> None:
         self.own = CharacterModel([line.replace("\t", " ") for line in lines])
         self.common = vocabulary.of(code) if code else None
-        self.own_share = own_share if lines else 0
-        self.weight = COMMON_WEIGHT + (OWN_WEIGHT - COMMON_WEIGHT) * (self.own_share if self.common else 1)
-        self._factor = lru_cache(maxsize=100_000)(self._weigh)
+        self.own_share = (own_share if code else 1) if lines else 0
+        self.weight = COMMON_WEIGHT + (OWN_WEIGHT - COMMON_WEIGHT) * self.own_share
+        self._after = lru_cache(maxsize=20_000)(partial(Factors, self._weigh))
 
     @property
     def knows_something(self) -> bool:
         return bool(self.own.counts or self.common)
 
-    def factor(self, before: str, symbol: str) -> float:
-        """What a beam search weighs the symbol by."""
-        if not self.knows_something:
-            return 1
-        before = before.replace("\t", " ")
-        word_start = before.rfind(" ") + 1  # only so much of the text matters, so only so much is the cache's key
-        return self._factor(before[min(word_start, max(len(before) - 5, 0)) :][-CONTEXT:], symbol.replace("\t", " "))
+    def after(self, before: str) -> Mapping[str, float]:
+        """What a beam search weighs each symbol by, if it comes next."""
+        before = before[-CONTEXT:].replace("\t", " ")
+        # Only the last word and the character model's history matter, so only they are the cache's key.
+        history = self.own.order - 1 if self.own_share else 0
+        return self._after(before[min(before.rfind(" ") + 1, max(len(before) - history, 0)) :])
 
     def _weigh(self, before: str, symbol: str) -> float:
-        probability = self.own.probability(before, symbol)
+        if not self.knows_something:
+            return 1
+        probability, symbol = 0.0, symbol.replace("\t", " ")
+        if self.own_share:
+            probability += self.own_share * self.own.probability(before, symbol)
         if self.common:
-            probability = self.own_share * probability + (1 - self.own_share) * self.common.probability(before, symbol)
+            probability += (1 - self.own_share) * self.common.probability(before, symbol)
         return math.pow(probability * math.exp(SYMBOL_BONUS), self.weight)
+
+
+class Factors(dict[str, float]):
+    """Those after one text. Each is worked out when it is first asked for, and then costs only a look-up."""
+
+    __slots__ = ("before", "weigh")
+
+    def __init__(self, weigh: Callable[[str, str], float], before: str) -> None:
+        self.weigh, self.before = weigh, before
+
+    def __missing__(self, symbol: str) -> float:
+        self[symbol] = factor = self.weigh(self.before, symbol)
+        return factor
 
 
 def own_share(lines: Sequence[str], code: str) -> float:

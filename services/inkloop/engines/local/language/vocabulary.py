@@ -15,12 +15,13 @@ LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs hu ro ca sl sh tr id ru uk b
 COMMON_WORDS = 400
 HEAD_START = {"en": 4, "de": 2, "fr": 2}  # in letters; it decides only on a page of a few dozen words
 RECOGNISED = 0.15  # of a text's words must be among a language's commonest; Latin stays below it in all
-SPELLING_WORDS = 4000
-UNLISTED = 0.05  # the share of words, names for example, that no list has
+SPELLING_WORDS, SPELLING_ORDER = 10_000, 4
+UNLISTED = 0.12  # the share of words that no list has, such as names and old spellings
 CAPITAL_FIRST, CAPITAL_INSIDE = 0.2, 0.01
-AFTER_WORD = {" ": 0.8, ",": 0.06, ".": 0.06}
+AFTER_WORD = {" ": 0.8, ",": 0.06, ".": 0.06, "'": 0.02}
 AFTER_OTHER = {" ": 0.4, ",": 0.02, ".": 0.02}
-DIGIT, RARE = 0.02, 0.003
+BREAKING_OFF = {"-": 0.003, ".": 0.003, "^": 0.003}  # a hyphen, a stop or a superscript may come anywhere in a word
+DIGIT, NEXT_DIGIT, RARE = 0.02, 0.06, 0.003
 
 WORD = regex.compile(r"\p{L}+")
 LAST_WORD = regex.compile(r"(?r)\p{L}*$")
@@ -62,25 +63,32 @@ class Vocabulary:
         }
         self.words = sorted(f"{word} " for word in frequencies)
         self.sums = [0.0, *accumulate(frequencies[word[:-1]] for word in self.words)]
-        self.spelling = CharacterModel(list(islice(frequencies, SPELLING_WORDS)), order=3)
+        self.spelling = CharacterModel(list(islice(frequencies, SPELLING_WORDS)), order=SPELLING_ORDER)
+        self.mass = lru_cache(maxsize=50_000)(self._mass)
         self.unlisted = lru_cache(maxsize=50_000)(self._unlisted)
+        self.spelled = lru_cache(maxsize=50_000)(self.spelling.probability)
 
     def probability(self, before: str, symbol: str) -> float:
-        word = LAST_WORD.match(before)[0]  # type: ignore[index]
-        begun = word.casefold()
+        word = before if before.isalpha() else LAST_WORD.match(before)[0]  # type: ignore[index]
+        begun, last = word.casefold(), before[-1:]
         if symbol.isalpha():
             capital = CAPITAL_FIRST if not word else 0.8 if len(word) > 1 and word.isupper() else CAPITAL_INSIDE
-            after_a_sign = 1 if word or before[-1:] in ("", " ") else 0.3
+            after_a_sign = 1 if word or last in " '-^" else 0.3
             case = (capital if symbol.isupper() else 1 - capital) * after_a_sign
-            return case * self._mass(begun + symbol.casefold()) / self._mass(begun)
+            return case * self.mass(begun + symbol.casefold()) / self.mass(begun)
         if word:
-            return self._mass(begun + " ") / self._mass(begun) * AFTER_WORD.get(symbol, RARE)
-        return DIGIT if symbol.isdigit() else AFTER_OTHER.get(symbol, RARE)
+            ending = self.mass(begun + " ") / self.mass(begun)
+            return ending * AFTER_WORD.get(symbol, RARE) + BREAKING_OFF.get(symbol, 0)
+        if symbol.isdigit():
+            return NEXT_DIGIT if last.isdigit() else DIGIT
+        return AFTER_OTHER.get(symbol, RARE)
 
     def _mass(self, start: str) -> float:
         """The share of all words that begin so."""
-        listed = self.sums[bisect_left(self.words, start + "\U0010ffff")] - self.sums[bisect_left(self.words, start)]
-        return (1 - UNLISTED) * listed / self.sums[-1] + UNLISTED * self.unlisted(start)
+        first = end = bisect_left(self.words, start)
+        if first < len(self.words) and self.words[first].startswith(start):
+            end = bisect_left(self.words, start + "\U0010ffff", first)
+        return (1 - UNLISTED) * (self.sums[end] - self.sums[first]) / self.sums[-1] + UNLISTED * self.unlisted(start)
 
     def _unlisted(self, start: str) -> float:
-        return self.unlisted(start[:-1]) * self.spelling.probability(start[:-1], start[-1]) if start else 1
+        return self.unlisted(start[:-1]) * self.spelled(start[-SPELLING_ORDER:-1], start[-1]) if start else 1
