@@ -9,7 +9,6 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from inkloop.engines.local import arrays
 from inkloop.engines.local.arrays import Floats, Pixels
 from inkloop.engines.local.deep.distort import SPARE
 from inkloop.engines.local.layout.detect import Fragment, detect, detect_at
-from inkloop.engines.local.layout.strips import cut_strip
+from inkloop.engines.local.layout.strips import cut_band
 from training.sources import SOURCES, Source
 
 HEIGHT = 48
@@ -86,11 +85,7 @@ def cut_page(source: Source, page: tuple[Path, Path]) -> list[tuple[Pixels, str]
     found = detect_at(image, height * width * CROP_SCALE**2) if source.is_line_crops else detect(image)
     grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     rows = [(row_on(baseline, found.fragments), text) for baseline, text in baselines(page[1], width)]
-    return [
-        (cut_strip(grey, [replace(fragment, height=fragment.height * SPARE) for fragment in row], HEIGHT)[0], text)
-        for row, text in rows
-        if row
-    ]
+    return [(cut_band(grey, row, HEIGHT, 1, SPARE)[0], text) for row, text in rows if row]
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from inkloop.core.text.scoring import errors
 from inkloop.engines.local import api, models
+from inkloop.engines.local.features import Features
 
 WORDS = (
     "the parish register names seven children born near this mill before winter came and their father sold his horse"
@@ -90,6 +91,10 @@ def test_learns_what_a_letter_stands_for(confirmed, unseen, written, meant):
     assert error_rate(api.decode(unseen[0], hand), unseen[1].replace(written, meant)) < 0.02
 
 
+def test_features_tell_their_recogniser_without_being_unpacked(confirmed):
+    assert Features.recogniser_of(confirmed[0]) == Features.from_bytes(confirmed[0]).recogniser == "print"
+
+
 def test_still_reads_symbols_that_no_confirmed_page_had(confirmed):
     hand = api.fit([confirmed], [confirmed[1]])
     assert api.decode(extract(render("Quay 1742", size=(240, 250))), hand).text == "Quay 1742"
@@ -131,7 +136,8 @@ def test_refuses_another_model(monkeypatch):
 def test_telemetry_is_off_before_onnx_runtime_loads():
     script = """
 import os, sys
-from inkloop.engines.local import api, detect
+from inkloop.engines.local import api
+from inkloop.engines.local.layout import detect
 
 class Watch:
     def find_spec(self, name, *_):

@@ -1,5 +1,6 @@
 import numpy as np
 
+from inkloop.engines.local.layout.columns import gutter
 from inkloop.engines.local.layout.detect import Fragment
 from inkloop.engines.local.layout.reading_order import chain
 from inkloop.engines.local.learning.align import by_text
@@ -26,3 +27,13 @@ def test_a_line_is_divided_among_its_rows_even_inside_a_word():
         (0, "the first half and the sec"),
         (1, "ond half"),
     ]
+
+
+def test_a_spread_of_tables_has_a_gutter_though_its_lines_are_found_in_pieces():
+    def pieces(lefts):
+        return [
+            Fragment(np.array([left, left + 130.0]), np.full(2, 50.0 * row), 30) for row in range(8) for left in lefts
+        ]
+
+    assert 450 < gutter(pieces([50, 175, 300, 600, 725, 850]), 1000, is_table=False) < 600
+    assert gutter(pieces([50, 300, 600, 850]), 1000, is_table=False) is None

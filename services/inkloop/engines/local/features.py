@@ -18,7 +18,7 @@ from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT, Rec
 
 HIGH_STRIP = 48  # for poor print. It takes over twice the time.
 BANDS = {PRINT: 1.0, HANDWRITING: 0.9}  # a hand's long loops make the detector's band tall, and its letters small
-CLOSER = {PRINT: 1.1, HANDWRITING: 1.3}  # how much wider a close look's strips are
+CLOSER = {PRINT: 1.2, HANDWRITING: 1.3}  # how much wider a close look's strips are
 SECOND_OPINION = 0.35  # the share that the recogniser for print has, where both read handwriting
 FULL_PAGE = 350  # line heights of writing; less than that takes little time even at full precision
 LEVELS = 15  # steps on either side of zero; finer ones make larger blobs and hardly better text
@@ -57,12 +57,13 @@ class Features:
             height, stretch = HIGH_STRIP, 1
         elif closely:
             stretch *= CLOSER[recogniser.kind]
-        cut = [placed.strip(height, stretch, BANDS[recogniser.kind]) for placed in page.rows]
+        rows = page.rows_to_read
+        cut = [placed.strip(height, stretch, BANDS[recogniser.kind]) for placed in rows]
         quick = sum(strip.shape[1] for strip, _ in cut) > FULL_PAGE * height
         seen = [SeenRow(strip, starts, recogniser.frames(strip, quick=quick)) for strip, starts in cut]
         name, layer = f"trained {recogniser.kind}" if recogniser is trained else recogniser.kind, recogniser.layer
         if recogniser.kind == HANDWRITING and (closely or glance.wants_both):
-            seen, name = list(map(_with_second_opinion, page.rows, seen)), f"{name} and print"
+            seen, name = list(map(_with_second_opinion, rows, seen)), f"{name} and print"
             layer = layer.blended(built_in(PRINT).layer, 0 if recogniser is trained else SECOND_OPINION)
         return cls.from_rows(page, seen, name, layer)
 
@@ -98,19 +99,17 @@ class Features:
     def to_bytes(self) -> bytes:
         frames = np.vstack(self.frames) if self.frames else np.empty((0, 0), np.float32)
         # A few wild values, as a blot can give, must not coarsen all the others.
-        steps = (
-            np.maximum(np.percentile(np.abs(frames[::3]), 99.8, axis=0) if len(frames) else 0, 1e-6).astype(np.float32)
-            / LEVELS
-        )
+        sizes = np.sort(np.abs(frames[::3]).T.copy(), axis=1)
+        largest = sizes[:, int(sizes.shape[1] * 0.998)] if len(frames) else 0
+        steps = np.maximum(largest, 1e-6, dtype=np.float32) / LEVELS
+        levels = (frames / steps).round().clip(-127, 127).astype(np.int8)
         return arrays.pack(
-            recogniser=arrays.from_text(self.recogniser),
+            recogniser=arrays.from_text(self.recogniser),  # first, for `recogniser_of`
             # With its last layer, a page is decoded without its recogniser. The published one is too large for that.
             **({} if self.recogniser == PRINT else self.layer.to_arrays()),
             points=np.vstack([np.empty((0, 2), np.int32), *self.polygons]),
             point_counts=_lengths(self.polygons),
-            levels=np.ascontiguousarray(
-                (frames / steps).round().clip(-127, 127).T, np.int8
-            ),  # by channel, which compresses better
+            levels=np.ascontiguousarray(levels.T),  # by channel, which compresses better
             steps=steps,
             frame_counts=_lengths(self.frames),
             strokes=np.concatenate([np.empty(0, np.int32), *self.strokes]),
@@ -124,7 +123,7 @@ class Features:
 
     @staticmethod
     def recogniser_of(blob: bytes) -> str:
-        return arrays.to_text(arrays.unpack(blob)["recogniser"])
+        return arrays.to_text(arrays.first_array(blob))
 
     @classmethod
     def from_bytes(cls, blob: bytes) -> Self:

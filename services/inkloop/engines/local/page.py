@@ -10,12 +10,15 @@ from inkloop.engines.local.arrays import Integers, Pixels
 from inkloop.engines.local.layout import columns, gutters, reading_order, sheet
 from inkloop.engines.local.layout.detect import Fragment, detect
 from inkloop.engines.local.layout.reading_order import Row
-from inkloop.engines.local.layout.strips import cut_strip
+from inkloop.engines.local.layout.strips import cut_band
 from inkloop.engines.local.layout.view import View
 from inkloop.engines.local.recognition.glance import Glance
 from inkloop.engines.local.recognition.orientation import is_upside_down
+from inkloop.engines.local.recognition.recogniser import HANDWRITING
 
 cv2.setNumThreads(1)
+
+MARGINS = 0.2, 0.4  # before and after a row, in its heights
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,14 @@ class PlacedRow:
 
     def strip(self, height: int, stretch: float, band: float = 1) -> tuple[Pixels, list[int]]:
         """`band` is the share of the detector's band that it shows. That leaves its width as it is."""
-        row = [replace(fragment, height=fragment.height * band) for fragment in self.row]
-        return cut_strip(self.grey, row, height, stretch * band)
+        return cut_band(self.grey, self.row, height, stretch * band, band)
+
+    def with_margins(self) -> "PlacedRow":
+        """The detector stops short of a hand's opening stroke, and of its closing flourish or full stop."""
+        row = list(self.row)
+        row[0] = row[0].extended(before=MARGINS[0] * row[0].height)
+        row[-1] = row[-1].extended(after=MARGINS[1] * row[-1].height)
+        return replace(self, row=row)
 
     @property
     def polygon(self) -> Integers:
@@ -44,6 +53,11 @@ class Upright:
     right_to_left: Integers  # their order, if the script runs that way
     glance: Glance
     shows_through: bool
+
+    @property
+    def rows_to_read(self) -> list[PlacedRow]:
+        is_handwritten = self.glance.recogniser.kind == HANDWRITING
+        return [placed.with_margins() for placed in self.rows] if is_handwritten else self.rows
 
 
 def decoded(image: bytes) -> Pixels:

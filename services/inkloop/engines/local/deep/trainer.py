@@ -38,10 +38,10 @@ def add_page(image: bytes, is_table: bool, text: str, hand: bytes) -> None:
         return
     features = Features.from_page(upright)
     kind = upright.glance.recogniser.kind
-    stretch = upright.glance.stretch * CLOSER[kind]
+    rows, stretch = upright.rows_to_read, upright.glance.stretch * CLOSER[kind]
     correction = load_hand(hand).corrections.get(features.recogniser)
     for index, line in learn.match(features, learn.lines_of(text), correction):
-        strip, _ = upright.rows[index].strip(round(HEIGHT * SPARE), stretch / SPARE, BANDS[kind] * SPARE)
+        strip, _ = rows[index].strip(round(HEIGHT * SPARE), stretch / SPARE, BANDS[kind] * SPARE)
         # A table's borders come from the page's layout, and gaps are left out of a strip.
         _trainer.lines[kind].append(TrainingLine(strip, strip.shape[1], " ".join(line.split())))
 

@@ -58,13 +58,21 @@ def gutter(fragments: list[Fragment], width: int, is_table: bool) -> int | None:
             [fragment for fragment in fragments if fragment.right < x],
             [fragment for fragment in fragments if fragment.left > x],
         )
-        wide = all(
-            side and np.percentile([fragment.width / fragment.height for fragment in side], 90) >= PAGE_HEIGHTS
-            for side in sides
-        )
+        wide = all(side and np.percentile(_unbroken_lengths(side), 90) >= PAGE_HEIGHTS for side in sides)
         if wide and (not is_table or all(len(reading_order.chain(side)) < 0.8 * len(side) for side in sides)):
             return round(x)
     return None
+
+
+def _unbroken_lengths(fragments: list[Fragment]) -> list[float]:
+    """In heights. Fragments that touch count as one, since the detector breaks a pale line anywhere."""
+    lengths: list[float] = []
+    for row in reading_order.chain(fragments):
+        lengths.append(row[0].width / row[0].height)
+        for before, fragment in pairwise(row):
+            touched = lengths.pop() if fragment.left <= before.right else 0
+            lengths.append(touched + (fragment.right - max(fragment.left, before.right)) / fragment.height)
+    return lengths
 
 
 def _span(fragment: Fragment, slope: float) -> tuple[float, float]:

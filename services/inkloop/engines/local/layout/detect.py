@@ -8,7 +8,8 @@ import numpy as np
 from scipy import ndimage
 
 from inkloop.engines.local import models
-from inkloop.engines.local.arrays import Floats, Pixels
+from inkloop.engines.local.arrays import Floats, Integers, Pixels
+from inkloop.engines.local.layout import stacks
 from inkloop.engines.local.quantise import quantise
 
 FIRST_PIXELS, MOST_PIXELS = 800_000, 2_000_000  # time and memory grow with the area
@@ -20,6 +21,7 @@ CORE_PROBABILITY = 0.3
 MIN_MEAN_PROBABILITY = 0.5
 MIN_CORE_PIXELS = 20
 PADDING = 0.6  # the detector marks only a line's core; this share of its thickness is added on every side
+SPECK = 0.45  # of a line's height
 ELONGATED = 2
 STICK = 3.5  # times as long as thick; a single figure or word has no angle to speak of
 PIECE = 8  # a fragment gets one more bend for every so many thicknesses of its length
@@ -44,6 +46,13 @@ class Fragment:
     @property
     def width(self) -> float:
         return self.right - self.left
+
+    def extended(self, before: float = 0, after: float = 0) -> "Fragment":
+        xs = np.array([self.left - before, *self.xs[1:-1], self.right + after])
+        return Fragment(xs, self.ys, self.height)
+
+    def holds(self, x: float, y: float) -> bool:
+        return bool(self.left < x < self.right and abs(np.interp(x, self.xs, self.ys) - y) < self.height / 2)
 
 
 @dataclass(frozen=True)
@@ -105,7 +114,7 @@ def detect_at(image: Pixels, pixels: float) -> Detection:
     probability = _detector().run(picture[None])[0][0, 0]
     x_scale, y_scale = width / size[0], height / size[1]
 
-    labels, _ = ndimage.label(probability > CORE_PROBABILITY)
+    labels, _ = ndimage.label(stacks.parted(probability > CORE_PROBABILITY, picture))
     fragments, sticks, lying, standing = [], [], 0, 0
     for label, (down, across) in enumerate(ndimage.find_objects(labels), start=1):
         core = labels[down, across] == label
@@ -113,12 +122,30 @@ def detect_at(image: Pixels, pixels: float) -> Detection:
             band = _band_around(core)
             xs, ys = (band.xs + across.start) * x_scale, (band.ys + down.start) * y_scale
             fragments.append(Fragment(xs, ys, band.height * y_scale))
-            box = cv2.boxPoints(cv2.minAreaRect(cv2.findNonZero(core.astype(np.uint8))))
+            box = cv2.boxPoints(cv2.minAreaRect(border_of(core)))
             sticks.append(Stick((box + np.array([across.start, down.start])) * (x_scale, y_scale)))
             lying += core.sum() * (core.shape[1] > ELONGATED * core.shape[0])
             standing += core.sum() * (core.shape[0] > ELONGATED * core.shape[1])
+    fragments = _without_specks(fragments)
     long = [stick for stick in sticks if stick.length > STICK * stick.thickness]
     return Detection(picture, (width, height), scale, fragments, long, bool(standing > 2 * lying))
+
+
+def border_of(mask: Pixels) -> Integers:
+    """The points around it, which have the same hull as all of its pixels and are far fewer."""
+    return np.vstack(cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
+
+
+def _without_specks(fragments: list[Fragment]) -> list[Fragment]:
+    """A dot or a loop that lies in a line is read with it. Scaled to a strip's height, it would only give nonsense."""
+    heights = np.array([fragment.height for fragment in fragments])
+
+    def is_speck(small: Fragment) -> bool:
+        larger = np.flatnonzero(SPECK * heights > small.height)
+        return any(fragments[index].holds(small.xs.mean(), small.ys.mean()) for index in larger)
+
+    usual = np.median(heights) if fragments else 0
+    return [fragment for fragment in fragments if fragment.height > SPECK * usual or not is_speck(fragment)]
 
 
 def _shrunk(image: Pixels, size: list[int]) -> Pixels:

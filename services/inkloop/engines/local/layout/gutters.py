@@ -47,12 +47,7 @@ def divided(grey: Pixels, fragments: list[Fragment]) -> list[Fragment]:
 def _repeats_another(piece: Fragment, others: list[Fragment]) -> bool:
     """A fragment that reached across the gutter took the first letter of the line there with it."""
     x, y = piece.xs.mean(), piece.ys.mean()
-    return any(
-        other.width > piece.width
-        and other.left < x < other.right
-        and abs(np.interp(x, other.xs, other.ys) - y) < other.height / 2
-        for other in others
-    )
+    return any(other.width > piece.width and other.holds(x, y) for other in others)
 
 
 def _gaps(grey: Pixels, fragment: Fragment) -> list[Gap]:

@@ -5,7 +5,7 @@ import numpy as np
 from scipy import ndimage
 
 from inkloop.engines.local.arrays import Integers, Pixels
-from inkloop.engines.local.layout.detect import Detection, Fragment
+from inkloop.engines.local.layout.detect import Detection, Fragment, border_of
 
 SIDE = 320  # of the picture that is looked at
 INK = np.ones((5, 5), np.uint8)  # wider than a stroke or a ruled line in it
@@ -51,5 +51,5 @@ def _with_their_corners(things: Integers, sheets: Integers) -> Pixels:
     """A stain or a shadow at a sheet's edge can pass for the bed."""
     covered = np.zeros(things.shape, np.uint8)
     for label in sheets:
-        cv2.fillConvexPoly(covered, cv2.convexHull(cv2.findNonZero((things == label).astype(np.uint8))), 1)
+        cv2.fillConvexPoly(covered, cv2.convexHull(border_of(things == label)), 1)
     return covered

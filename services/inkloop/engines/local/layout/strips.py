@@ -1,5 +1,6 @@
 """Cuts a row out of the page as one straight strip, as high as the recogniser wants it."""
 
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import cv2
@@ -14,6 +15,8 @@ FAINTEST = 0.15  # as a contrast; with more gain, bare paper would look written 
 NEGATIVE = 3  # times as much contrast on the light side
 SYMBOL_WIDTH, STRETCHES = 16, (0.75, 1.8)
 STROKE = 0.25  # of a strip's height
+LOWEST = 0.85  # of the height of a row's longest fragment
+GRAIN = 12  # the paper of a levelled strip changes by so much from pixel to pixel
 MIN_WIDTH = 16
 MAX_WIDTH = 4800  # the recogniser's attention grows with the square of the width
 
@@ -32,12 +35,19 @@ def cut_strip(image: Pixels, row: Row, height: int, stretch: float = 1) -> tuple
     return cv2.resize(strip, (width, height)), [start * width // strip.shape[1] for start in starts]
 
 
+def cut_band(image: Pixels, row: Row, height: int, stretch: float, band: float) -> tuple[Pixels, list[int]]:
+    """Likewise, of `band` times the fragments' height. A dash or a dotted leader keeps the scale of its row."""
+    lowest = LOWEST * max(row, key=lambda fragment: fragment.width).height
+    row = [replace(fragment, height=band * max(fragment.height, lowest)) for fragment in row]
+    return cut_strip(image, row, height, stretch)
+
+
 def _straighten(image: Pixels, fragment: Fragment, left: float, right: float, height: int, stretch: float) -> Pixels:
     # Sampling at the page's own resolution and shrinking afterwards keeps thin strokes.
     xs = np.linspace(left, right, max(1, round(right - left)))
     offsets = np.linspace(-fragment.height / 2, fragment.height / 2, max(1, round(fragment.height)))
-    ys = np.interp(xs, fragment.xs, fragment.ys) + offsets[:, None]
-    map_x, map_y = np.broadcast_to(xs, ys.shape).astype(np.float32, order="C"), ys.astype(np.float32)
+    map_y = np.interp(xs, fragment.xs, fragment.ys).astype(np.float32) + offsets.astype(np.float32)[:, None]
+    map_x = np.tile(xs.astype(np.float32), (len(offsets), 1))
     band = cv2.remap(image, map_x, map_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     width = max(1, round(len(xs) * height * stretch / fragment.height))
     return cv2.resize(band, (width, height), interpolation=cv2.INTER_AREA)
@@ -56,6 +66,14 @@ def levelled(strip: Pixels) -> Pixels:
 def stretch_for(width: float, symbols: int) -> float:
     """By how much strips of handwriting are widened, so that a symbol gets about two frames in any hand."""
     return float(np.clip(SYMBOL_WIDTH * symbols / width, *STRETCHES))
+
+
+def letter_height(strip: Pixels) -> float:
+    """The share of a strip's height that holds the middle half of its upright strokes' edges."""
+    edges = np.maximum(np.abs(np.diff(levelled(strip).astype(np.float32), axis=1)) - GRAIN, 0).sum(axis=1)
+    above = np.cumsum(edges + 1e-3)
+    top, bottom = np.interp([0.25, 0.75], above / above[-1], np.arange(len(strip)))
+    return float(max(bottom - top, 1) / len(strip))
 
 
 def contrast(strip: Pixels) -> float:

@@ -5,10 +5,9 @@ import numpy as np
 from inkloop.engines.local.arrays import Pixels
 from inkloop.engines.local.layout.detect import Fragment
 from inkloop.engines.local.recognition import scripts
-from inkloop.engines.local.recognition.glance import CLEARLY, LINES, Glance
+from inkloop.engines.local.recognition.glance import CERTAIN, CLEARLY, MORE_LINES, Glance
 from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT
 
-CERTAIN = 0.95
 UPRIGHT = 0.8  # nothing that is upside down is read this surely
 
 
@@ -22,8 +21,8 @@ def is_upside_down(grey: Pixels, fragments: list[Fragment], glance: Glance, *, w
     on_their_heads = [
         Fragment(width - fragment.xs[::-1], height - fragment.ys[::-1], fragment.height) for fragment in fragments
     ]
-    close = Glance.at(grey, fragments, 3 * LINES)
-    turned = Glance.at(np.ascontiguousarray(np.flip(grey)), on_their_heads, 3 * LINES)
+    close = Glance.at(grey, fragments, MORE_LINES)
+    turned = Glance.at(np.ascontiguousarray(np.flip(grey)), on_their_heads, MORE_LINES)
     if was_sideways:
         return turned.certainty > close.certainty
     # Hebrew on its head looks like Latin letters, but makes no words. A script that cannot be read stays as it lies.
