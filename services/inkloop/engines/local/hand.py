@@ -1,5 +1,6 @@
 """What a document has taught: corrections to the recognisers' last layers, and the confirmed text."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from inkloop.engines.local import arrays
 from inkloop.engines.local.arrays import Floats
 from inkloop.engines.local.features import Features
+from inkloop.engines.local.head import Head
 from inkloop.engines.local.language.language_model import Language
 
 SAME_LOOK = 0.09  # in standard deviations; pages by one writer differ by about half of it
@@ -17,11 +19,11 @@ SAME_LOOK = 0.09  # in standard deviations; pages by one writer differ by about 
 
 @dataclass(frozen=True)
 class Correction:
-    """The columns of `weights` and `bias` are the blank, the alphabet, and one that all other symbols share."""
+    """The head's classes are the blank, the alphabet, and one that all other symbols share."""
 
     alphabet: str
-    weights: Floats
-    bias: Floats
+    head: Head
+    base_share: float  # of the recogniser's own logits, which the head's are added to
     looks: Floats  # a row for each page that it learned from; see `Features.look`
 
     def knows_the_look(self, page: Features) -> bool:
@@ -37,7 +39,21 @@ class Correction:
         """The symbols that the page may hold, the recogniser's own logits for each row, and their corrections."""
         symbols, base = base_logits(page, self.alphabet)
         columns = np.arange(1 + len(symbols)).clip(max=1 + len(self.alphabet))
-        return symbols, base, [(frames @ self.weights + self.bias)[:, columns] for frames in page.frames]
+        rows = zip(page.frames, base, strict=True)
+        return (
+            symbols,
+            base,
+            [self.head.logits(frames)[:, columns] - (1 - self.base_share) * own for frames, own in rows],
+        )
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        alphabet, base_share = arrays.from_text(self.alphabet), np.array(self.base_share)
+        return {"alphabet": alphabet, "base_share": base_share, "looks": self.looks, **self.head._asdict()}
+
+    @classmethod
+    def from_arrays(cls, stored: Mapping[str, NDArray[Any]]) -> Self:
+        head = Head(*(stored[name] for name in Head._fields))
+        return cls(arrays.to_text(stored["alphabet"]), head, float(stored["base_share"]), stored["looks"])
 
 
 @dataclass(frozen=True)
@@ -54,8 +70,7 @@ class Hand:
     def to_bytes(self) -> bytes:
         corrections: dict[str, NDArray[Any]] = {}
         for index, correction in enumerate(self.corrections.values()):
-            parts = vars(correction) | {"alphabet": arrays.from_text(correction.alphabet)}
-            corrections |= {f"{name} {index}": values for name, values in parts.items()}
+            corrections |= {f"{name} {index}": values for name, values in correction.to_arrays().items()}
         return arrays.pack(
             recognisers=arrays.from_text("\n".join(self.corrections)),
             **corrections,
@@ -68,8 +83,9 @@ class Hand:
     def from_bytes(cls, blob: bytes) -> Self:
         stored, corrections = arrays.unpack(blob), {}
         for index, recogniser in enumerate(arrays.to_text(stored["recognisers"]).splitlines()):
-            alphabet, *values = (stored[f"{name} {index}"] for name in ("alphabet", "weights", "bias", "looks"))
-            corrections[recogniser] = Correction(arrays.to_text(alphabet), *values)
+            suffix = f" {index}"
+            its = {name.removesuffix(suffix): values for name, values in stored.items() if name.endswith(suffix)}
+            corrections[recogniser] = Correction.from_arrays(its)
         lines = arrays.to_text(stored["lines"]).splitlines()
         return cls(corrections, lines, arrays.to_text(stored["code"]), float(stored["own_share"]))
 

@@ -16,7 +16,7 @@ from inkloop.engines.local.learning.align import Matches
 from inkloop.engines.local.learning.train import ADJUSTING, ADJUSTING_BOTH, FROM_NOTHING, Example, train
 
 MAX_ALPHABET = 200  # training costs grow with it; rarer symbols are read as the recogniser reads them
-MAX_FRAMES = 80_000  # of 2 to 4 KB each; about as many as sixteen pages of a book have
+MAX_FRAMES = 160_000  # of 1 to 2 KB each; about as many as sixteen full pages have
 WIDE_FRAME = 1000  # values, as when two recognisers saw it
 MAX_TEXT = 200_000  # characters for the character model, which every process builds anew
 WELL_MATCHED = 0.7  # with less of the text matched, the pages are matched again with what has been learned
@@ -82,7 +82,8 @@ def _trained(pages: Pages, matches: list[Matches], new_script: bool) -> Correcti
     if not examples:
         return None
     adjusting = ADJUSTING_BOTH if examples[0].frames.shape[1] > WIDE_FRAME else ADJUSTING
-    return Correction(alphabet, *train(examples, FROM_NOTHING if new_script else adjusting), np.array(looks))
+    recipe = FROM_NOTHING if new_script else adjusting
+    return Correction(alphabet, train(examples, recipe), recipe.base_share, np.array(looks))
 
 
 def _examples(page: Features, matches: Matches, alphabet: str) -> list[Example]:
@@ -94,10 +95,13 @@ def _examples(page: Features, matches: Matches, alphabet: str) -> list[Example]:
         labels = np.array([classes.get(symbol, other) for symbol in line])
         if ctc.frames_needed(labels) <= len(logits[row]):
             best_other = logits[row][:, other:].max(axis=1, initial=-100)
-            frames = page.frames[row].copy()  # a view would keep the whole page in memory
+            frames = page.frames[row].astype(np.float16)  # a copy, or the whole page would stay in memory
             examples.append(Example(frames, np.column_stack([logits[row][:, :other], best_other]), labels))
     return examples
 
 
 def _thin_out(examples: list[Example], max_frames: int) -> list[Example]:
-    return examples[:: 1 + sum(len(example.frames) for example in examples) // max_frames]
+    frames = sum(len(example.frames) for example in examples)
+    if frames <= max_frames:
+        return examples
+    return [examples[int(index)] for index in np.arange(0, len(examples), frames / max_frames)]
