@@ -34,3 +34,10 @@ def test_a_note_that_runs_up_the_margin_stays_whole():
     page, cores = page_with_a_tall_core()
     page.paste(draw([(0, 6, "answered on the first day")], (308, 45)).rotate(90, expand=True), (40, 48))
     assert len(in_the_margin(page, cores)) == 1
+
+
+def test_marks_with_no_lines_beside_them_are_not_made_into_rows():
+    page, cores = page_with_a_tall_core()
+    page.paste(draw(column(["do."] * ROWS, x=42), (100, 420)))
+    cores[:, 160:400] = False
+    assert len(in_the_margin(page, cores)) == 1

@@ -40,6 +40,7 @@ class Features:
     frames: list[Floats]  # likewise
     strokes: list[Integers]  # likewise: the frames in which a stroke of ink begins
     contrasts: Floats  # likewise: how much darker its ink is than its paper
+    lengths: Floats  # likewise: how many times as long as high its writing is
     right_to_left: Integers  # the rows' order, if the script runs that way
     tabs: Integers  # for each border between cells: the row, the frame, and how many columns further the next cell is
     symbols: str  # those that are worth scoring on this page
@@ -85,6 +86,7 @@ class Features:
             frames=frames,
             strokes=strokes,
             contrasts=np.array([strips.contrast(row.strip) for row in seen], np.float32),
+            lengths=np.array([placed.length for placed in page.rows], np.float32),
             right_to_left=page.right_to_left,
             tabs=np.array(tabs, np.int32).reshape(-1, 3),
             symbols=scripts.plausible_symbols(layer, frames),
@@ -115,6 +117,7 @@ class Features:
             strokes=np.concatenate([np.empty(0, np.int32), *self.strokes]),
             stroke_counts=_lengths(self.strokes),
             contrasts=self.contrasts,
+            lengths=self.lengths,
             right_to_left=self.right_to_left,
             tabs=self.tabs,
             symbols=arrays.from_text(self.symbols),
@@ -137,6 +140,7 @@ class Features:
             frames=np.split(frames, stored["frame_counts"].cumsum())[:-1],
             strokes=np.split(stored["strokes"], stored["stroke_counts"].cumsum())[:-1],
             contrasts=stored["contrasts"],
+            lengths=stored["lengths"],
             right_to_left=stored["right_to_left"],
             tabs=stored["tabs"],
             symbols=arrays.to_text(stored["symbols"]),

@@ -31,6 +31,11 @@ class PlacedRow:
     def grey(self) -> Pixels:
         return self.view.grey
 
+    @property
+    def length(self) -> float:
+        """In its own heights, without the gaps."""
+        return sum(fragment.width / fragment.height for fragment in self.row)
+
     def strip(self, height: int, stretch: float, band: float = 1) -> tuple[Pixels, list[int]]:
         """`band` is the share of the detector's band that it shows. That leaves its width as it is."""
         return cut_band(self.grey, self.row, height, stretch * band, band)

@@ -8,7 +8,7 @@ from inkloop.engines.local.features import Features
 from inkloop.engines.local.language import direction
 
 SPECK_LENGTH, SPECK_CERTAINTY = 2, 0.5
-SPECK_FRAMES = 15  # a row about two and a half times as wide as high
+LONGEST_SPECK = 3.4  # in its heights
 NO_INK, BLACK = 0.1, 0.95  # as contrasts; the second is the scanner's bed beside the leaf
 PALER = 0.5  # than the page's writing
 UNREAD = 0.6  # a mean confidence
@@ -18,13 +18,13 @@ CANNOT_READ = "The local engine cannot read this page yet. Type or correct it an
 
 def weigh(page: Features, lines: list[Line], *, readable: bool) -> Transcript:
     """`readable` means that the engine has been taught, or knows the page's language."""
-    lengths = [len(frames) for frames in page.frames]
-    usual = np.median(np.repeat(page.contrasts, lengths)) if lengths else 0
-    rows = list(zip(lines, lengths, page.contrasts, strict=True))
+    frame_counts = [len(frames) for frames in page.frames]
+    usual = np.median(np.repeat(page.contrasts, frame_counts)) if frame_counts else 0
+    rows = list(zip(lines, page.lengths, page.contrasts, strict=True))
     if direction.is_right_to_left("".join(line.text.replace(ILLEGIBLE, "") for line in lines)):
         rows = [rows[index] for index in page.right_to_left]
     kept = [line for line, _, contrast in rows if line.words and not _is_stain(line, contrast < PALER * usual)]
-    wide_and_inked = any(length > SPECK_FRAMES and NO_INK < contrast < BLACK for _, length, contrast in rows)
+    wide_and_inked = any(length > LONGEST_SPECK and NO_INK < contrast < BLACK for _, length, contrast in rows)
     inked = wide_and_inked or any(len(line.text) > 1 and _confidence([line]) > SPECK_CERTAINTY for line in kept)
 
     transcript = Transcript(lines=kept, sees_writing=inked and not page.shows_through)

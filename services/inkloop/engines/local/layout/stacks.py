@@ -10,6 +10,7 @@ from inkloop.engines.local.arrays import Floats, Integers, Pixels
 TALL = 2.2
 PITCH = 1.5  # rows are at least so far apart
 REACH = 12  # to the lines beside a stack
+SHORTEST = 3  # of those lines
 
 EMPTY = 0.1  # of the ink in a stack's fullest cell
 # How much more there must be on a stack's rows than between them. A large letter or a vertical note has no rows.
@@ -35,6 +36,10 @@ def parted(cores: Pixels, picture: Pixels) -> Pixels:
             continue
         on_rows = np.abs(np.arange(len(ink)) - rows[:, None]).min(axis=0) <= thickness / 2
         beside = lines[down, max(across.start - reach, 0) : across.stop + reach].sum(axis=1)
+        # A leaf's edge on an empty page has no lines beside it, only its own ragged ends.
+        outside = beside[rows] - lines[down, across][rows].sum(axis=1)
+        if outside.max() < SHORTEST * thickness:
+            continue
         if _gathers(ink, on_rows, MORE_INK) and _gathers(beside, on_rows, MORE_LINES):
             cores[down, across][~on_rows] = False
     return cores
