@@ -6,17 +6,17 @@ from operator import attrgetter
 
 import httpx2
 
-from inkloop.rpc.api_client import Client, listed
+from inkloop.rpc.api_client import Client, listed, polls
 from inkloop.rpc.methods import METHODS, request_type
 from tests import scans
 
 
 def eventually(check, seconds=30):
     deadline = time.monotonic() + seconds
-    while not (result := check()):
+    for _ in polls():  # asking costs the server as much as the work that is waited for
+        if result := check():
+            return result
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return result
 
 
 class Api(Client):

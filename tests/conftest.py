@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from inkloop.config import Config
+from inkloop.launch import process
 from inkloop.launch.background import in_background
 from tests import deployments, servers
 from tests.api import Api
@@ -86,3 +87,7 @@ def pytest_collection_modifyitems(items):
         else:
             group = f"{folder}-{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
+
+
+def pytest_collection_finish():
+    process.settle()  # servers run in this process, and would spend their time on collecting its garbage

@@ -41,11 +41,11 @@ def test_work_that_goes_on_is_left_out_and_what_it_deletes_is_made_again(target,
         (hand,) = deployment.rows(select(Document.hand_key).filter_by(id=document.id))
 
         def go_on():
-            document.confirm(2, "two")  # the refit deletes the hand, and the next reading that of page 3
-            doomed.call("DeleteDocument", forever=True)
             deployment.execute(update(Task).filter_by(kind="expire").values(due_at=0))
             deployment.run(sweep(deployment.store, time.time()))  # which finds the tasks that are soon due
             eventually(lambda: not deployment.blob_keys(f"default/{document.id}/exports"))
+            document.confirm(2, "two")  # the refit deletes the hand, and the next reading that of page 3
+            doomed.call("DeleteDocument", forever=True)
             eventually(lambda: hand not in deployment.blob_keys(f"default/{document.id}/"))
             document.settle()
 

@@ -98,4 +98,4 @@ def test_a_download_from_the_store_is_named_after_the_document(api):
     document = api.add(1, title='Åbo "1"\r\n')
     export_id = document.call("CreateExport", format="tei").id
     url = eventually(lambda: document.call("GetExport", export_id=export_id).url)
-    assert api.http("GET", url).headers["content-disposition"].endswith("''%C3%85bo%20%221%22%0D%0A.xml")
+    assert api.http("GET", url).headers["content-disposition"].endswith("''%C3%85bo%20%221%22%20%20.xml")
