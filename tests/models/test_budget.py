@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import select, update
 
 from inkloop.core.errors import WrongState
-from inkloop.store.tables import CachedReply, Page, StepResult, Task
+from inkloop.store.tables import CachedReply, EngineState, Page, StepResult, Task
 from tests import scans
 from tests.api import Api, eventually
 from tests.providers import Says
@@ -127,3 +127,14 @@ def test_usage_estimates_what_is_left(api, provider):
     usage = document.call("GetUsage")
     assert (usage.usd_to_finish, usage.verify_seconds, usage.verify_seconds_to_finish) == (0.045, 12, 14 * 12)
     assert usage.read_seconds_to_finish > 0 < usage.call_seconds
+
+
+def test_a_paid_reading_goes_on_when_its_documents_teacher_has_changed(api, deployment, provider):
+    teacher = api.add(1)
+    deployment.execute(update(EngineState).filter_by(name="capped").values(held_until=time.time() + 600))
+    follower = api.start(1, engine="capped", like=teacher.id)
+    eventually(lambda: deployment.rows(select(Task).filter_by(document_id=follower.id, engine="capped")))
+    eventually(lambda: not follower.get().splitting)
+    teacher.confirm(1, "quillwort")
+    deployment.execute(update(EngineState).values(held_until=0))
+    assert follower.settle().counts["transcribed"] == 1

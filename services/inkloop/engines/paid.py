@@ -112,12 +112,15 @@ class PaidCalls:
         return paid.value
 
     async def _reserve(self, job: Job, worst_case: int, seconds: float) -> str:
+        """The change commits even if the call may not start, or the next claim would be just as far behind."""
         async with documents.change(self.store, job.document.id, job.document.workspace) as change:
             # If verified text has been taken back since the claim, the prompt may hold it.
             stale = change.document.retractions != job.document.retractions
-            if change.document.stop or stale or self.name in await engine_holds.held(change.session):
-                raise Postponed(0)
-            charge_id = await charges.reserve(change, job.page.id, self.name, worst_case, seconds + SETTLE_SECONDS)
+            may_start = not (change.document.stop or stale or self.name in await engine_holds.held(change.session))
+            if may_start:
+                charge_id = await charges.reserve(change, job.page.id, self.name, worst_case, seconds + SETTLE_SECONDS)
+        if not may_start:
+            raise Postponed(0)
         if charge_id is None:
             raise Postponed(WAIT_FOR_RESERVATIONS_SECONDS)
         return charge_id
