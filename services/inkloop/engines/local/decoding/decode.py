@@ -19,10 +19,11 @@ from inkloop.engines.local.features import Features
 from inkloop.engines.local.hand import Hand, scores
 from inkloop.engines.local.language import direction, vocabulary
 from inkloop.engines.local.language.language_model import Language
-from inkloop.engines.local.recognition.recogniser import PRINT
+from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT
 
 # How much of what was learned a page may take, each with what it must gain for a character: a little is seldom wrong.
 STRENGTHS = {1.0: 0.15, 0.3: 0.0, 0.0: 0.3}
+OTHER_MODELS_STRENGTHS = {1.0: 0.15, 0.5: 0.0, 0.0: 0.3}  # a kraken model takes up no new letter from less than half
 SHARPENING = 1.35  # the language's weight suits the published recogniser, which is far surer of itself than others
 TRIAL_CHARACTERS = 600
 FEW_LINES = 20  # until so many are confirmed, a page may tell its language itself
@@ -68,17 +69,18 @@ def _best_scores(page: Features, hand: Hand) -> tuple[str, list[Floats]]:
         return scores(page, learned)
     stride = 1 + sum(map(len, page.frames)) // (3 * TRIAL_CHARACTERS)
     symbols, base, corrections = learned.parts(page)
+    strengths = STRENGTHS if page.recogniser.endswith((PRINT, HANDWRITING)) else OTHER_MODELS_STRENGTHS
 
     def likelihood(strength: float) -> float:
         rows = zip(base[::stride], corrections[::stride], strict=True)
         texts = [best_path(logits + strength * correction, symbols) for logits, correction in rows]
         return sum(
-            math.log(hand.language.after(text[:at])[symbol] + 1e-9) + 0.5 - STRENGTHS[strength]
+            math.log(hand.language.after(text[:at])[symbol] + 1e-9) + 0.5 - strengths[strength]
             for text in texts
             for at, symbol in enumerate(text)
         )
 
-    strength = max(STRENGTHS, key=likelihood)
+    strength = max(strengths, key=likelihood)
     return symbols, [logits + strength * correction for logits, correction in zip(base, corrections, strict=True)]
 
 
