@@ -95,7 +95,7 @@ async def _do_without(change: Change, blobs: Blobs, missing: Collection[str]) ->
     session, document = change.session, change.document
     if document.hand_key in missing or document.recogniser_key in missing:  # a refit follows
         hands.replace(change, None, None)
-        document.generation += 1
+        hands.outdate(change)
     for training in (await session.scalars(select(Training).filter_by(document_id=document.id))).all():
         if training.blob_key in missing:
             await trainings.discard(change, training)

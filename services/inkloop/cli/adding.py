@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from inkloop.cli import arguments
+from inkloop.cli import arguments, shortfalls
 from inkloop.cli.output import note, progress_bar
 from inkloop.core.errors import BadInput, TooLarge
-from inkloop.rpc.api_client import Client, listed
-from inkloop.v1 import ingest_pb2, verify_pb2
+from inkloop.rpc.api_client import Client
+from inkloop.v1 import ingest_pb2
 
 NUMBER = click.IntRange(1, 2**31 - 1)
 
@@ -72,11 +72,7 @@ def _add_to(client: Client, document_id: str, upload: Any, password: str, transc
     with progress_bar() as report:
         after = add_pages(client, document_id, upload, report, password, transcriptions)
     name_left_out(client, document_id, before.left_out)
-    for page in listed(
-        client.rpc.verify.ListPages,
-        verify_pb2.ListPagesRequest(document_id=document_id, state="failed"),
-        lambda reply: reply.pages,
-    ):
+    for page in shortfalls.failed_pages(client, document_id):
         if page.number > before.pages:
             note(f"Page {page.number} failed: {page.failure}")
     if after.pages == before.pages:
@@ -85,13 +81,7 @@ def _add_to(client: Client, document_id: str, upload: Any, password: str, transc
 
 
 def name_left_out(client: Client, document_id: str, after: int = 0) -> None:
-    for file in list(
-        listed(
-            client.rpc.ingest.ListLeftOut,
-            ingest_pb2.ListLeftOutRequest(document_id=document_id),
-            lambda reply: reply.files,
-        )
-    )[after:]:
+    for file in shortfalls.left_out(client, document_id)[after:]:
         note(f"Left out {file.name}: {file.reason}")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from inkloop.cli import arguments, waiting
+from inkloop.cli import arguments, shortfalls, waiting
 from inkloop.cli.output import json_option, note, print_json, print_table
 from inkloop.rpc.api_client import Client, listed
 from inkloop.v1 import ingest_pb2, verify_pb2
@@ -53,26 +53,12 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
     document = waiting.watch(client, document_id, lambda state: not (wait and state.busy))
     usage = client.rpc.ingest.GetUsage(ingest_pb2.GetUsageRequest(document_id=document_id))
     training = client.rpc.verify.GetTraining(verify_pb2.GetTrainingRequest(document_id=document_id))
-    left_out = (
-        list(
-            listed(
-                client.rpc.ingest.ListLeftOut,
-                ingest_pb2.ListLeftOutRequest(document_id=document_id),
-                lambda reply: reply.files,
-            )
-        )
-        if document.left_out
-        else []
-    )
+    left_out = shortfalls.left_out(client, document_id) if document.left_out else []
     if as_json:
         more = {"usage": to_json(usage), "training": to_json(training), "left_out_files": list(map(to_json, left_out))}
         return print_json(to_json(document) | more)
     counts = ", ".join(f"{document.counts[state]} {state}" for state in PAGE_STATES if document.counts[state])
-    failed = listed(
-        client.rpc.verify.ListPages,
-        verify_pb2.ListPagesRequest(document_id=document_id, state="failed"),
-        lambda reply: reply.pages,
-    )
+    failed = shortfalls.failed_pages(client, document_id)
     print_table(
         [
             ("Title", document.title),

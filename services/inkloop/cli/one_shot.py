@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from inkloop.cli import adding, arguments, exports, waiting
+from inkloop.cli import adding, arguments, exports, shortfalls, waiting
 from inkloop.cli.output import Report, note, progress_bar
 from inkloop.core.errors import BadInput, InkloopError
-from inkloop.rpc.api_client import Client, listed
+from inkloop.rpc.api_client import Client
 from inkloop.v1 import verify_pb2
 from inkloop.v1.ingest_pb2 import Document
 
@@ -52,11 +52,7 @@ def transcribe(
             document = _read_all(client, document_id, report)
         exports.save(client, document_id, document.pages, format_name, output, lambda *_: None)
         adding.name_left_out(client, document_id)
-        for page in listed(
-            client.rpc.verify.ListPages,
-            verify_pb2.ListPagesRequest(document_id=document_id, state="failed"),
-            lambda reply: reply.pages,
-        ):
+        for page in shortfalls.failed_pages(client, document_id):
             note(f"Page {page.number} failed: {page.failure}")
     if missing := document.expected_pages - document.counts["transcribed"] - document.counts["blank"]:
         raise InkloopError(f"{output} lacks {missing} of {document.expected_pages} pages. {document.reason}".strip())

@@ -55,7 +55,7 @@ async def _leave_earlier_engine(change: Change) -> None:
 
 def _follow(change: Change, teacher: Document | None) -> None:
     document = change.document
-    document.generation += 1
+    outdate(change)
     document.retractions += 1  # for all that it knows, the teacher's change took something back
     if teacher is None or teacher.is_gone:
         replace(change, None, None)
@@ -66,5 +66,5 @@ def _follow(change: Change, teacher: Document | None) -> None:
 
 
 def outdate(change: Change) -> None:
-    """Engines learn from images and are shown neighbours, so a change to either makes what they know stale."""
+    """After a change to anything that engines learn from or are shown. A refit follows, and readings are stale."""
     change.document.generation += 1

@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from inkloop.core.errors import Conflict
 from inkloop.core.states import VERIFIED, Action
 from inkloop.core.text.typed import short
-from inkloop.documents import lexicon_index, runs, search_index, texts
+from inkloop.documents import hands, lexicon_index, runs, search_index, texts
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision, new_id
 
@@ -55,7 +55,7 @@ async def append(decision: Decision, revision: Revision) -> None:
 async def let_stand(change: Change, page: Page, revision: Revision | None) -> None:
     teaches, taught = bool(revision and revision.action.teaches), page.taught_at is not None
     if teaches or taught:
-        change.document.generation += 1
+        hands.outdate(change)
         change.document.retractions += taught
     if taught:
         await lexicon_index.remove_page(change, page)

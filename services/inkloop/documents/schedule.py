@@ -81,9 +81,8 @@ async def _window_starts(change: Change) -> tuple[set[int], set[str | None]]:
     """Where the active verifiers are, or else where the last one left off, and the pages that they have open."""
     found = (await change.session.execute(CURSORS, {"document": change.document.id})).all()
     active = [cursor for cursor in found if cursor.active_at > time.time() - window.ACTIVE_SECONDS]
-    return {cursor.number for cursor in active} or {found[0].number if found else 1}, {
-        cursor.held_page_id for cursor in active
-    }
+    starts = {cursor.number for cursor in active} or {found[0].number if found else 1}
+    return starts, {cursor.held_page_id for cursor in active}
 
 
 async def _windows(change: Change, starts: set[int], size: int) -> list[list[Page]]:

@@ -15,7 +15,7 @@ from inkloop.core.errors import BadInput
 from inkloop.core.learning import ENGINE_VERSION, TrainingState
 from inkloop.core.text import marks
 from inkloop.core.text.scoring import errors
-from inkloop.documents import trainings
+from inkloop.documents import hands, trainings
 from inkloop.engines.local.deep import api as deep
 from inkloop.engines.local.engine import QUICK, Extractor, LearningLost, Lessons, LocalEngine
 from inkloop.rpc.verify_client import VerifyClient
@@ -174,7 +174,7 @@ class Attempt:
             await trainings.end(change, training, TrainingState.WON if won else TrainingState.LOST)
             await tasks.finish(change, task)
             if won:
-                change.document.generation += 1
+                hands.outdate(change)
 
 
 async def _start_over(store: Store, claim: Claim) -> None:

@@ -52,11 +52,8 @@ class LocalEngine:
 
     async def read(self, job: Job, extractor: Extractor | None = None) -> Result:
         document, columns = job.document, job.preset.columns
-        hand = (
-            await self._learned(document.hand_key)
-            if document.hand_key and document.engine_version == ENGINE_VERSION
-            else None
-        )
+        hand_key = document.hand_key if document.engine_version == ENGINE_VERSION else None
+        hand = await self._learned(hand_key) if hand_key else None
         extractor = extractor or (QUICK if hand is None else Extractor.close(document.recogniser_key))
         features = await self.features(document, job.page.image_hash, job.preset, extractor)
         try:
