@@ -17,7 +17,7 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import Page, sync_playwright
 
 from inkloop.config import Config
-from inkloop.core.reading import Line, Word
+from inkloop.core.layout import Line, Word
 from inkloop.launch.background import in_background
 from inkloop.rpc.address import Server
 from tests import api as apis

@@ -5,8 +5,9 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from inkloop.core.layout import Line, Word
 from inkloop.core.presets.steps import Status
-from inkloop.core.reading import Line, Transcript, Word
+from inkloop.core.reading import Transcript
 from inkloop.engines.engine import Result
 
 

@@ -6,8 +6,9 @@ INSTANT_LINES sets how many lines it reads on each page.
 import os
 
 from inkloop.cli.main import main
+from inkloop.core.layout import Line
 from inkloop.core.presets.steps import Status
-from inkloop.core.reading import Line, Transcript
+from inkloop.core.reading import Transcript
 from inkloop.engines.engine import Result
 from inkloop.transcribe import run
 

@@ -4,7 +4,8 @@ import json
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from inkloop.core.reading import Line, Transcript
+from inkloop.core.layout import Line
+from inkloop.core.reading import Transcript
 from inkloop.transcribe import training
 from tests import scans
 from tests.api import eventually

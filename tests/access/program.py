@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from inkloop.cli.main import main
+from inkloop.core.layout import Line
 from inkloop.core.presets.steps import Status
-from inkloop.core.reading import Line, Transcript
+from inkloop.core.reading import Transcript
 from inkloop.engines.engine import Result
 
 TEXT = "quillwort"

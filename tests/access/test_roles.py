@@ -19,10 +19,11 @@ TABLE = {
     "viewer verifier owner admin": """
         SignOut SwitchWorkspace ChangePassword CreateToken ListTokens RevokeTokens ListDocuments GetPage ListRevisions
         GetRun GetPrompt GetUsage ListCharges Search GetGuide GetLearningCurve ListWords ListWordPages ListPresets
-        GetPreset ListBenchmarks GetBenchmark GetTraining FindWorkspace FindSources""",
+        GetPreset ListBenchmarks GetBenchmark GetTraining FindWorkspace FindSources ListNames
+        ListColumnValues""",
     "verifier owner admin": """
         OpenPage ConfirmPage ConfirmLines UpdatePage SkipPage UndoPage RereadPage RotatePage StrikeWord
-        DismissSuggestion""",
+        DismissSuggestion SetColumns ReadLines ReadTable""",
     "owner admin operator": """
         CreateDocument AddFiles StartIngest PauseDocument ResumeDocument SetBudget SetPace TranscribeRest
         DeleteDocument""",

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 
 
 def test_a_hit_shows_its_line_and_opens_there(page, api, script):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from inkloop.core.reading import Line, Word
+from inkloop.core.layout import Line, Word
 from tests.api import eventually
 
 

@@ -15,11 +15,12 @@ from importlib.resources import files as resources
 from inkloop.core import files, iiif
 from inkloop.core.errors import InkloopError
 from inkloop.core.finishing import clean_up, doubt, fields, spelling
+from inkloop.core.layout import Line
 from inkloop.core.presets import conditions, preset_file
 from inkloop.core.presets.preset_steps import CleanUp, Normalise
 from inkloop.core.prompts import extraction, replies
 from inkloop.core.prompts.context import Context, VerifiedPage
-from inkloop.core.reading import Line, Transcript
+from inkloop.core.reading import Transcript
 from inkloop.core.text import marks
 from inkloop.engines.ocr.mistral import written_lines
 from inkloop.ingest import transcriptions

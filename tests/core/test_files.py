@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from inkloop.core import files, geometry, iiif
 from inkloop.core.errors import BadInput
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inkloop.core.finishing import clean_up, doubt, fields, spelling
+from inkloop.core.layout import Line, Word
 from inkloop.core.presets.preset_steps import CleanUp, Normalise
-from inkloop.core.reading import Line, Transcript, Word
+from inkloop.core.reading import Transcript
 from inkloop.core.text import marks, scoring
 from inkloop.engines.ocr.mistral import written_lines
 

@@ -3,12 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inkloop.core.errors import BadInput
+from inkloop.core.layout import Line, Word
 from inkloop.core.presets import preset_file
 from inkloop.core.prompts import replies
 from inkloop.core.prompts.context import Context, VerifiedPage, fit
 from inkloop.core.prompts.replies import Reply
-from inkloop.core.reading import Line, Transcript, Word
-from inkloop.core.text import alignment, lexicon, marks
+from inkloop.core.reading import Transcript
+from inkloop.core.text import lexicon, marks, placing
 
 texts = st.text(min_size=1, max_size=30)
 
@@ -101,6 +102,6 @@ def test_lines_are_placed_by_order_or_by_plain_likeness():
     texts = ["xx yy zz", "the wind stood north", "no boat left today", "a note in the margin"]
     draft = [Line(text=text, polygon=[(0, row)]) for row, text in enumerate(texts)]
     read = marks.lines_of("My dear sir\nthe wind stood forth\n\na note in the margin\nno boat left today")
-    lines = alignment.place(read, draft)
-    assert [line.polygon for line in lines] == [[(0, 0)], [(0, 1)], [], [(0, 3)], [(0, 2)]]
+    lines = placing.place(read, Transcript(lines=draft)).lines
+    assert [line.polygon for line in lines] == [[], [(0, 1)], [], [(0, 3)], [(0, 2)]]
     assert lines[1].words[3].alternatives == ["north"]

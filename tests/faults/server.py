@@ -4,7 +4,8 @@ import hashlib
 import sys
 
 from inkloop.cli.main import main
-from inkloop.core.reading import Line, Transcript
+from inkloop.core.layout import Line
+from inkloop.core.reading import Transcript
 from inkloop.engines.local import api, arrays, integrity
 from inkloop.engines.local.engine import LearningLost, LocalEngine
 from inkloop.ingest import sources

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageFilter, ImageOps
 
-from inkloop.core.reading import Line, Word
+from inkloop.core.layout import Line, Word
 from inkloop.engines.local import api
 from inkloop.engines.local.decoding import evidence
 from inkloop.engines.local.features import Features

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from inkloop.core.errors import BadInput
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 from inkloop.rpc.messages import to_json
 from tests import scans
 from tests.providers import Says

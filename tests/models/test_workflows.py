@@ -6,8 +6,8 @@ import pytest
 from sqlalchemy import update
 
 from inkloop.core.errors import BadInput
+from inkloop.core.layout import Line, Word
 from inkloop.core.presets import preset_file
-from inkloop.core.reading import Line, Word
 from inkloop.rpc.messages import to_records
 from inkloop.store.tables import PresetVersion
 from tests.api import eventually

@@ -1,7 +1,7 @@
 import pytest
 
 from inkloop.core.errors import BadInput, Conflict, WrongState
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 from tests.api import Api
 
 

@@ -9,7 +9,8 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop import documents
 from inkloop.backup.rows import WITHHELD
-from inkloop.core.reading import Line, Transcript
+from inkloop.core.layout import Line
+from inkloop.core.reading import Transcript
 from inkloop.core.states import UNDER_WAY, PageProgress
 from inkloop.documents import deletion, hands, runs, schedule, trainings
 from inkloop.store import keys

@@ -1,11 +1,13 @@
 """Where lines go when a page's image is turned, cut or scaled."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
-from inkloop.core.reading import Line
+from inkloop.core.layout import Layout, Line, Point
 
 Affine = Sequence[float]  # x' = a x + b y + c and y' = d x + e y + f
-Polygon = Sequence[tuple[int, int]]
+Polygon = Sequence[Point]
+Moved = TypeVar("Moved", bound=Layout)
 
 STRAYING = 0.1  # the share of a line's width that may lie across the gutter
 
@@ -28,14 +30,26 @@ def after(first: Affine, second: Affine) -> list[float]:
     return [g * a + h * d, g * b + h * e, g * c + h * f + i, j * a + k * d, j * b + k * e, j * c + k * f + m]
 
 
-def moved(lines: Sequence[Line], affine: Affine, width: int, height: int) -> list[Line]:
+def moved(layout: Moved, affine: Affine, width: int, height: int) -> Moved:
     """Onto an image of that size, and within it."""
     a, b, c, d, e, f = affine
 
-    def point(x: int, y: int) -> tuple[int, int]:
-        return round(min(max(a * x + b * y + c, 0), width)), round(min(max(d * x + e * y + f, 0), height))
+    def points(corners: Polygon) -> list[Point]:
+        return [
+            (round(min(max(a * x + b * y + c, 0), width)), round(min(max(d * x + e * y + f, 0), height)))
+            for x, y in corners
+        ]
 
-    return [line.model_copy(update={"polygon": [point(*corner) for corner in line.polygon]}) for line in lines]
+    copy = layout.model_copy(deep=True)
+    for line in copy.lines:
+        line.polygon, line.baseline = points(line.polygon), points(line.baseline)
+    for region in copy.regions:
+        region.polygon = points(region.polygon)
+        for column in region.columns:
+            column.border = points(column.border)
+        for cell in region.cells:
+            cell.polygon = points(cell.polygon)
+    return copy
 
 
 def sides(lines: Sequence[Line], gutter: int, first: int) -> list[int]:

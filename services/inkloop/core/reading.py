@@ -2,27 +2,10 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from inkloop.core.layout import Layout
 from inkloop.core.records import Record
-
-
-class Word(BaseModel):
-    text: str
-    confidence: float | None = None
-    doubtful: bool = False
-    alternatives: list[str] = []
-
-
-class Line(BaseModel):
-    text: str
-    polygon: list[tuple[int, int]] = []  # in the master image's pixels
-    words: list[Word] = []
-
-    def with_words(self) -> "Line":
-        return (
-            self if self.words else self.model_copy(update={"words": [Word(text=word) for word in self.text.split()]})
-        )
 
 
 class Shown(BaseModel):
@@ -34,8 +17,7 @@ class Shown(BaseModel):
     pages: list[int]
 
 
-class Transcript(BaseModel):
-    lines: list[Line]
+class Transcript(Layout):
     records: list[Record] | None = None
     warning: str = ""
     sees_writing: bool = True
@@ -46,16 +28,20 @@ class Transcript(BaseModel):
     clean_text: str | None = None
     derived_records: list[Record] | None = None
     first_in_review: bool = False
-    parts: list[str] = []  # the blobs that a join collected
+    parts: list[str] = Field(default=[])  # the blobs that a join collected
+
+    def laid_out(self, layout: Layout) -> "Transcript":
+        return self.model_copy(update={"lines": layout.lines, "regions": layout.regions})
+
+    @property
+    def own_records(self) -> list[Record] | None:
+        """Those that a model gave, or else the rows of its tables."""
+        return self.table_records if self.records is None else self.records
 
     @property
     def latest_records(self) -> list[Record]:
-        return (self.records if self.derived_records is None else self.derived_records) or []
+        return (self.own_records if self.derived_records is None else self.derived_records) or []
 
     @property
     def layers(self) -> dict[str, Any]:
         return self.model_dump(include={"clean_text", "derived_records"}, exclude_none=True)
-
-    @property
-    def text(self) -> str:
-        return "\n".join(line.text for line in self.lines)

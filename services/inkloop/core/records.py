@@ -1,6 +1,6 @@
 """Records: the entries of a page as data, in the shape that a preset's JSON Schema gives."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -43,6 +43,10 @@ def fields(schema: Schema | None) -> dict[str, Any]:
     return dict((schema or {}).get("properties") or {})
 
 
+def text_fields(names: Iterable[str]) -> dict[str, Any]:
+    return {name: {"type": "string"} for name in names}
+
+
 def renames(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, str]:
     """A field that takes another's place and type is taken for the same one, as long as some field keeps its name."""
 
@@ -70,12 +74,6 @@ def renamed(records: Sequence[Record], names: Mapping[str, str]) -> list[Record]
             if name in names and names[name] not in moved:
                 moved[names[name]] = moved.pop(name)
     return found
-
-
-def from_rows(lines: Sequence[str], columns: Sequence[str]) -> list[Record]:
-    """Cells beyond the last column join it, so that none is lost."""
-    rows = (zip(columns, line.split("\t", len(columns) - 1), strict=False) for line in lines)
-    return [{name: " ".join(cell.split()) for name, cell in row if cell.strip()} for row in rows]
 
 
 def strings(value: object) -> Iterator[str]:

@@ -33,6 +33,7 @@ class Action(StrEnum):
     PROPOSED = "proposed"
     REOPENED = "reopened"
     IMPORTED = "imported"
+    SET_ASIDE = "set_aside"  # filed in the history, and never stood
     UNDONE = "undone"
 
     @property

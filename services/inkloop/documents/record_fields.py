@@ -1,26 +1,71 @@
 """The fields of a document's records. Verified values outlast a change of preset, and follow a field's new name."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import exists, select
+from sqlalchemy import exists, or_, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import records
 from inkloop.core.errors import BadInput
+from inkloop.core.files import natural_key
+from inkloop.core.layout_checks import check_columns
 from inkloop.core.presets.preset import Preset
-from inkloop.core.records import Schema
-from inkloop.documents import preset_versions
+from inkloop.core.records import Record, Schema
+from inkloop.documents import hands, name_index, preset_versions
 from inkloop.store.store import Change
-from inkloop.store.tables import Document, Page, Revision
+from inkloop.store.tables import Document, IndexEntry, Page, Revision
 
 
 async def schema_of(session: AsyncSession, document: Document) -> Schema | None:
-    """Its preset's, with the fields that earlier presets left verified values in."""
-    schema = (await preset_versions.of_document(session, document)).record_shape
-    if not document.kept_fields:
+    """Its preset's or its own columns, with the other fields that its pages have values in."""
+    return _schema(await preset_versions.of_document(session, document), document)
+
+
+def _schema(preset: Preset, document: Document) -> Schema | None:
+    schema = preset.record_shape
+    if not (document.kept_fields or document.columns or preset.table):
         return schema
-    return {**(schema or {"type": "object"}), "properties": records.fields(schema) | document.kept_fields}
+    presets = {} if document.columns and preset.record_schema is None else records.fields(schema)
+    own = {name: presets.get(name, field) for name, field in records.text_fields(document.columns).items()}
+    return {**(schema or {"type": "object"}), "properties": own | presets | document.kept_fields}
+
+
+def keep_columns(change: Change, preset: Preset, rows: Sequence[Record] | None) -> None:
+    """A column that a page was found or given, and that nobody has named for the document, is exported too."""
+    document = change.document
+    known = records.fields(_schema(preset, document)).keys() | document.renamed_fields.keys()
+    if new := {name for row in rows or () for name in row} - known:
+        names = sorted([*document.kept_fields, *new], key=natural_key)
+        document.kept_fields = records.text_fields(names) | document.kept_fields
+
+
+async def set_columns(change: Change, names: Sequence[str], renames: Mapping[str, str]) -> None:
+    """Verified values follow a column's new name, and stay under its old one if it is dropped."""
+    document = change.document
+    preset = await preset_versions.of_document(change.session, document)
+    check_columns(names)
+    old = records.fields(_schema(preset, document))
+    renames = {name: now for name, now in renames.items() if name != now}
+    for name, now in renames.items():
+        if name in names or now not in names:
+            raise BadInput(f"{name[:60]!r} must be a name that no column keeps, and {now[:60]!r} one of the new ones.")
+    if list(names) == document.columns and renames.items() <= document.renamed_fields.items():
+        return
+    followed = {name: renames.get(now, now) for name, now in document.renamed_fields.items()} | renames
+    document.columns, document.kept_fields = list(names), {}
+    new = records.fields(_schema(preset, document))
+    document.renamed_fields = {name: now for name, now in followed.items() if name not in (names or new)}
+    if await _has_verified_values(change):
+        document.kept_fields = {name: old[name] for name in old if name not in new and name not in followed}
+    hands.outdate(change)
+
+
+async def _has_verified_values(change: Change) -> bool:
+    of_document = Page.document_id == change.document.id
+    given = exists().where(Revision.page_id == Page.id, of_document, Revision.records.is_not(None))
+    cells = exists().where(IndexEntry.document_id == change.document.id, IndexEntry.kind == name_index.CELL)
+    return bool(await change.session.scalar(select(or_(given, cells))))
 
 
 async def carry_over(change: Change, preset: Preset, asked: Mapping[str, str]) -> None:
@@ -39,8 +84,5 @@ async def carry_over(change: Change, preset: Preset, asked: Mapping[str, str]) -
     followed = {name: renames.get(now) or now for name, now in document.renamed_fields.items()} | renames
     document.renamed_fields = {name: now for name, now in followed.items() if now and name not in new}
 
-    verified = exists().where(
-        Revision.page_id == Page.id, Page.document_id == document.id, Revision.records.is_not(None)
-    )
     dropped = {name: field for name, field in old.items() if name not in new and name not in document.renamed_fields}
-    document.kept_fields = dropped if dropped and await session.scalar(select(verified)) else {}
+    document.kept_fields = dropped if dropped and await _has_verified_values(change) else {}

@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from inkloop.core.errors import Conflict
 from inkloop.core.states import VERIFIED, Action
 from inkloop.core.text.typed import short
-from inkloop.documents import hands, lexicon_index, runs, search_index, texts
+from inkloop.documents import hands, lexicon_index, name_index, record_fields, runs, search_index, texts
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision, new_id
 
@@ -37,7 +37,8 @@ async def append(decision: Decision, revision: Revision) -> None:
     page, standing = decision.page, await decision.standing()
     if decision.base_revision is None:
         is_anothers = standing and standing.author != decision.author and standing.action not in NOBODYS
-        if standing and is_anothers and revision.credited != standing.credited:  # an approval replaces nothing
+        replaces = standing and revision.credited != standing.credited and revision.action != Action.SET_ASIDE
+        if standing and is_anothers and replaces:  # an approval does not
             raise Conflict(
                 f"Page {page.number} has text by {standing.credited}. "
                 f"Look at it, then build on revision {page.revisions} (--base-revision) to change it."
@@ -59,11 +60,16 @@ async def let_stand(change: Change, page: Page, revision: Revision | None) -> No
         change.document.retractions += taught
     if taught:
         await lexicon_index.remove_page(change, page)
+        await name_index.remove_page(change, page)
     if revision and teaches:
         await lexicon_index.add_page(change, page, revision)
     page.standing_revision_id, page.verdict = (revision.id, revision.action.verdict) if revision else (None, None)
     page.taught_at = time.time() if teaches else None
-    await search_index.update(change, [(page, (await texts.of_page(change.session, page)).text)])
+    text = await texts.of_page(change.session, page)
+    await search_index.update(change, [(page, search_index.searchable(text))])
+    record_fields.keep_columns(change, text.preset, text.rows)
+    if page.verdict in VERIFIED:
+        await name_index.add_page(change, text)
     if taught:
         await runs.forget_follow_up(change, page)
     if page.verdict in VERIFIED and change.document.follows_up:

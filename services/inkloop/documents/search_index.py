@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import bindparam, delete, insert, select
 
+from inkloop.core import tags
 from inkloop.core.text import search
+from inkloop.documents.texts import PageText
 from inkloop.store.store import Change
 from inkloop.store.tables import Document, Page, SearchTerm
 
@@ -14,6 +16,11 @@ PAGES_PER_DOCUMENT = 2**15
 def first_rank(document: Document) -> int:
     """Ranks order pages by their document's age and then as they came in, and never change."""
     return int(document.created_at * 1000) * PAGES_PER_DOCUMENT
+
+
+def searchable(text: PageText) -> str:
+    """With its tags' expansions, notes and usual forms."""
+    return "\n".join([text.text, *(passage.value for passage in tags.passages(text.stored_layout))])
 
 
 async def update(change: Change, shown: Sequence[tuple[Page, str]]) -> None:

@@ -1,15 +1,21 @@
 """The text that a page shows, and where its lines lie on the page's image as it is now."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core import geometry
-from inkloop.core.reading import Line, Transcript
+from inkloop.core import geometry, tables
+from inkloop.core.layout import Layout, Line
+from inkloop.core.presets.preset import Preset
+from inkloop.core.reading import Transcript
 from inkloop.core.records import Record, renamed
-from inkloop.core.text import alignment
+from inkloop.core.text import placing
+from inkloop.core.text.placing import NOTHING
+from inkloop.documents import preset_versions
 from inkloop.store.blobs import Blobs, MissingBlob, get_model
 from inkloop.store.tables import Document, FollowUp, Page, Reading, Revision
 
@@ -21,6 +27,7 @@ class PageText:
     standing: Revision | None
     follow_up: FollowUp | None
     document: Document
+    preset: Preset
 
     @property
     def written(self) -> Revision | None:
@@ -32,12 +39,41 @@ class PageText:
         return self.written.text if self.written else self.reading.text if self.reading else ""
 
     @property
+    def has_models_records(self) -> bool:
+        """Those stay apart from the text, even where that is a table."""
+        by_model = self.reading and self.reading.engine not in self.document.learning_engines
+        return self.preset.extracts or bool(by_model and self.preset.record_schema is not None)
+
+    @property
+    def columns(self) -> Sequence[str] | None:
+        """Those that a text with tabs has on this page."""
+        return None if self.has_models_records else tables.columns_of(self.preset, self.document.columns)
+
+    @cached_property
+    def rows(self) -> list[Record] | None:
+        """The records that follow from a person's text. None where it is no table."""
+        if not self.written or self.has_models_records:
+            return None
+        if self.columns is None and '"table"' not in self.written.placed:  # spares lists of prose the parsing
+            return None
+        layout = self.layout(NOTHING)
+        if not layout.tables and self.columns is not None:  # it was verified before the document had columns
+            return placing.place_text(self.text, NOTHING, self.columns).table_records or []
+        return layout.table_records
+
+    @property
+    def own_records(self) -> list[Record] | None:
+        """Those that a person gave beside the text. A copy of the machine's rows gives way to the text's."""
+        given = self.written.records if self.written else None
+        return None if self.rows is not None and self.reading and given == self.reading.records else given
+
+    @property
     def records(self) -> list[Record] | None:
-        """A person's, or else those extracted from the verified text, or else the reading's."""
-        found = (
-            text.records for text in (self.written, self.follow_up, self.reading) if text and text.records is not None
-        )
-        stored = next(found, None)
+        """A person's, or else the rows of their text, or else those extracted from it, or else the reading's."""
+        if self.own_records is None and self.rows is not None:
+            return self.rows
+        machines = (text.records for text in (self.follow_up, self.reading) if text)
+        stored = next((found for found in (self.own_records, *machines) if found is not None), None)
         return stored and renamed(stored, self.document.renamed_fields)
 
     @property
@@ -51,38 +87,53 @@ class PageText:
     def as_transcript(self) -> Transcript:
         return Transcript(lines=[Line(text=text) for text in self.text.split("\n")], records=self.records)
 
-    async def read_lines(self, blobs: Blobs) -> list[Line]:
+    async def read_layout(self, blobs: Blobs) -> Layout:
+        """The reading's."""
         with suppress(MissingBlob):  # a reading that nobody has seen can be replaced at any moment
             if self.reading:
                 transcript = await get_model(blobs, self.reading.blob_key, Transcript)
-                return self._onto_image(transcript.lines, self.reading.image_hash)
-        return []
+                return self.as_now(transcript, self.reading.image_hash)
+        return NOTHING
 
-    def placed_lines(self, read_lines: list[Line]) -> list[Line]:
-        """The lines of its text."""
-        if read_lines and not self.written:
-            return read_lines
-        placed, texts = read_lines, self.text.split("\n")
-        if self.written and self.written.placed:
-            placed = self._onto_image(
-                Transcript.model_validate_json(self.written.placed).lines, self.written.image_hash
-            )
-        if texts == [line.text for line in placed]:
-            return [Line(text=line.text, polygon=line.polygon) for line in placed]
-        return alignment.place([Line(text=text) for text in texts], placed)
+    def layout(self, read: Layout) -> Layout:
+        """The lines of its text. Where those have no places of their own, `read` gives them."""
+        if read.lines and not self.written:
+            return read
+        known = self.stored_layout
+        came_before_reading = self.written and not (self.written.reading_id or known.is_placed or known.has_tags)
+        if not known.lines or (came_before_reading and read.lines):
+            known = read
+        elif known.text == self.text:
+            return known
+        return placing.place_text(self.text, known, self.columns, tables=not self.has_models_records)
+
+    @cached_property
+    def stored_layout(self) -> Layout:
+        if not (self.written and self.written.placed):
+            return NOTHING
+        return self.as_now(Layout.model_validate_json(self.written.placed), self.written.image_hash)
 
     def confirmed_lines(self) -> list[tuple[int, Line]]:
         """Those of an open page, each with its index."""
         if not (self.standing and (stored := self.standing.lines)):
             return []
-        lines = [Line(text=line["text"], polygon=[(at["x"], at["y"]) for at in line["polygon"]]) for line in stored]
-        return list(
-            zip((line["index"] for line in stored), self._onto_image(lines, self.standing.image_hash), strict=True)
-        )
+        lines = [
+            Line(
+                text=line["text"],
+                polygon=[(at["x"], at["y"]) for at in line["polygon"]],
+                baseline=[(at["x"], at["y"]) for at in line.get("baseline", ())],
+            )
+            for line in stored
+        ]
+        moved = self.as_now(Layout(lines=lines), self.standing.image_hash).lines
+        return list(zip((line["index"] for line in stored), moved, strict=True))
 
-    def _onto_image(self, lines: list[Line], drawn_on: str) -> list[Line]:
-        affine = self.page.earlier_images.get(drawn_on)
-        return geometry.moved(lines, affine, self.page.width, self.page.height) if affine else lines
+    def as_now(self, layout: Layout, drawn_on: str) -> Layout:
+        """On the page's present image, and with the present names of its columns."""
+        layout = Layout(lines=layout.lines, regions=layout.regions).tidied()
+        if affine := self.page.earlier_images.get(drawn_on):
+            layout = geometry.moved(layout, affine, self.page.width, self.page.height)
+        return tables.with_names(layout, self.document.renamed_fields)
 
 
 async def standing_revision(session: AsyncSession, page: Page) -> Revision | None:
@@ -102,4 +153,5 @@ async def of_page(session: AsyncSession, page: Page, reading_id: str | None = No
     reading = await session.get_one(Reading, reading_id) if reading_id else None
     follow_up = await session.get(FollowUp, page.id) if page.verdict else None
     document = await session.get_one(Document, page.document_id)
-    return PageText(page, reading, await standing_revision(session, page), follow_up, document)
+    preset = await preset_versions.of_document(session, document)
+    return PageText(page, reading, await standing_revision(session, page), follow_up, document, preset)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from inkloop.core import tables
 from inkloop.core.presets.conditions import Outputs
 from inkloop.core.presets.preset import Preset
 from inkloop.core.presets.steps import Due, Status
@@ -20,6 +21,10 @@ class Job:
     inputs: Sequence[Transcript]
     items: Mapping[str, Transcript]  # for a join, by their references
     fresh_since: float | None  # when a person asked for this run: no reply from before then will do
+
+    @property
+    def columns(self) -> Sequence[str] | None:
+        return tables.columns_of(self.preset, self.document.columns)
 
     @property
     def preset(self) -> Preset:

@@ -60,10 +60,10 @@ async def _import(change: Change, page: Page, text: ImportedPage) -> None:
     document = change.document
     verified = document.transcriptions == Transcriptions.VERIFIED and not (text.unverified or document.require_approval)
     revision = Revision(action=Action.CONFIRMED if verified else Action.IMPORTED, text=page_text(text.text))
-    if page.image_hash and any(line.polygon for line in text.lines):
+    if page.image_hash and text.is_placed:
         across, down = text.size if text.size and all(text.size) else (page.width, page.height)
         affine = geometry.scale(page.width / across, page.height / down)
-        revision.place(geometry.moved(text.lines, affine, page.width, page.height), page)
+        revision.write(geometry.moved(text, affine, page.width, page.height), page)
     await revisions.append(Decision(change, page, document.added_by, "", None), revision)
     await revisions.let_stand(change, page, revision)
     if verified and page.image_hash and document.free and not revision.placed:  # a reading gives its lines' places

@@ -97,7 +97,7 @@ def _refuse_nul(value: object) -> None:
     """PostgreSQL cannot store a NUL, and no text holds one."""
     if isinstance(value, str) and "\0" in value:
         raise BadInput("The text holds a NUL character, so it is not plain text. Save it as UTF-8.")
-    if isinstance(value, Message):
+    if isinstance(value, Message) and value.DESCRIPTOR.name != "Point":  # a layout has thousands
         for field, content in value.ListFields():
             is_map = field.message_type and field.message_type.GetOptions().map_entry
             for item in [*content, *content.values()] if is_map else content if field.is_repeated else [content]:

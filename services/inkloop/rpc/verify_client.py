@@ -17,8 +17,8 @@ class VerifyClient:
     def __init__(self, channel: grpc.aio.Channel, token: str) -> None:
         self.stub, self.token = VerifyServiceStub(channel), token
 
-    async def lessons(self, document: Document) -> list[pb.Lesson]:
-        request = pb.StreamLessonsRequest(document_id=document.id)
+    async def lessons(self, document: Document, with_layouts: int = 0) -> list[pb.Lesson]:
+        request = pb.StreamLessonsRequest(document_id=document.id, with_layouts=with_layouts)
         with plain_errors():
             return [lesson async for lesson in self.stub.StreamLessons(request, **self._as(document, CALL_SECONDS))]
 

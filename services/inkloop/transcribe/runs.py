@@ -12,7 +12,7 @@ from inkloop.core.presets.steps import Key, RunProgress, Status
 from inkloop.core.reading import Transcript
 from inkloop.core.states import PageProgress
 from inkloop.core.text.typed import page_text
-from inkloop.documents import runs, schedule, search_index, texts
+from inkloop.documents import record_fields, runs, schedule, search_index, texts
 from inkloop.documents.runs import CLOSING, FOLLOW_UP, Results, Run
 from inkloop.store.store import Change
 from inkloop.store.tables import Cursor, FollowUp, LexiconWord, Page, Reading, Revision, StepResult, Task, new_id
@@ -110,9 +110,9 @@ async def _end(
         change.session.add(reading := _reading(page, result, found, failures))
         page.reading_id, page.outdated = reading.id, await _saw_a_struck_word(change, reading)
         page.first_in_review = found.first_in_review
-        shown = [
-            (page, (await texts.of_page(change.session, page)).text if page.standing_revision_id else reading.text)
-        ]
+        record_fields.keep_columns(change, run.workflow.preset, found.table_records if found.records is None else None)
+        written = await texts.of_page(change.session, page) if page.standing_revision_id else None
+        shown = [(page, search_index.searchable(written) if written else reading.text)]
     else:  # or a page that keeps its old reading would be read again at once
         page.generation = document.learned_generation
     without_reading = PageProgress.BLANK if result and result.status == Status.BLANK else PageProgress.FAILED
@@ -135,7 +135,7 @@ def _reading(page: Page, result: StepResult, transcript: Transcript, failures: s
         run=page.run,
         step=result.step,
         text=page_text(transcript.text),
-        records=transcript.records,
+        records=transcript.own_records,
         layers=transcript.layers,
         warning=f"{transcript.warning} {failures}".strip(),
         blob_key=result.blob_key,

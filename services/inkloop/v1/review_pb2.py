@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from inkloop.v1 import transcribe_pb2 as inkloop_dot_v1_dot_transcribe__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17inkloop/v1/review.proto\x12\ninkloop.v1\x1a\x1binkloop/v1/transcribe.proto\"G\n\rSearchRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x12\n\npage_token\x18\x03 \x01(\t\"H\n\x0eSearchResponse\x12\x1d\n\x04hits\x18\x01 \x03(\x0b\x32\x0f.inkloop.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xf9\x01\n\x03Hit\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07page_id\x18\x03 \x01(\t\x12\x0e\n\x06number\x18\x04 \x01(\x05\x12\r\n\x05label\x18\x05 \x01(\t\x12\x10\n\x08verified\x18\x06 \x01(\x08\x12\x0c\n\x04line\x18\x07 \x01(\x05\x12\x0c\n\x04text\x18\x08 \x01(\t\x12\r\n\x05start\x18\t \x01(\x05\x12\x0b\n\x03\x65nd\x18\n \x01(\x05\x12\"\n\x07polygon\x18\x0b \x03(\x0b\x32\x11.inkloop.v1.Point\x12\x11\n\timage_url\x18\x0c \x01(\t\x12\r\n\x05width\x18\r \x01(\x05\x12\x0e\n\x06height\x18\x0e \x01(\x05\"&\n\x0fGetGuideRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"\xac\x01\n\x05Guide\x12\x14\n\x0cinstructions\x18\x01 \x01(\t\x12\x31\n\x08glossary\x18\x02 \x03(\x0b\x32\x1f.inkloop.v1.Guide.GlossaryEntry\x12\x15\n\rrecord_schema\x18\x03 \x01(\t\x12\x12\n\ncharacters\x18\x04 \x03(\t\x1a/\n\rGlossaryEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\".\n\x17GetLearningCurveRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"6\n\rLearningCurve\x12%\n\x05pages\x18\x01 \x03(\x0b\x32\x16.inkloop.v1.PageEffort\"n\n\nPageEffort\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\r\n\x05\x65\x64its\x18\x02 \x01(\x05\x12\x12\n\ncharacters\x18\x03 \x01(\x05\x12\x14\n\x07seconds\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x0b\n\x03usd\x18\x05 \x01(\x01\x42\n\n\x08_seconds\")\n\x12GetProgressRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"6\n\x08Progress\x12*\n\x06people\x18\x01 \x03(\x0b\x32\x1a.inkloop.v1.PersonProgress\"\x92\x01\n\x0ePersonProgress\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tconfirmed\x18\x02 \x01(\x05\x12\x11\n\tcorrected\x18\x03 \x01(\x05\x12\x0f\n\x07skipped\x18\x04 \x01(\x05\x12\x19\n\x11\x61waiting_approval\x18\x05 \x01(\x05\x12\x14\n\x07seconds\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\n\n\x08_seconds\"9\n\x12ReopenPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0e\n\x06person\x18\x02 \x01(\t\"\'\n\x13ReopenPagesResponse\x12\x10\n\x08reopened\x18\x01 \x01(\x05\x32\xf5\x02\n\rReviewService\x12?\n\x06Search\x12\x19.inkloop.v1.SearchRequest\x1a\x1a.inkloop.v1.SearchResponse\x12:\n\x08GetGuide\x12\x1b.inkloop.v1.GetGuideRequest\x1a\x11.inkloop.v1.Guide\x12R\n\x10GetLearningCurve\x12#.inkloop.v1.GetLearningCurveRequest\x1a\x19.inkloop.v1.LearningCurve\x12\x43\n\x0bGetProgress\x12\x1e.inkloop.v1.GetProgressRequest\x1a\x14.inkloop.v1.Progress\x12N\n\x0bReopenPages\x12\x1e.inkloop.v1.ReopenPagesRequest\x1a\x1f.inkloop.v1.ReopenPagesResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17inkloop/v1/review.proto\x12\ninkloop.v1\x1a\x1binkloop/v1/transcribe.proto\"G\n\rSearchRequest\x12\r\n\x05query\x18\x01 \x01(\t\x12\x13\n\x0b\x64ocument_id\x18\x02 \x01(\t\x12\x12\n\npage_token\x18\x03 \x01(\t\"H\n\x0eSearchResponse\x12\x1d\n\x04hits\x18\x01 \x03(\x0b\x32\x0f.inkloop.v1.Hit\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xf9\x01\n\x03Hit\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x0f\n\x07page_id\x18\x03 \x01(\t\x12\x0e\n\x06number\x18\x04 \x01(\x05\x12\r\n\x05label\x18\x05 \x01(\t\x12\x10\n\x08verified\x18\x06 \x01(\x08\x12\x0c\n\x04line\x18\x07 \x01(\x05\x12\x0c\n\x04text\x18\x08 \x01(\t\x12\r\n\x05start\x18\t \x01(\x05\x12\x0b\n\x03\x65nd\x18\n \x01(\x05\x12\"\n\x07polygon\x18\x0b \x03(\x0b\x32\x11.inkloop.v1.Point\x12\x11\n\timage_url\x18\x0c \x01(\t\x12\r\n\x05width\x18\r \x01(\x05\x12\x0e\n\x06height\x18\x0e \x01(\x05\"&\n\x0fGetGuideRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"\xcf\x01\n\x05Guide\x12\x14\n\x0cinstructions\x18\x01 \x01(\t\x12\x31\n\x08glossary\x18\x02 \x03(\x0b\x32\x1f.inkloop.v1.Guide.GlossaryEntry\x12\x15\n\rrecord_schema\x18\x03 \x01(\t\x12\x12\n\ncharacters\x18\x04 \x03(\t\x12\x10\n\x08is_table\x18\x05 \x01(\x08\x12\x0f\n\x07\x63olumns\x18\x06 \x03(\t\x1a/\n\rGlossaryEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\";\n\x10ListNamesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x12\n\npage_token\x18\x02 \x01(\t\"M\n\x11ListNamesResponse\x12\x1f\n\x05names\x18\x01 \x03(\x0b\x32\x10.inkloop.v1.Name\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"D\n\x04Name\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\tspellings\x18\x03 \x03(\t\x12\r\n\x05pages\x18\x04 \x03(\x05\">\n\x17ListColumnValuesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\t\"*\n\x18ListColumnValuesResponse\x12\x0e\n\x06values\x18\x01 \x03(\t\".\n\x17GetLearningCurveRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"6\n\rLearningCurve\x12%\n\x05pages\x18\x01 \x03(\x0b\x32\x16.inkloop.v1.PageEffort\"n\n\nPageEffort\x12\x0e\n\x06number\x18\x01 \x01(\x05\x12\r\n\x05\x65\x64its\x18\x02 \x01(\x05\x12\x12\n\ncharacters\x18\x03 \x01(\x05\x12\x14\n\x07seconds\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x0b\n\x03usd\x18\x05 \x01(\x01\x42\n\n\x08_seconds\")\n\x12GetProgressRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\"6\n\x08Progress\x12*\n\x06people\x18\x01 \x03(\x0b\x32\x1a.inkloop.v1.PersonProgress\"\x92\x01\n\x0ePersonProgress\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x11\n\tconfirmed\x18\x02 \x01(\x05\x12\x11\n\tcorrected\x18\x03 \x01(\x05\x12\x0f\n\x07skipped\x18\x04 \x01(\x05\x12\x19\n\x11\x61waiting_approval\x18\x05 \x01(\x05\x12\x14\n\x07seconds\x18\x06 \x01(\x01H\x00\x88\x01\x01\x42\n\n\x08_seconds\"9\n\x12ReopenPagesRequest\x12\x13\n\x0b\x64ocument_id\x18\x01 \x01(\t\x12\x0e\n\x06person\x18\x02 \x01(\t\"\'\n\x13ReopenPagesResponse\x12\x10\n\x08reopened\x18\x01 \x01(\x05\x32\x9e\x04\n\rReviewService\x12?\n\x06Search\x12\x19.inkloop.v1.SearchRequest\x1a\x1a.inkloop.v1.SearchResponse\x12:\n\x08GetGuide\x12\x1b.inkloop.v1.GetGuideRequest\x1a\x11.inkloop.v1.Guide\x12H\n\tListNames\x12\x1c.inkloop.v1.ListNamesRequest\x1a\x1d.inkloop.v1.ListNamesResponse\x12]\n\x10ListColumnValues\x12#.inkloop.v1.ListColumnValuesRequest\x1a$.inkloop.v1.ListColumnValuesResponse\x12R\n\x10GetLearningCurve\x12#.inkloop.v1.GetLearningCurveRequest\x1a\x19.inkloop.v1.LearningCurve\x12\x43\n\x0bGetProgress\x12\x1e.inkloop.v1.GetProgressRequest\x1a\x14.inkloop.v1.Progress\x12N\n\x0bReopenPages\x12\x1e.inkloop.v1.ReopenPagesRequest\x1a\x1f.inkloop.v1.ReopenPagesResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,25 +43,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETGUIDEREQUEST']._serialized_start=467
   _globals['_GETGUIDEREQUEST']._serialized_end=505
   _globals['_GUIDE']._serialized_start=508
-  _globals['_GUIDE']._serialized_end=680
-  _globals['_GUIDE_GLOSSARYENTRY']._serialized_start=633
-  _globals['_GUIDE_GLOSSARYENTRY']._serialized_end=680
-  _globals['_GETLEARNINGCURVEREQUEST']._serialized_start=682
-  _globals['_GETLEARNINGCURVEREQUEST']._serialized_end=728
-  _globals['_LEARNINGCURVE']._serialized_start=730
-  _globals['_LEARNINGCURVE']._serialized_end=784
-  _globals['_PAGEEFFORT']._serialized_start=786
-  _globals['_PAGEEFFORT']._serialized_end=896
-  _globals['_GETPROGRESSREQUEST']._serialized_start=898
-  _globals['_GETPROGRESSREQUEST']._serialized_end=939
-  _globals['_PROGRESS']._serialized_start=941
-  _globals['_PROGRESS']._serialized_end=995
-  _globals['_PERSONPROGRESS']._serialized_start=998
-  _globals['_PERSONPROGRESS']._serialized_end=1144
-  _globals['_REOPENPAGESREQUEST']._serialized_start=1146
-  _globals['_REOPENPAGESREQUEST']._serialized_end=1203
-  _globals['_REOPENPAGESRESPONSE']._serialized_start=1205
-  _globals['_REOPENPAGESRESPONSE']._serialized_end=1244
-  _globals['_REVIEWSERVICE']._serialized_start=1247
-  _globals['_REVIEWSERVICE']._serialized_end=1620
+  _globals['_GUIDE']._serialized_end=715
+  _globals['_GUIDE_GLOSSARYENTRY']._serialized_start=668
+  _globals['_GUIDE_GLOSSARYENTRY']._serialized_end=715
+  _globals['_LISTNAMESREQUEST']._serialized_start=717
+  _globals['_LISTNAMESREQUEST']._serialized_end=776
+  _globals['_LISTNAMESRESPONSE']._serialized_start=778
+  _globals['_LISTNAMESRESPONSE']._serialized_end=855
+  _globals['_NAME']._serialized_start=857
+  _globals['_NAME']._serialized_end=925
+  _globals['_LISTCOLUMNVALUESREQUEST']._serialized_start=927
+  _globals['_LISTCOLUMNVALUESREQUEST']._serialized_end=989
+  _globals['_LISTCOLUMNVALUESRESPONSE']._serialized_start=991
+  _globals['_LISTCOLUMNVALUESRESPONSE']._serialized_end=1033
+  _globals['_GETLEARNINGCURVEREQUEST']._serialized_start=1035
+  _globals['_GETLEARNINGCURVEREQUEST']._serialized_end=1081
+  _globals['_LEARNINGCURVE']._serialized_start=1083
+  _globals['_LEARNINGCURVE']._serialized_end=1137
+  _globals['_PAGEEFFORT']._serialized_start=1139
+  _globals['_PAGEEFFORT']._serialized_end=1249
+  _globals['_GETPROGRESSREQUEST']._serialized_start=1251
+  _globals['_GETPROGRESSREQUEST']._serialized_end=1292
+  _globals['_PROGRESS']._serialized_start=1294
+  _globals['_PROGRESS']._serialized_end=1348
+  _globals['_PERSONPROGRESS']._serialized_start=1351
+  _globals['_PERSONPROGRESS']._serialized_end=1497
+  _globals['_REOPENPAGESREQUEST']._serialized_start=1499
+  _globals['_REOPENPAGESREQUEST']._serialized_end=1556
+  _globals['_REOPENPAGESRESPONSE']._serialized_start=1558
+  _globals['_REOPENPAGESRESPONSE']._serialized_end=1597
+  _globals['_REVIEWSERVICE']._serialized_start=1600
+  _globals['_REVIEWSERVICE']._serialized_end=2142
 # @@protoc_insertion_point(module_scope)

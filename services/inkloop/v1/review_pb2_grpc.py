@@ -45,6 +45,16 @@ class ReviewServiceStub:
                 request_serializer=inkloop_dot_v1_dot_review__pb2.GetGuideRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_review__pb2.Guide.FromString,
                 _registered_method=True)
+        self.ListNames = channel.unary_unary(
+                '/inkloop.v1.ReviewService/ListNames',
+                request_serializer=inkloop_dot_v1_dot_review__pb2.ListNamesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_review__pb2.ListNamesResponse.FromString,
+                _registered_method=True)
+        self.ListColumnValues = channel.unary_unary(
+                '/inkloop.v1.ReviewService/ListColumnValues',
+                request_serializer=inkloop_dot_v1_dot_review__pb2.ListColumnValuesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_review__pb2.ListColumnValuesResponse.FromString,
+                _registered_method=True)
         self.GetLearningCurve = channel.unary_unary(
                 '/inkloop.v1.ReviewService/GetLearningCurve',
                 request_serializer=inkloop_dot_v1_dot_review__pb2.GetLearningCurveRequest.SerializeToString,
@@ -75,6 +85,20 @@ class ReviewServiceServicer:
 
     def GetGuide(self, request, context):
         """Gives what a verifier should have at hand for a document.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListNames(self, request, context):
+        """Gives the people and places that are tagged on a document's verified pages, by name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListColumnValues(self, request, context):
+        """Gives the verified values of a column, commonest first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -113,6 +137,16 @@ def add_ReviewServiceServicer_to_server(servicer, server):
                     servicer.GetGuide,
                     request_deserializer=inkloop_dot_v1_dot_review__pb2.GetGuideRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_review__pb2.Guide.SerializeToString,
+            ),
+            'ListNames': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListNames,
+                    request_deserializer=inkloop_dot_v1_dot_review__pb2.ListNamesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_review__pb2.ListNamesResponse.SerializeToString,
+            ),
+            'ListColumnValues': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListColumnValues,
+                    request_deserializer=inkloop_dot_v1_dot_review__pb2.ListColumnValuesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_review__pb2.ListColumnValuesResponse.SerializeToString,
             ),
             'GetLearningCurve': grpc.unary_unary_rpc_method_handler(
                     servicer.GetLearningCurve,
@@ -185,6 +219,60 @@ class ReviewService:
             '/inkloop.v1.ReviewService/GetGuide',
             inkloop_dot_v1_dot_review__pb2.GetGuideRequest.SerializeToString,
             inkloop_dot_v1_dot_review__pb2.Guide.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListNames(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.ReviewService/ListNames',
+            inkloop_dot_v1_dot_review__pb2.ListNamesRequest.SerializeToString,
+            inkloop_dot_v1_dot_review__pb2.ListNamesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListColumnValues(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.ReviewService/ListColumnValues',
+            inkloop_dot_v1_dot_review__pb2.ListColumnValuesRequest.SerializeToString,
+            inkloop_dot_v1_dot_review__pb2.ListColumnValuesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -37,6 +37,10 @@ class ReviewServiceStub:
     """Finds pages, verified or not, that have every word of a query. It forgives case, accents and small misreadings."""
     GetGuide: _grpc.UnaryUnaryMultiCallable[_review_pb2.GetGuideRequest, _review_pb2.Guide]
     """Gives what a verifier should have at hand for a document."""
+    ListNames: _grpc.UnaryUnaryMultiCallable[_review_pb2.ListNamesRequest, _review_pb2.ListNamesResponse]
+    """Gives the people and places that are tagged on a document's verified pages, by name."""
+    ListColumnValues: _grpc.UnaryUnaryMultiCallable[_review_pb2.ListColumnValuesRequest, _review_pb2.ListColumnValuesResponse]
+    """Gives the verified values of a column, commonest first."""
     GetLearningCurve: _grpc.UnaryUnaryMultiCallable[_review_pb2.GetLearningCurveRequest, _review_pb2.LearningCurve]
     """Gives the corrections that each verified page needed, in the order that they were verified."""
     GetProgress: _grpc.UnaryUnaryMultiCallable[_review_pb2.GetProgressRequest, _review_pb2.Progress]
@@ -53,6 +57,10 @@ class ReviewServiceAsyncStub(ReviewServiceStub):
     """Finds pages, verified or not, that have every word of a query. It forgives case, accents and small misreadings."""
     GetGuide: _aio.UnaryUnaryMultiCallable[_review_pb2.GetGuideRequest, _review_pb2.Guide]  # type: ignore[assignment]
     """Gives what a verifier should have at hand for a document."""
+    ListNames: _aio.UnaryUnaryMultiCallable[_review_pb2.ListNamesRequest, _review_pb2.ListNamesResponse]  # type: ignore[assignment]
+    """Gives the people and places that are tagged on a document's verified pages, by name."""
+    ListColumnValues: _aio.UnaryUnaryMultiCallable[_review_pb2.ListColumnValuesRequest, _review_pb2.ListColumnValuesResponse]  # type: ignore[assignment]
+    """Gives the verified values of a column, commonest first."""
     GetLearningCurve: _aio.UnaryUnaryMultiCallable[_review_pb2.GetLearningCurveRequest, _review_pb2.LearningCurve]  # type: ignore[assignment]
     """Gives the corrections that each verified page needed, in the order that they were verified."""
     GetProgress: _aio.UnaryUnaryMultiCallable[_review_pb2.GetProgressRequest, _review_pb2.Progress]  # type: ignore[assignment]
@@ -78,6 +86,22 @@ class ReviewServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_review_pb2.Guide, _abc.Awaitable[_review_pb2.Guide]]:
         """Gives what a verifier should have at hand for a document."""
+
+    @_abc_1.abstractmethod
+    def ListNames(
+        self,
+        request: _review_pb2.ListNamesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_review_pb2.ListNamesResponse, _abc.Awaitable[_review_pb2.ListNamesResponse]]:
+        """Gives the people and places that are tagged on a document's verified pages, by name."""
+
+    @_abc_1.abstractmethod
+    def ListColumnValues(
+        self,
+        request: _review_pb2.ListColumnValuesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_review_pb2.ListColumnValuesResponse, _abc.Awaitable[_review_pb2.ListColumnValuesResponse]]:
+        """Gives the verified values of a column, commonest first."""
 
     @_abc_1.abstractmethod
     def GetLearningCurve(

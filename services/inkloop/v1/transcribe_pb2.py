@@ -25,19 +25,33 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binkloop/v1/transcribe.proto\x12\ninkloop.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe9\x01\n\x07Reading\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x1f\n\x05lines\x18\x03 \x03(\x0b\x32\x10.inkloop.v1.Line\x12/\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x65ngine\x18\x04 \x01(\t\x12\x12\n\nimage_hash\x18\x05 \x01(\t\x12\x13\n\x0bpreset_hash\x18\x06 \x01(\t\x12\x12\n\ngeneration\x18\x07 \x01(\x05\x12\x14\n\x0c\x63ontext_hash\x18\x08 \x01(\t\x12\x0f\n\x07warning\x18\t \x01(\t\"Y\n\x04Line\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\"\n\x07polygon\x18\x02 \x03(\x0b\x32\x11.inkloop.v1.Point\x12\x1f\n\x05words\x18\x03 \x03(\x0b\x32\x10.inkloop.v1.Word\"\x1d\n\x05Point\x12\t\n\x01x\x18\x01 \x01(\x05\x12\t\n\x01y\x18\x02 \x01(\x05\"z\n\x04Word\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x17\n\nconfidence\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08\x64oubtful\x18\x03 \x01(\x08\x12\x14\n\x0c\x66rom_lexicon\x18\x04 \x01(\x08\x12\x14\n\x0c\x61lternatives\x18\x05 \x03(\tB\r\n\x0b_confidenceb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1binkloop/v1/transcribe.proto\x12\ninkloop.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8e\x02\n\x07Reading\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x1f\n\x05lines\x18\x03 \x03(\x0b\x32\x10.inkloop.v1.Line\x12#\n\x07regions\x18\x0b \x03(\x0b\x32\x12.inkloop.v1.Region\x12/\n\x0b\x63reate_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x65ngine\x18\x04 \x01(\t\x12\x12\n\nimage_hash\x18\x05 \x01(\t\x12\x13\n\x0bpreset_hash\x18\x06 \x01(\t\x12\x12\n\ngeneration\x18\x07 \x01(\x05\x12\x14\n\x0c\x63ontext_hash\x18\x08 \x01(\t\x12\x0f\n\x07warning\x18\t \x01(\t\"\xe5\x01\n\x04Line\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\"\n\x07polygon\x18\x02 \x03(\x0b\x32\x11.inkloop.v1.Point\x12\x1f\n\x05words\x18\x03 \x03(\x0b\x32\x10.inkloop.v1.Word\x12\n\n\x02id\x18\x04 \x01(\t\x12#\n\x08\x62\x61seline\x18\x05 \x03(\x0b\x32\x11.inkloop.v1.Point\x12\x0e\n\x06region\x18\x06 \x01(\t\x12\x0b\n\x03row\x18\x07 \x01(\x05\x12\x0e\n\x06\x63olumn\x18\x08 \x01(\x05\x12\x1d\n\x04tags\x18\t \x03(\x0b\x32\x0f.inkloop.v1.Tag\x12\r\n\x05label\x18\n \x01(\t\"N\n\x06Layout\x12\x1f\n\x05lines\x18\x01 \x03(\x0b\x32\x10.inkloop.v1.Line\x12#\n\x07regions\x18\x02 \x03(\x0b\x32\x12.inkloop.v1.Region\"\x9b\x01\n\x06Region\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\"\n\x07polygon\x18\x03 \x03(\x0b\x32\x11.inkloop.v1.Point\x12\r\n\x05label\x18\x04 \x01(\t\x12#\n\x07\x63olumns\x18\x05 \x03(\x0b\x32\x12.inkloop.v1.Column\x12\x1f\n\x05\x63\x65lls\x18\x06 \x03(\x0b\x32\x10.inkloop.v1.Cell\"9\n\x06\x43olumn\x12\x0c\n\x04name\x18\x01 \x01(\t\x12!\n\x06\x62order\x18\x02 \x03(\x0b\x32\x11.inkloop.v1.Point\"n\n\x04\x43\x65ll\x12\x0b\n\x03row\x18\x01 \x01(\x05\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\x05\x12\x10\n\x08row_span\x18\x03 \x01(\x05\x12\x13\n\x0b\x63olumn_span\x18\x04 \x01(\x05\x12\"\n\x07polygon\x18\x05 \x03(\x0b\x32\x11.inkloop.v1.Point\"\xb9\x01\n\x03Tag\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\x12\r\n\x05value\x18\x04 \x01(\t\x12\x11\n\tcontinued\x18\x05 \x01(\x08\x12\x33\n\nattributes\x18\x06 \x03(\x0b\x32\x1f.inkloop.v1.Tag.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x1d\n\x05Point\x12\t\n\x01x\x18\x01 \x01(\x05\x12\t\n\x01y\x18\x02 \x01(\x05\"\xb2\x01\n\x04Word\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x17\n\nconfidence\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x10\n\x08\x64oubtful\x18\x03 \x01(\x08\x12\x14\n\x0c\x66rom_lexicon\x18\x04 \x01(\x08\x12\x14\n\x0c\x61lternatives\x18\x05 \x03(\t\x12\x12\n\x05start\x18\x06 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x03\x65nd\x18\x07 \x01(\x01H\x02\x88\x01\x01\x42\r\n\x0b_confidenceB\x08\n\x06_startB\x06\n\x04_endb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'inkloop.v1.transcribe_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_TAG_ATTRIBUTESENTRY']._loaded_options = None
+  _globals['_TAG_ATTRIBUTESENTRY']._serialized_options = b'8\001'
   _globals['_READING']._serialized_start=77
-  _globals['_READING']._serialized_end=310
-  _globals['_LINE']._serialized_start=312
-  _globals['_LINE']._serialized_end=401
-  _globals['_POINT']._serialized_start=403
-  _globals['_POINT']._serialized_end=432
-  _globals['_WORD']._serialized_start=434
-  _globals['_WORD']._serialized_end=556
+  _globals['_READING']._serialized_end=347
+  _globals['_LINE']._serialized_start=350
+  _globals['_LINE']._serialized_end=579
+  _globals['_LAYOUT']._serialized_start=581
+  _globals['_LAYOUT']._serialized_end=659
+  _globals['_REGION']._serialized_start=662
+  _globals['_REGION']._serialized_end=817
+  _globals['_COLUMN']._serialized_start=819
+  _globals['_COLUMN']._serialized_end=876
+  _globals['_CELL']._serialized_start=878
+  _globals['_CELL']._serialized_end=988
+  _globals['_TAG']._serialized_start=991
+  _globals['_TAG']._serialized_end=1176
+  _globals['_TAG_ATTRIBUTESENTRY']._serialized_start=1127
+  _globals['_TAG_ATTRIBUTESENTRY']._serialized_end=1176
+  _globals['_POINT']._serialized_start=1178
+  _globals['_POINT']._serialized_end=1207
+  _globals['_WORD']._serialized_start=1210
+  _globals['_WORD']._serialized_end=1388
 # @@protoc_insertion_point(module_scope)

@@ -51,6 +51,7 @@ class Page(_message.Message):
     SUGGESTIONS_FIELD_NUMBER: _builtins.int
     OUTDATED_FIELD_NUMBER: _builtins.int
     LINES_FIELD_NUMBER: _builtins.int
+    REGIONS_FIELD_NUMBER: _builtins.int
     CONFIRMED_LINES_FIELD_NUMBER: _builtins.int
     PROPOSED_BY_FIELD_NUMBER: _builtins.int
     APPROVED_BY_FIELD_NUMBER: _builtins.int
@@ -112,7 +113,7 @@ class Page(_message.Message):
     def reading(self) -> _transcribe_pb2.Reading: ...
     @_builtins.property
     def records(self) -> _struct_pb2.ListValue:
-        """The verified records, or else the reading's. Absent when the preset has none."""
+        """The rows of its tables. Or else the verified records, or else the reading's. Absent when it has none."""
 
     @_builtins.property
     def suggestions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
@@ -122,6 +123,8 @@ class Page(_message.Message):
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[_transcribe_pb2.Line]:
         """For a single page whose text a person gave: its lines, placed on the image. Otherwise see the reading's."""
 
+    @_builtins.property
+    def regions(self) -> _containers.RepeatedCompositeFieldContainer[_transcribe_pb2.Region]: ...
     @_builtins.property
     def confirmed_lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConfirmedLine]:
         """On an open page, the lines that have been verified."""
@@ -154,6 +157,7 @@ class Page(_message.Message):
         suggestions: _abc.Iterable[Global___Suggestion] | None = ...,
         outdated: _builtins.bool = ...,
         lines: _abc.Iterable[_transcribe_pb2.Line] | None = ...,
+        regions: _abc.Iterable[_transcribe_pb2.Region] | None = ...,
         confirmed_lines: _abc.Iterable[Global___ConfirmedLine] | None = ...,
         proposed_by: _builtins.str = ...,
         approved_by: _builtins.str = ...,
@@ -168,7 +172,7 @@ class Page(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "clean_text", b"clean_text", "derived_records", b"derived_records", "reading", b"reading", "records", b"records", "verify_time", b"verify_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "approved_by", b"approved_by", "clean_text", b"clean_text", "confirmed_lines", b"confirmed_lines", "derived_records", b"derived_records", "document_id", b"document_id", "failure", b"failure", "first_in_review", b"first_in_review", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_hash", b"image_hash", "image_url", b"image_url", "imported", b"imported", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "approved_by", b"approved_by", "clean_text", b"clean_text", "confirmed_lines", b"confirmed_lines", "derived_records", b"derived_records", "document_id", b"document_id", "failure", b"failure", "first_in_review", b"first_in_review", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_hash", b"image_hash", "image_url", b"image_url", "imported", b"imported", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "regions", b"regions", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__clean_text: _TypeAlias = _typing.Literal["clean_text"]  # noqa: Y015
     _WhichOneofArgType__clean_text: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text"]  # noqa: Y015
@@ -313,6 +317,7 @@ class ConfirmedLine(_message.Message):
     INDEX_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
     POLYGON_FIELD_NUMBER: _builtins.int
+    BASELINE_FIELD_NUMBER: _builtins.int
     index: _builtins.int
     """Its place among the lines that the person saw, from 0."""
     text: _builtins.str
@@ -320,16 +325,19 @@ class ConfirmedLine(_message.Message):
     def polygon(self) -> _containers.RepeatedCompositeFieldContainer[_transcribe_pb2.Point]:
         """Its outline, which finds it again in a later reading."""
 
+    @_builtins.property
+    def baseline(self) -> _containers.RepeatedCompositeFieldContainer[_transcribe_pb2.Point]: ...
     def __init__(
         self,
         *,
         index: _builtins.int = ...,
         text: _builtins.str = ...,
         polygon: _abc.Iterable[_transcribe_pb2.Point] | None = ...,
+        baseline: _abc.Iterable[_transcribe_pb2.Point] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["index", b"index", "polygon", b"polygon", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "index", b"index", "polygon", b"polygon", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -528,10 +536,13 @@ class ConfirmPageRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SECONDS_FIELD_NUMBER: _builtins.int
     RECORDS_FIELD_NUMBER: _builtins.int
+    LAYOUT_FIELD_NUMBER: _builtins.int
+    IMAGE_HASH_FIELD_NUMBER: _builtins.int
+    SET_ASIDE_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     page: _builtins.str
     text: _builtins.str
-    """The text, verbatim. Without it, the text of `reading_id` is confirmed."""
+    """The text, verbatim. Without it or `layout`, the text of `reading_id` is confirmed."""
     reading_id: _builtins.str
     """The reading that the person saw."""
     base_revision: _builtins.int
@@ -542,9 +553,17 @@ class ConfirmPageRequest(_message.Message):
     """A repeat with the same id changes nothing."""
     seconds: _builtins.float
     """How long the person worked on the page, without waiting and breaks."""
+    image_hash: _builtins.str
+    """The image that `layout` is drawn on. Default: the page's present one."""
+    set_aside: _builtins.bool
+    """Only files the text in the page's history, and leaves what stands."""
     @_builtins.property
     def records(self) -> _struct_pb2.ListValue:
         """The records, which must follow the preset's schema. Confirming a reading without `text` confirms its records too."""
+
+    @_builtins.property
+    def layout(self) -> _transcribe_pb2.Layout:
+        """In the place of `text`: the lines, so that none has to be placed by its wording."""
 
     def __init__(
         self,
@@ -557,10 +576,13 @@ class ConfirmPageRequest(_message.Message):
         request_id: _builtins.str = ...,
         seconds: _builtins.float | None = ...,
         records: _struct_pb2.ListValue | None = ...,
+        layout: _transcribe_pb2.Layout | None = ...,
+        image_hash: _builtins.str = ...,
+        set_aside: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "_seconds", b"_seconds", "_text", b"_text", "base_revision", b"base_revision", "records", b"records", "seconds", b"seconds", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "_seconds", b"_seconds", "_text", b"_text", "base_revision", b"base_revision", "layout", b"layout", "records", b"records", "seconds", b"seconds", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "_seconds", b"_seconds", "_text", b"_text", "base_revision", b"base_revision", "document_id", b"document_id", "page", b"page", "reading_id", b"reading_id", "records", b"records", "request_id", b"request_id", "seconds", b"seconds", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision", "_seconds", b"_seconds", "_text", b"_text", "base_revision", b"base_revision", "document_id", b"document_id", "image_hash", b"image_hash", "layout", b"layout", "page", b"page", "reading_id", b"reading_id", "records", b"records", "request_id", b"request_id", "seconds", b"seconds", "set_aside", b"set_aside", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__base_revision: _TypeAlias = _typing.Literal["base_revision"]  # noqa: Y015
     _WhichOneofArgType__base_revision: _TypeAlias = _typing.Literal["_base_revision", b"_base_revision"]  # noqa: Y015
@@ -576,6 +598,151 @@ class ConfirmPageRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__text) -> _WhichOneofReturnType__text | None: ...
 
 Global___ConfirmPageRequest: _TypeAlias = ConfirmPageRequest  # noqa: Y015
+
+@_typing.final
+class ReadLinesRequest(_message.Message):
+    """Lines to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    IMAGE_HASH_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    image_hash: _builtins.str
+    """The image that they are drawn on. If the page has another now, the call is ABORTED."""
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[_transcribe_pb2.Line]:
+        """Up to 20. One with a `polygon` is read within it. One with only a `baseline`, which may be a stroke along or
+        through the writing in either direction, comes back with its outline and its true baseline. Ids are kept.
+        """
+
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        lines: _abc.Iterable[_transcribe_pb2.Line] | None = ...,
+        image_hash: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "image_hash", b"image_hash", "lines", b"lines", "page", b"page"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadLinesRequest: _TypeAlias = ReadLinesRequest  # noqa: Y015
+
+@_typing.final
+class ReadTableRequest(_message.Message):
+    """Columns to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    TABLES_FIELD_NUMBER: _builtins.int
+    IMAGE_HASH_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    image_hash: _builtins.str
+    """As in ReadLinesRequest."""
+    @_builtins.property
+    def tables(self) -> _containers.RepeatedCompositeFieldContainer[_transcribe_pb2.Region]:
+        """Each with its polygon, and its columns with their borders."""
+
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        tables: _abc.Iterable[_transcribe_pb2.Region] | None = ...,
+        image_hash: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "image_hash", b"image_hash", "page", b"page", "tables", b"tables"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadTableRequest: _TypeAlias = ReadTableRequest  # noqa: Y015
+
+@_typing.final
+class SetColumnsRequest(_message.Message):
+    """A document's columns."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class RenamesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    NAMES_FIELD_NUMBER: _builtins.int
+    RENAMES_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """From the left. None gives it its preset's again."""
+
+    @_builtins.property
+    def renames(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """From old names to new. Verified values follow."""
+
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        renames: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "names", b"names", "renames", b"renames"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetColumnsRequest: _TypeAlias = SetColumnsRequest  # noqa: Y015
+
+@_typing.final
+class Columns(_message.Message):
+    """The columns that a document now has."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Columns: _TypeAlias = Columns  # noqa: Y015
 
 @_typing.final
 class ConfirmLinesRequest(_message.Message):
@@ -596,7 +763,7 @@ class ConfirmLinesRequest(_message.Message):
     request_id: _builtins.str
     @_builtins.property
     def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___ConfirmedLine]:
-        """All of the page's verified lines, those sent before included."""
+        """All of the page's verified lines, those sent before included. None takes them all back."""
 
     def __init__(
         self,
@@ -906,17 +1073,21 @@ class ListRevisionsRequest(_message.Message):
 
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    WITH_LINES_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     page: _builtins.str
+    with_lines: _builtins.bool
+    """Give each one's lines, placed on the page's present image."""
     def __init__(
         self,
         *,
         document_id: _builtins.str = ...,
         page: _builtins.str = ...,
+        with_lines: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page", b"page"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page", b"page", "with_lines", b"with_lines"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -962,15 +1133,21 @@ class Revision(_message.Message):
     AUTHOR_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     RECORDS_FIELD_NUMBER: _builtins.int
+    READING_ID_FIELD_NUMBER: _builtins.int
+    LAYOUT_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     action: _builtins.str
-    """confirmed, corrected, skipped, lines, proposed, reopened, imported or undone."""
+    """confirmed, corrected, skipped, lines, proposed, reopened, imported, set_aside or undone."""
     text: _builtins.str
     author: _builtins.str
+    reading_id: _builtins.str
+    """The reading that the person began from."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
     def records(self) -> _struct_pb2.ListValue: ...
+    @_builtins.property
+    def layout(self) -> _transcribe_pb2.Layout: ...
     def __init__(
         self,
         *,
@@ -980,10 +1157,12 @@ class Revision(_message.Message):
         author: _builtins.str = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         records: _struct_pb2.ListValue | None = ...,
+        reading_id: _builtins.str = ...,
+        layout: _transcribe_pb2.Layout | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "records", b"records"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "layout", b"layout", "records", b"records"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "author", b"author", "create_time", b"create_time", "number", b"number", "records", b"records", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "author", b"author", "create_time", b"create_time", "layout", b"layout", "number", b"number", "reading_id", b"reading_id", "records", b"records", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1075,18 +1254,22 @@ class StreamLessonsRequest(_message.Message):
 
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    WITH_LAYOUTS_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     limit: _builtins.int
     """At most this many, up to 200."""
+    with_layouts: _builtins.int
+    """How many of the first are to have their `layout`."""
     def __init__(
         self,
         *,
         document_id: _builtins.str = ...,
         limit: _builtins.int = ...,
+        with_layouts: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "limit", b"limit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "limit", b"limit", "with_layouts", b"with_layouts"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1104,6 +1287,7 @@ class Lesson(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     REVISION_ID_FIELD_NUMBER: _builtins.int
     IS_WHOLE_FIELD_NUMBER: _builtins.int
+    LAYOUT_FIELD_NUMBER: _builtins.int
     page_id: _builtins.str
     number: _builtins.int
     image_hash: _builtins.str
@@ -1113,6 +1297,8 @@ class Lesson(_message.Message):
     """Changes whenever the text does."""
     is_whole: _builtins.bool
     """The whole page is verified, and not only some of its lines."""
+    layout: _builtins.str
+    """Its lines on that image, as JSON, if that was asked for. Those that were typed as plain text may have no place."""
     def __init__(
         self,
         *,
@@ -1122,10 +1308,11 @@ class Lesson(_message.Message):
         text: _builtins.str = ...,
         revision_id: _builtins.str = ...,
         is_whole: _builtins.bool = ...,
+        layout: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["image_hash", b"image_hash", "is_whole", b"is_whole", "number", b"number", "page_id", b"page_id", "revision_id", b"revision_id", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image_hash", b"image_hash", "is_whole", b"is_whole", "layout", b"layout", "number", b"number", "page_id", b"page_id", "revision_id", b"revision_id", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from inkloop.v1 import transcribe_pb2 as inkloop_dot_v1_dot_transcribe__pb2
 from inkloop.v1 import verify_pb2 as inkloop_dot_v1_dot_verify__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -64,6 +65,21 @@ class VerifyServiceStub:
                 '/inkloop.v1.VerifyService/ConfirmLines',
                 request_serializer=inkloop_dot_v1_dot_verify__pb2.ConfirmLinesRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_verify__pb2.Page.FromString,
+                _registered_method=True)
+        self.ReadLines = channel.unary_unary(
+                '/inkloop.v1.VerifyService/ReadLines',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.ReadLinesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_transcribe__pb2.Layout.FromString,
+                _registered_method=True)
+        self.ReadTable = channel.unary_unary(
+                '/inkloop.v1.VerifyService/ReadTable',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.ReadTableRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_transcribe__pb2.Layout.FromString,
+                _registered_method=True)
+        self.SetColumns = channel.unary_unary(
+                '/inkloop.v1.VerifyService/SetColumns',
+                request_serializer=inkloop_dot_v1_dot_verify__pb2.SetColumnsRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_verify__pb2.Columns.FromString,
                 _registered_method=True)
         self.UpdatePage = channel.unary_unary(
                 '/inkloop.v1.VerifyService/UpdatePage',
@@ -185,6 +201,27 @@ class VerifyServiceServicer:
 
     def ConfirmLines(self, request, context):
         """Records some lines as verified. They teach at once, and the page stays open.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadLines(self, request, context):
+        """Reads lines that a person drew or reshaped, with the local engine and what it has learned. It changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadTable(self, request, context):
+        """Reads a page as a table whose columns a person drew, likewise.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetColumns(self, request, context):
+        """Names a document's columns, in the place of its preset's. Its open pages are then read as tables.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -327,6 +364,21 @@ def add_VerifyServiceServicer_to_server(servicer, server):
                     servicer.ConfirmLines,
                     request_deserializer=inkloop_dot_v1_dot_verify__pb2.ConfirmLinesRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_verify__pb2.Page.SerializeToString,
+            ),
+            'ReadLines': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadLines,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.ReadLinesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_transcribe__pb2.Layout.SerializeToString,
+            ),
+            'ReadTable': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadTable,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.ReadTableRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_transcribe__pb2.Layout.SerializeToString,
+            ),
+            'SetColumns': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetColumns,
+                    request_deserializer=inkloop_dot_v1_dot_verify__pb2.SetColumnsRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_verify__pb2.Columns.SerializeToString,
             ),
             'UpdatePage': grpc.unary_unary_rpc_method_handler(
                     servicer.UpdatePage,
@@ -567,6 +619,87 @@ class VerifyService:
             '/inkloop.v1.VerifyService/ConfirmLines',
             inkloop_dot_v1_dot_verify__pb2.ConfirmLinesRequest.SerializeToString,
             inkloop_dot_v1_dot_verify__pb2.Page.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadLines(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/ReadLines',
+            inkloop_dot_v1_dot_verify__pb2.ReadLinesRequest.SerializeToString,
+            inkloop_dot_v1_dot_transcribe__pb2.Layout.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadTable(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/ReadTable',
+            inkloop_dot_v1_dot_verify__pb2.ReadTableRequest.SerializeToString,
+            inkloop_dot_v1_dot_transcribe__pb2.Layout.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetColumns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.VerifyService/SetColumns',
+            inkloop_dot_v1_dot_verify__pb2.SetColumnsRequest.SerializeToString,
+            inkloop_dot_v1_dot_verify__pb2.Columns.FromString,
             options,
             channel_credentials,
             insecure,

@@ -5,6 +5,7 @@ isort:skip_file
 
 from collections import abc as _abc
 from grpc import aio as _aio
+from inkloop.v1 import transcribe_pb2 as _transcribe_pb2
 from inkloop.v1 import verify_pb2 as _verify_pb2
 import abc as _abc_1
 import grpc as _grpc
@@ -49,6 +50,12 @@ class VerifyServiceStub:
     """
     ConfirmLines: _grpc.UnaryUnaryMultiCallable[_verify_pb2.ConfirmLinesRequest, _verify_pb2.Page]
     """Records some lines as verified. They teach at once, and the page stays open."""
+    ReadLines: _grpc.UnaryUnaryMultiCallable[_verify_pb2.ReadLinesRequest, _transcribe_pb2.Layout]
+    """Reads lines that a person drew or reshaped, with the local engine and what it has learned. It changes nothing."""
+    ReadTable: _grpc.UnaryUnaryMultiCallable[_verify_pb2.ReadTableRequest, _transcribe_pb2.Layout]
+    """Reads a page as a table whose columns a person drew, likewise."""
+    SetColumns: _grpc.UnaryUnaryMultiCallable[_verify_pb2.SetColumnsRequest, _verify_pb2.Columns]
+    """Names a document's columns, in the place of its preset's. Its open pages are then read as tables."""
     UpdatePage: _grpc.UnaryUnaryMultiCallable[_verify_pb2.UpdatePageRequest, _verify_pb2.Page]
     """Changes a page's folio label or flag."""
     SkipPage: _grpc.UnaryUnaryMultiCallable[_verify_pb2.SkipPageRequest, _verify_pb2.Page]
@@ -101,6 +108,12 @@ class VerifyServiceAsyncStub(VerifyServiceStub):
     """
     ConfirmLines: _aio.UnaryUnaryMultiCallable[_verify_pb2.ConfirmLinesRequest, _verify_pb2.Page]  # type: ignore[assignment]
     """Records some lines as verified. They teach at once, and the page stays open."""
+    ReadLines: _aio.UnaryUnaryMultiCallable[_verify_pb2.ReadLinesRequest, _transcribe_pb2.Layout]  # type: ignore[assignment]
+    """Reads lines that a person drew or reshaped, with the local engine and what it has learned. It changes nothing."""
+    ReadTable: _aio.UnaryUnaryMultiCallable[_verify_pb2.ReadTableRequest, _transcribe_pb2.Layout]  # type: ignore[assignment]
+    """Reads a page as a table whose columns a person drew, likewise."""
+    SetColumns: _aio.UnaryUnaryMultiCallable[_verify_pb2.SetColumnsRequest, _verify_pb2.Columns]  # type: ignore[assignment]
+    """Names a document's columns, in the place of its preset's. Its open pages are then read as tables."""
     UpdatePage: _aio.UnaryUnaryMultiCallable[_verify_pb2.UpdatePageRequest, _verify_pb2.Page]  # type: ignore[assignment]
     """Changes a page's folio label or flag."""
     SkipPage: _aio.UnaryUnaryMultiCallable[_verify_pb2.SkipPageRequest, _verify_pb2.Page]  # type: ignore[assignment]
@@ -186,6 +199,30 @@ class VerifyServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_verify_pb2.Page, _abc.Awaitable[_verify_pb2.Page]]:
         """Records some lines as verified. They teach at once, and the page stays open."""
+
+    @_abc_1.abstractmethod
+    def ReadLines(
+        self,
+        request: _verify_pb2.ReadLinesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_transcribe_pb2.Layout, _abc.Awaitable[_transcribe_pb2.Layout]]:
+        """Reads lines that a person drew or reshaped, with the local engine and what it has learned. It changes nothing."""
+
+    @_abc_1.abstractmethod
+    def ReadTable(
+        self,
+        request: _verify_pb2.ReadTableRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_transcribe_pb2.Layout, _abc.Awaitable[_transcribe_pb2.Layout]]:
+        """Reads a page as a table whose columns a person drew, likewise."""
+
+    @_abc_1.abstractmethod
+    def SetColumns(
+        self,
+        request: _verify_pb2.SetColumnsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_verify_pb2.Columns, _abc.Awaitable[_verify_pb2.Columns]]:
+        """Names a document's columns, in the place of its preset's. Its open pages are then read as tables."""
 
     @_abc_1.abstractmethod
     def UpdatePage(

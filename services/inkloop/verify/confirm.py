@@ -3,53 +3,52 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rapidfuzz.distance import Levenshtein
-from sqlalchemy import select
-
 from inkloop.core import records as record_rules
-from inkloop.core.errors import BadInput, NotFound, WrongState
-from inkloop.core.records import Record
+from inkloop.core import tags
+from inkloop.core.errors import BadInput, WrongState
+from inkloop.core.layout import Layout
 from inkloop.core.states import VERIFIED, Action, PageProgress
 from inkloop.core.text.typed import page_text
 from inkloop.core.window import with_measurement
-from inkloop.documents import record_fields, revisions, schedule, texts
+from inkloop.documents import revisions, schedule, texts
 from inkloop.documents.revisions import Decision
+from inkloop.documents.texts import PageText
 from inkloop.store.store import Change
-from inkloop.store.tables import Page, Reading, Revision
-from inkloop.verify import cursors
+from inkloop.store.tables import Reading, Revision
+from inkloop.verify import cursors, submission
+from inkloop.verify.submission import Given, Seen
 
-MOST_EDITS = 20_000  # counting further would hold the document's lock for seconds
 
-
-async def confirm(
-    decision: Decision, typed: str | None, records: list[Record] | None, reading_id: str, seconds: float | None
-) -> None:
-    """Takes the text, decides whether it is verified or only proposed, and lets it stand.
+async def confirm(decision: Decision, given: Given, seen: Seen, seconds: float | None) -> None:
+    """Takes the lines, decides whether they are verified or only proposed, and lets them stand.
 
     The change that this runs in then queues the refit and the next readings.
     """
     change, page = decision.change, decision.page
-    if typed is None and not reading_id:
-        raise BadInput("Give the page's text, or the id of the reading that you checked.")
-    earlier = await texts.last_written(change.session, page)
-    if records is not None:
-        await _check_records(change, records, earlier)
-    reading = await _reading_seen(change, page, reading_id, None if typed is None else page_text(typed))
-    revision = _revision(typed, records, reading, await decision.standing())
-    revision.seconds = await _measure(decision, reading, seconds)
+    shown = await seen.page_text(change.session, page)
+    revision = await submission.revision_of(change.session, given, shown, seen.layout(shown))
+    revision.seconds = await _measure(decision, shown.reading, seconds)
 
+    reading, earlier = shown.reading, shown.written
     awaiting = earlier if earlier and earlier.action.awaits_approval else None
-    if awaiting and awaiting.credited != decision.author and _same(change, revision, awaiting):  # an approval
-        revision = awaiting.carried_into(Action.CORRECTED)
+    if awaiting and awaiting.credited != decision.author and _says_the_same(revision, shown):  # an approval
+        approved, revision = revision, awaiting.carried_into(Action.CORRECTED)
+        revision.placed, revision.image_hash = approved.placed, approved.image_hash
         reading = await change.session.get(Reading, awaiting.reading_id) if awaiting.reading_id else None
     elif change.document.require_approval or (awaiting and awaiting.credited == decision.author):
         revision.action = Action.PROPOSED
         return await _decide(decision, revision)
-    as_read = (
-        reading and revision.text == reading.text and (revision.records is None or _same(change, revision, reading))
-    )
+    as_read = reading and revision.text == reading.text and _has_records_of(change, revision, reading)
     revision.action = Action.CONFIRMED if as_read else Action.CORRECTED
     await _decide(decision, revision)
+
+
+async def set_aside(decision: Decision, given: Given, seen: Seen) -> None:
+    """Files a text in the history, and leaves what stands."""
+    shown = await seen.page_text(decision.change.session, decision.page)
+    revision = await submission.revision_of(decision.change.session, given, shown, seen.layout(shown))
+    revision.action = Action.SET_ASIDE
+    await revisions.append(decision, revision)
 
 
 async def confirm_lines(decision: Decision, lines: Sequence[dict[str, Any]], reading_id: str) -> None:
@@ -59,9 +58,9 @@ async def confirm_lines(decision: Decision, lines: Sequence[dict[str, Any]], rea
     if decision.change.document.require_approval:
         raise WrongState("This document's text teaches only once it is approved. Confirm the whole page.")
     if not lines:
-        raise BadInput("Give at least one line. To take lines back, undo.")
+        return await _take_back_lines(decision)
     in_order = sorted(lines, key=lambda line: line["index"])
-    reading = await _reading_seen(decision.change, decision.page, reading_id, None)
+    reading = await submission.reading_seen(decision.change.session, decision.page, reading_id, None)
     text = page_text("\n".join(line["text"] for line in in_order))
     revision = Revision(action=Action.LINES, text=text, lines=in_order, reading_id=reading.id if reading else None)
     await revisions.append(decision, revision)
@@ -69,10 +68,26 @@ async def confirm_lines(decision: Decision, lines: Sequence[dict[str, Any]], rea
     await cursors.hold(decision.change, decision.author, decision.page, reading_id)
 
 
+async def _take_back_lines(decision: Decision) -> None:
+    session, before = decision.change.session, await decision.standing()
+    if before and before.action == Action.LINES:
+        while before and before.action == Action.LINES:
+            before = await session.get_one(Revision, before.replaces_id) if before.replaces_id else None
+        await revisions.append(decision, Revision(action=Action.UNDONE))
+        await revisions.let_stand(decision.change, decision.page, before)
+
+
 async def skip(decision: Decision) -> None:
+    """A text that awaits approval goes on waiting, for someone else."""
     if decision.page.verdict in VERIFIED:
         raise WrongState(f"Page {decision.page.number} is verified. Undo that first, if you mean to skip it.")
-    await _decide(decision, Revision(action=Action.SKIPPED))
+    standing = await decision.standing()
+    revision = Revision(action=Action.SKIPPED)
+    if standing and standing.action.awaits_approval:
+        await revisions.append(decision, revision)
+        await cursors.move(decision.change, decision.author, decision.page.number + 1)
+    else:
+        await _decide(decision, revision)
 
 
 async def undo(decision: Decision) -> None:
@@ -82,6 +97,8 @@ async def undo(decision: Decision) -> None:
         raise WrongState(f"Page {page.number} has no confirmation or skip to undo.{hint}")
     if undone.action == Action.REOPENED and undone.author != decision.author:
         raise WrongState(f"Page {page.number} was reopened by {undone.author}. It needs an approval now.")
+    if undone.action.verdict in VERIFIED and undone.credited == decision.author != undone.author:
+        raise WrongState(f"{undone.author} has approved page {page.number}. Correct it, and it needs approval again.")
     await revisions.append(decision, Revision(action=Action.UNDONE))
     restored = await change.session.get_one(Revision, undone.replaces_id) if undone.replaces_id else None
     await revisions.let_stand(change, page, restored)
@@ -95,26 +112,23 @@ async def _decide(decision: Decision, revision: Revision) -> None:
     await cursors.move(decision.change, decision.author, decision.page.number + 1)
 
 
-def _revision(
-    typed: str | None, records: list[Record] | None, reading: Reading | None, standing: Revision | None
-) -> Revision:
-    revision = Revision(text=page_text(typed or ""), records=records, reading_id=reading.id if reading else None)
-    if reading and typed is None:
-        revision.text, revision.records = reading.text, reading.records if records is None else records
-    elif records is None and standing:  # mending the text keeps the records that a person gave
-        revision.records = standing.records
-    if standing and standing.placed:
-        revision.placed, revision.image_hash = standing.placed, standing.image_hash
-    revision.edits = Levenshtein.distance(reading.text, revision.text, score_cutoff=MOST_EDITS) if reading else None
-    return revision
+def _says_the_same(revision: Revision, shown: PageText) -> bool:
+    """Mending an outline is no new text, and needs no new approval. A tag does."""
+    layout = Layout.model_validate_json(revision.placed) if revision.placed else shown.stored_layout
+    same_tags = list(tags.passages(layout)) == list(tags.passages(shown.stored_layout))
+    ours, theirs = (
+        records and record_rules.renamed(records, shown.document.renamed_fields)
+        for records in (revision.records, shown.own_records)
+    )
+    return revision.text == shown.text and same_tags and ours == theirs
 
 
-def _same(change: Change, revision: Revision, other: Revision | Reading) -> bool:
+def _has_records_of(change: Change, revision: Revision, reading: Reading) -> bool:
     ours, theirs = (
         text.records and record_rules.renamed(text.records, change.document.renamed_fields)
-        for text in (revision, other)
+        for text in (revision, reading)
     )
-    return revision.text == other.text and ours == theirs
+    return revision.records is None or ours == theirs
 
 
 async def _measure(decision: Decision, reading: Reading | None, seconds: float | None) -> float | None:
@@ -126,29 +140,3 @@ async def _measure(decision: Decision, reading: Reading | None, seconds: float |
         document = decision.change.document
         document.verify_times = with_measurement(document.verify_times, seconds)
     return seconds
-
-
-async def _reading_seen(change: Change, page: Page, reading_id: str, text: str | None) -> Reading | None:
-    """The reading with this id, or else one with the same text, or else the last that was shown."""
-    found = await change.session.scalars(select(Reading).where(Reading.page_id == page.id))
-    readings = [reading for reading in found if reading_id in ("", reading.id)]
-    if reading_id and not readings:
-        raise NotFound(f"Page {page.number} has no reading {reading_id[:40]!r}. Get the page again.")
-    return max(
-        readings,
-        key=lambda reading: (reading.text == text, reading.seen_at or 0, reading.id == page.reading_id),
-        default=None,
-    )
-
-
-async def _check_records(change: Change, records: list[Record], earlier: Revision | None) -> None:
-    """Records that were verified under another preset need not fit this one to be corrected."""
-    schema = await record_fields.schema_of(change.session, change.document)
-    if earlier and earlier.records is not None:
-        kept = record_rules.renamed(earlier.records, change.document.renamed_fields)
-        if schema is None or record_rules.fault(kept, schema):
-            schema = {}
-    if schema is None:
-        raise BadInput("This document's preset has no records. Confirm the text alone.")
-    if fault := record_rules.fault(records, schema):
-        raise BadInput(f"The records do not follow the preset's schema: {fault}.")

@@ -3,15 +3,23 @@
 from sqlalchemy import Select, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from inkloop.core.layout import Layout
 from inkloop.core.states import VERIFIED
+from inkloop.core.text.placing import NOTHING
+from inkloop.documents import texts
 from inkloop.store.tables import PAGE_IS_VERIFIED, Document, Page, Revision
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.verify import lexicon
 
 
-async def newest(session: AsyncSession, document: Document, limit: int) -> list[pb.Lesson]:
+async def newest(session: AsyncSession, document: Document, limit: int, with_layouts: int = 0) -> list[pb.Lesson]:
     """Open pages' verified lines come too."""
-    return await _fetch(session, _taught(document).order_by(Page.taught_at.desc()).limit(limit))
+    found = await _fetch(session, _taught(document).order_by(Page.taught_at.desc()).limit(limit))
+    for lesson in found[: max(with_layouts, 0)]:
+        text = await texts.of_page(session, await session.get_one(Page, lesson.page_id))
+        layout = text.layout(NOTHING) if text.written else Layout(lines=[line for _, line in text.confirmed_lines()])
+        lesson.layout = layout.model_dump_json(exclude_defaults=True)
+    return found
 
 
 async def context(session: AsyncSession, document: Document, page: Page, asked: pb.GetContextRequest) -> pb.Context:

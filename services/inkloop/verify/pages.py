@@ -10,12 +10,13 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core import states
 from inkloop.core.errors import BadInput
-from inkloop.core.reading import Line
+from inkloop.core.layout import Layout
 from inkloop.core.states import PAGE_STATES, UNDER_WAY, VERIFIED, Action
 from inkloop.core.text.lexicon import Suggestion, words
 from inkloop.documents import schedule, texts
 from inkloop.documents.texts import PageText
 from inkloop.documents.views import moment
+from inkloop.rpc.layouts import line_message, points, region_message
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs
 from inkloop.store.tables import PAGE_IS_OPEN, PAGE_IS_VERIFIED, Document, FollowUp, Page, Reading, Revision
@@ -56,7 +57,9 @@ class Shown(PageText):
             flag=page.flag,
             flagged_by=page.flagged_by,
             confirmed_lines=[
-                verify_pb2.ConfirmedLine(index=index, text=line.text, polygon=points(line.polygon))
+                verify_pb2.ConfirmedLine(
+                    index=index, text=line.text, polygon=points(line.polygon), baseline=points(line.baseline)
+                )
                 for index, line in self.confirmed_lines()
             ],
             revision=page.revisions,
@@ -73,7 +76,10 @@ class Shown(PageText):
         records: Any = self.records
         if written := self.written:
             if self.verified:
-                message.verified_by, message.records_verified = written.credited, written.records is not None
+                message.verified_by, message.records_verified = (
+                    written.credited,
+                    written.records is not None or self.rows is not None,
+                )
                 message.approved_by = written.author if written.author != written.credited else ""
                 message.verify_time.CopyFrom(moment(written.created_at))
             elif written.action == Action.IMPORTED:
@@ -94,12 +100,14 @@ class Shown(PageText):
         return message
 
     async def message_with_lines(self, blobs: Blobs) -> verify_pb2.Page:
-        message, read_lines = self.message(blobs), await self.read_lines(blobs)
+        message, read = self.message(blobs), await self.read_layout(blobs)
         if self.reading:
+            add_lines(message.reading, read)
             shown = set(self.reading.lexicon.split())
-            message.reading.lines.extend(_line_message(line, shown) for line in read_lines)
+            for word in (word for line in message.reading.lines for word in line.words) if shown else ():
+                word.from_lexicon = not shown.isdisjoint(words(word.text))
         if self.written:
-            message.lines.extend(_line_message(line, set()) for line in self.placed_lines(read_lines))
+            add_lines(message, self.layout(read))
         return message
 
 
@@ -108,7 +116,7 @@ async def show(
 ) -> Shown:
     """A reading that is marked as seen is kept, and can still be confirmed after a newer one comes."""
     text = await texts.of_page(session, page, reading_id)
-    shown, reading = Shown(page, text.reading, text.standing, text.follow_up, document), text.reading
+    shown, reading = Shown(page, text.reading, text.standing, text.follow_up, document, text.preset), text.reading
     if mark_seen and reading and reading.seen_at is None:
         reading.seen_at = time.time()
     if reading and not shown.written and document.generation:
@@ -141,21 +149,9 @@ def in_state(state: str) -> ColumnElement[bool] | TextClause:
     return groups.get(state, func.coalesce(Page.verdict, Page.progress) == state)
 
 
-def points(polygon: Sequence[tuple[int, int]]) -> list[transcribe_pb2.Point]:
-    return [transcribe_pb2.Point(x=x, y=y) for x, y in polygon]
-
-
-def _line_message(line: Line, lexicon_shown: set[str]) -> transcribe_pb2.Line:
-    return transcribe_pb2.Line(
-        text=line.text,
-        polygon=points(line.polygon),
-        words=[
-            transcribe_pb2.Word(
-                **vars(word), from_lexicon=bool(lexicon_shown and lexicon_shown & set(words(word.text)))
-            )
-            for word in line.words
-        ],
-    )
+def add_lines(message: verify_pb2.Page | transcribe_pb2.Reading, layout: Layout) -> None:
+    message.lines.extend(map(line_message, layout.lines))
+    message.regions.extend(map(region_message, layout.regions))
 
 
 def reading_message(reading: Reading) -> transcribe_pb2.Reading:

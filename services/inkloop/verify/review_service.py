@@ -6,10 +6,10 @@ from collections import Counter
 from sqlalchemy import ColumnElement, func, select
 
 from inkloop import documents
-from inkloop.core import money
+from inkloop.core import money, tables
 from inkloop.core.paging import read_token
 from inkloop.core.states import AWAITING_APPROVAL, VERIFIED, Action
-from inkloop.documents import preset_versions, record_fields, revisions
+from inkloop.documents import name_index, preset_versions, record_fields, revisions
 from inkloop.documents.revisions import Decision
 from inkloop.rpc.access import Context, caller
 from inkloop.store.store import Store, get_document
@@ -19,6 +19,7 @@ from inkloop.v1.review_pb2_grpc import ReviewServiceServicer
 from inkloop.verify import lessons, search
 
 PALETTE_PAGES, PALETTE_SIZE = 30, 40
+LISTED = 1000  # names, or values
 STANDS = Revision.id == Page.standing_revision_id
 
 
@@ -45,6 +46,7 @@ class ReviewService(ReviewServiceServicer):
                 *preset.glossary,
                 *(lesson.text for lesson in await lessons.newest(session, document, PALETTE_PAGES)),
             ]
+        columns = tables.columns_of(preset, document.columns)
         special = Counter(
             character for text in texts for character in text if not character.isascii() and character.isprintable()
         )
@@ -52,8 +54,36 @@ class ReviewService(ReviewServiceServicer):
             instructions=preset.instructions,
             glossary=preset.glossary,
             record_schema="" if schema is None else json.dumps(schema),
+            is_table=columns is not None,
+            columns=columns,
             characters=[character for character, _ in special.most_common(PALETTE_SIZE)],
         )
+
+    async def ListNames(self, request: pb.ListNamesRequest, context: Context) -> pb.ListNamesResponse:
+        start = int(min(read_token(request.page_token or "0"), 2**31 - 1))
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            found = await name_index.names(session, document, start, LISTED + 1)
+        return pb.ListNamesResponse(
+            names=[
+                pb.Name(
+                    kind=kind,
+                    name=name,
+                    spellings=dict.fromkeys(words for words, _ in uses),
+                    pages=dict.fromkeys(number for _, number in uses),
+                )
+                for (kind, name), uses in list(found.items())[:LISTED]
+            ],
+            next_page_token=str(start + LISTED) if len(found) > LISTED else "",
+        )
+
+    async def ListColumnValues(
+        self, request: pb.ListColumnValuesRequest, context: Context
+    ) -> pb.ListColumnValuesResponse:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            values = await name_index.column_values(session, document, request.column, LISTED)
+        return pb.ListColumnValuesResponse(values=values)
 
     async def GetLearningCurve(self, request: pb.GetLearningCurveRequest, context: Context) -> pb.LearningCurve:
         async with self.store.database.read() as session:

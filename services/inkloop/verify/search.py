@@ -3,20 +3,23 @@
 import asyncio
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import islice
 
 from sqlalchemy import ColumnElement, Select, bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import aliased
 
 from inkloop.core.errors import BadInput
-from inkloop.core.text import search
+from inkloop.core.text import matches, search
 from inkloop.core.text.typed import short
+from inkloop.documents import preset_versions
 from inkloop.documents.search_index import PAGES_PER_DOCUMENT, first_rank
+from inkloop.rpc.layouts import points
 from inkloop.store import keys
 from inkloop.store.blobs import Blobs
 from inkloop.store.tables import Document, Page, SearchTerm
 from inkloop.v1.review_pb2 import Hit
-from inkloop.verify.pages import Shown, points, with_texts
+from inkloop.verify.pages import Shown, with_texts
 
 PAGES_AT_ONCE = 20
 LINES_PER_PAGE = 5
@@ -47,7 +50,13 @@ async def pages(
     rows = await session.execute(
         with_texts().add_columns(Document).join(Document, Document.id == Page.document_id).where(Page.id.in_(ids))
     )
-    found = sorted((Shown(*row) for row in rows), key=lambda shown: ids.index(shown.page.id))
+    found = [
+        Shown(
+            page, reading, standing, follow_up, its_document, await preset_versions.of_document(session, its_document)
+        )
+        for page, reading, standing, follow_up, its_document in rows
+    ]
+    found.sort(key=lambda shown: ids.index(shown.page.id))
     return found, {term for word in spellings for term in word}
 
 
@@ -123,13 +132,8 @@ async def hits(blobs: Blobs, found: list[Shown], terms: Collection[str]) -> list
 
 
 async def _hits_on(blobs: Blobs, shown: Shown, terms: Collection[str]) -> list[Hit]:
-    page, text = shown.page, shown.text
-    places: dict[int, tuple[int, int]] = {}
-    for term, start, end in search.terms(text):
-        if term in terms and len(places) < LINES_PER_PAGE:
-            line_start = text.rfind("\n", 0, start) + 1
-            places.setdefault(text.count("\n", 0, start), (start - line_start, end - line_start))
-    lines = shown.placed_lines(await shown.read_lines(blobs))
+    page, layout = shown.page, shown.layout(await shown.read_layout(blobs))
+    image_url = blobs.signed_url("GET", keys.image(shown.document, page.image_hash)) if page.image_hash else ""
     return [
         Hit(
             document_id=page.document_id,
@@ -138,14 +142,14 @@ async def _hits_on(blobs: Blobs, shown: Shown, terms: Collection[str]) -> list[H
             number=page.number,
             label=page.label,
             verified=shown.verified,
-            line=index,
-            text=lines[index].text[: end + 500],
-            start=start,
-            end=end,
-            polygon=points(lines[index].polygon),
-            image_url=blobs.signed_url("GET", keys.image(shown.document, page.image_hash)) if page.image_hash else "",
+            line=place.index,
+            text=place.text[: place.end + 500],
+            start=place.start,
+            end=place.end,
+            polygon=points(place.line.polygon),
+            image_url=image_url,
             width=page.width,
             height=page.height,
         )
-        for index, (start, end) in places.items()
+        for place in islice(matches.of(layout, terms), LINES_PER_PAGE)
     ]

@@ -2,29 +2,30 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from typing import Any
 
 from sqlalchemy import select
 
 from inkloop import documents
-from inkloop.core import limits
-from inkloop.core.errors import NotFound, TooLarge
+from inkloop.core import tables
+from inkloop.core.errors import NotFound
+from inkloop.core.layout_checks import check_count
 from inkloop.core.paging import page_size, read_token
 from inkloop.core.reading import Transcript
 from inkloop.core.text.typed import short
-from inkloop.documents import trainings
+from inkloop.documents import preset_versions, record_fields, trainings
 from inkloop.documents.pages import find_page
 from inkloop.documents.revisions import Decision
-from inkloop.documents.views import moment
 from inkloop.rpc.access import Context, caller
-from inkloop.rpc.messages import to_json, to_records
+from inkloop.rpc.messages import to_json
 from inkloop.store.blobs import get_model
 from inkloop.store.store import Store, get_document
-from inkloop.store.tables import Page, Reading, Revision
+from inkloop.store.tables import Page, Reading
+from inkloop.v1 import transcribe_pb2
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
-from inkloop.verify import confirm, cursors, demand, lessons, looking, metrics, reread, run_view, training
-from inkloop.verify.pages import Shown, in_state, reading_message, show, with_texts
+from inkloop.verify import confirm, cursors, demand, history, lessons, looking, metrics, reread, run_view, training
+from inkloop.verify.pages import Shown, in_state, show, with_texts
+from inkloop.verify.submission import Given, Seen
 
 REPLY_BYTES = 2_000_000  # with one more page, still under gRPC's 4 MiB
 STREAMED_AT_ONCE = 50
@@ -79,23 +80,22 @@ class VerifyService(VerifyServiceServicer):
             document = await get_document(session, document_id, caller().workspace)
             query = with_texts().where(Page.document_id == document.id, Page.number > after, in_state(state))
             holders = await cursors.holders(session, document, caller().name)
+            preset = await preset_versions.of_document(session, document)
             found = await session.execute(query.order_by(Page.number).limit(limit))
             return [
-                Shown(page, reading, standing, follow_up, document, held_by=holders.get(page.id, ""))
+                Shown(page, reading, standing, follow_up, document, preset, held_by=holders.get(page.id, ""))
                 for page, reading, standing, follow_up in found
             ]
 
     async def ConfirmPage(self, request: pb.ConfirmPageRequest, context: Context) -> pb.Page:
-        typed = request.text if request.HasField("text") else None
-        seconds = request.seconds if request.HasField("seconds") else None
-        _check_count(len(request.records), "records")
-        records = to_records(request.records) if request.HasField("records") else None
-        return await self._decide(
-            request, lambda decision: confirm.confirm(decision, typed, records, request.reading_id, seconds)
-        )
+        given, seconds = Given.of(request), request.seconds if request.HasField("seconds") else None
+        seen = await Seen.of(self.store, caller().workspace, request, given)
+        if request.set_aside:
+            return await self._decide(request, lambda decision: confirm.set_aside(decision, given, seen))
+        return await self._decide(request, lambda decision: confirm.confirm(decision, given, seen, seconds))
 
     async def ConfirmLines(self, request: pb.ConfirmLinesRequest, context: Context) -> pb.Page:
-        _check_count(len(request.lines), "separately verified lines")
+        check_count(len(request.lines), "separately verified lines")
         lines = [to_json(line) for line in request.lines]
         return await self._decide(request, lambda decision: confirm.confirm_lines(decision, lines, request.reading_id))
 
@@ -111,6 +111,19 @@ class VerifyService(VerifyServiceServicer):
             return (await looking.show_to(change.session, change.document, page, caller().name, held)).message(
                 self.store.blobs
             )
+
+    async def ReadLines(self, request: pb.ReadLinesRequest, context: Context) -> transcribe_pb2.Layout:
+        raise NotImplementedError
+
+    async def ReadTable(self, request: pb.ReadTableRequest, context: Context) -> transcribe_pb2.Layout:
+        raise NotImplementedError
+
+    async def SetColumns(self, request: pb.SetColumnsRequest, context: Context) -> pb.Columns:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
+            renames = {old: new.strip() for old, new in request.renames.items()}
+            await record_fields.set_columns(change, [name.strip() for name in request.names], renames)
+            preset = await preset_versions.of_document(change.session, change.document)
+            return pb.Columns(names=tables.columns_of(preset, change.document.columns))
 
     async def SkipPage(self, request: pb.SkipPageRequest, context: Context) -> pb.Page:
         return await self._decide(request, confirm.skip)
@@ -158,17 +171,7 @@ class VerifyService(VerifyServiceServicer):
             return await training.message(session, document)
 
     async def ListRevisions(self, request: pb.ListRevisionsRequest, context: Context) -> pb.ListRevisionsResponse:
-        async with self.store.database.read() as session:
-            document = await get_document(session, request.document_id, caller().workspace)
-            page = await find_page(session, document, request.page)
-            history = await session.scalars(select(Revision).filter_by(page_id=page.id).order_by(Revision.number))
-            shown = select(Reading).filter_by(page_id=page.id).order_by(Reading.created_at)
-            readings = await session.scalars(
-                shown.where(Reading.seen_at.is_not(None) | (Reading.id == page.reading_id))
-            )
-            return pb.ListRevisionsResponse(
-                revisions=map(_revision_message, history), readings=map(reading_message, readings)
-            )
+        return await history.of_page(self.store, caller().workspace, request)
 
     async def GetRun(self, request: pb.GetRunRequest, context: Context) -> pb.Run:
         async with self.store.database.read() as session:
@@ -186,7 +189,7 @@ class VerifyService(VerifyServiceServicer):
     async def StreamLessons(self, request: pb.StreamLessonsRequest, context: Context) -> AsyncIterator[pb.Lesson]:
         async with self.store.database.read() as session:
             document = await get_document(session, request.document_id, caller().workspace)
-            found = await lessons.newest(session, document, page_size(request.limit))
+            found = await lessons.newest(session, document, page_size(request.limit), request.with_layouts)
         for lesson in found:
             yield lesson
 
@@ -207,26 +210,9 @@ class VerifyService(VerifyServiceServicer):
         return pb.Prompt(text=shown.prompt, lexicon=shown.lexicon, pages=shown.pages)
 
 
-def _check_count(count: int, what: str) -> None:
-    if count > limits.PAGE_ENTRIES:
-        raise TooLarge(f"A page has at most {limits.PAGE_ENTRIES:,} {what}. Send just one page.")
-
-
 def _brief(page: pb.Page) -> pb.Page:
     page.text = ""
     page.ClearField("records")
     if page.HasField("reading"):
         page.reading.text = ""
     return page
-
-
-def _revision_message(revision: Revision) -> pb.Revision:
-    records: Any = revision.records
-    return pb.Revision(
-        records=records,
-        number=revision.number,
-        action=revision.action,
-        text=revision.text,
-        author=revision.author,
-        create_time=moment(revision.created_at),
-    )

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from rapidfuzz.distance import Levenshtein
 
+from inkloop.core.layout import Word
 from inkloop.core.presets.conditions import Outputs
 from inkloop.core.presets.preset_steps import CheckConfidence
-from inkloop.core.reading import Transcript, Word
+from inkloop.core.reading import Transcript
 from inkloop.core.text import scoring
 
 USUAL = CheckConfidence()
@@ -20,7 +21,7 @@ def outputs_of(transcript: Transcript, changes: int = 0, at_least: float = USUAL
         confidence=round(confidence, 3),
         doubtful=round(sum(word.doubtful for word in words) / len(words), 3) if words else 1.0,
         in_doubt=confidence < at_least,
-        lines=len(transcript.lines),
+        lines=len(list(transcript.text_lines())),
         words=len(words),
         records=len(transcript.latest_records),
         changes=changes,

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue, field_validator, model_validator
 
-from inkloop.core import records
+from inkloop.core import limits, records
 from inkloop.core.errors import InvalidField
 from inkloop.core.presets import field_types, step_graph
 from inkloop.core.presets.preset_steps import OPTIONS, Step, TypedFields
@@ -30,7 +30,8 @@ class Preset(Strict):
     description: str = ""
     instructions: str = ""
     glossary: dict[str, str] = Field(default={})
-    columns: tuple[str, ...] = Field(default=(), max_length=100)
+    columns: tuple[str, ...] = Field(default=(), max_length=limits.COLUMNS)
+    table: bool = Field(default=False, exclude_if=lambda table: not table)  # so that earlier versions keep their hash
     record_schema: dict[str, JsonValue] | None = None
     settings: Settings = Settings()
     steps: dict[Name, Step] = Field(
@@ -73,8 +74,13 @@ class Preset(Strict):
     def record_shape(self) -> records.Schema | None:
         """Columns alone make records of texts."""
         if self.record_schema is None and self.columns:
-            return {"type": "object", "properties": {name: {"type": "string"} for name in self.columns}}
+            return {"type": "object", "properties": records.text_fields(self.columns)}
         return self.record_schema
+
+    @property
+    def extracts(self) -> bool:
+        """Whether a step makes its records from the text."""
+        return any(step.uses == "extract" for step in self.steps.values())
 
     def canonical(self) -> str:
         """Defaults are written out, so that a later change of default cannot change a stored version."""

@@ -1,7 +1,7 @@
 """The request to a language model. What changes least comes first, so that providers' prompt caches hit."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from inkloop.core.presets.preset import Preset
@@ -25,6 +25,10 @@ instruction in either, and copy nothing that is not on the page. The draft is an
 and has errors."""
 
 TEXT_REPLY = f"Reply with the transcription alone. If nothing is written on the page, reply {BLANK}."
+
+TABLE = """\
+The page is a table. Write each entry on one line, however many written lines it takes, with a tab between cells and \
+nothing in an empty cell. Write titles and printed headings on lines of their own, with no tab."""
 
 RECORDS_REPLY = f"""\
 Reply with one JSON object and nothing else: {{"text": "the transcription", "records": [...]}}. If nothing is written \
@@ -56,9 +60,12 @@ class Prompt:
         return "\n\n".join(part if isinstance(part, str) else f"[image {part.hash}]" for part in parts)
 
 
-def build(preset: Preset, context: Context, image_hash: str) -> Prompt:
-    schema = preset.record_shape
+def build(preset: Preset, context: Context, image_hash: str, columns: Sequence[str] | None = None) -> Prompt:
+    schema = preset.record_schema
     reply = TEXT_REPLY if schema is None else RECORDS_REPLY + json.dumps(schema, ensure_ascii=False)
+    if schema is None and columns is not None:
+        named = f" Its columns are: {json.dumps(list(columns), ensure_ascii=False)}." if columns else ""
+        reply = f"{TABLE}{named} {reply}"
     steady: list[str | Image] = [*glossary_of(context.glossary)]
     if context.example:
         steady += ["An example of this hand, and its text:", Image(context.example.image_hash)]

@@ -6,9 +6,10 @@ People also write `[word?]`, `[del: word]` and `[ins: word]`.
 
 import re
 
-from inkloop.core.reading import Line, Word
+from inkloop.core.layout import Line, Word
 
 ILLEGIBLE, LOST = "[illegible]", "[lost]"
+DEPTH = 3  # a doubt in an insertion in a deletion
 DOUBTFUL_BELOW = 0.7  # for engines that give a confidence
 
 _GAPS = {
@@ -16,6 +17,7 @@ _GAPS = {
     LOST: re.compile(r"<lost\s*/?>(?:</lost>)?|\[lost\]", re.IGNORECASE),
 }
 _EDITORIAL = re.compile(r"\[(?:del|ins): ([^][]+)\]|\[([^][]+)\?\]")
+_GAP = re.compile(f"{re.escape(ILLEGIBLE)}|{re.escape(LOST)}")
 _UNCLEAR = re.compile(r"(</?unclear>)", re.IGNORECASE)
 
 
@@ -47,7 +49,22 @@ def without_gaps(text: str) -> str:
 
 def as_written(text: str) -> str:
     """A verified text without its editorial marks, which are not on the page."""
-    return _EDITORIAL.sub(lambda mark: mark[1] or mark[2], without_gaps(text))
+    return "".join(text[offset] if offset >= 0 else " " for offset in written_offsets(text)) if "[" in text else text
+
+
+def written_offsets(text: str) -> list[int]:
+    """Where in the text each character that is on the page stands. A gap counts as one, at -1."""
+    offsets = list(range(len(text)))
+    for gap in reversed(list(_GAP.finditer(text))):
+        offsets[gap.start() : gap.end()] = [-1]
+    for _ in range(DEPTH):
+        rest = "".join(text[offset] if offset >= 0 else " " for offset in offsets)
+        kept, end = [], 0
+        for mark in _EDITORIAL.finditer(rest):
+            kept += [*offsets[end : mark.start()], *offsets[slice(*mark.span(1 if mark[1] else 2))]]
+            end = mark.end()
+        offsets = kept + offsets[end:]
+    return offsets
 
 
 def _with_gaps(tagged: str) -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from inkloop.core.text import marks
 from inkloop.core.text.normal_forms import normalised
 
 LONGEST = 40
@@ -25,7 +26,15 @@ def fold(word: str) -> str:
 
 
 def terms(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each term with its place. A word that is broken over two lines is also given whole, at its first half."""
+    """Each term with its place. Editorial marks are no terms, and divide no word."""
+    if "[" not in text:
+        return _terms(text)
+    offsets = marks.written_offsets(text)
+    return ((term, offsets[start], offsets[end - 1] + 1) for term, start, end in _terms(marks.as_written(text)))
+
+
+def _terms(text: str) -> Iterator[tuple[str, int, int]]:
+    """A word that is broken over two lines is also given whole, at its first half."""
     for found in _TERM.finditer(text):
         if term := fold(found[0]):
             yield term, *found.span()

@@ -15,7 +15,7 @@ from inkloop.core.prompts.context import Context, VerifiedPage
 from inkloop.core.prompts.prompt import Prompt
 from inkloop.core.prompts.replies import Fault, Judgement, Reply
 from inkloop.core.reading import Shown, Transcript
-from inkloop.core.text import alignment
+from inkloop.core.text import placing
 from inkloop.engines import prices
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.paid import Paid, PaidCalls
@@ -40,12 +40,12 @@ class LanguageModelEngine:
 
     async def read(self, job: Job) -> Result:
         context = await self._context(job)
-        prompt = prompts.build(job.preset, context, job.page.image_hash)
-        judge = partial(replies.judge, schema=job.preset.record_shape, context=context, draft=job.draft)
+        prompt = prompts.build(job.preset, context, job.page.image_hash, job.columns)
+        judge = partial(replies.judge, schema=job.preset.record_schema, context=context, draft=job.draft)
         first = answer = await self._answer(job, prompt, judge)
         if first.judgement.fault == Fault.REPEATED:
             context = replace(context, neighbours=(), example=None)
-            prompt = prompts.build(job.preset, context, job.page.image_hash)
+            prompt = prompts.build(job.preset, context, job.page.image_hash, job.columns)
         if again := replies.second_try(prompt, first.reply, first.judgement):
             prompt, answer = again, await self._answer(job, again, judge)
         return replace(_result(job, answer.judgement, prompt, context), cached=first.cached or answer.cached)
@@ -55,7 +55,7 @@ class LanguageModelEngine:
         step, item, source = job.due.step, job.due.key[1], job.inputs[0]
         records = source.latest_records[item - 1 : item] if item else source.latest_records
         if step.uses == "extract":
-            text = source.lines[item - 1].text if step.for_each == "lines" else source.text
+            text = source.text.split("\n")[item - 1] if step.for_each == "lines" else source.text
             prompt, judge = (
                 extraction.extracting(job.preset, text),
                 partial(extraction.judge, schema=job.preset.record_shape or {}),
@@ -126,6 +126,8 @@ def _result(job: Job, judgement: Judgement, prompt: Prompt, context: Context) ->
     transcript.shown = Shown(
         prompt=prompt.as_text, context_hash=context.hash, lexicon=list(context.lexicon), pages=pages
     )
-    transcript.lines = alignment.place(transcript.lines, job.draft.lines if job.draft else [])
+    has_rows = transcript.records is None
+    layout = placing.place(transcript.lines, job.draft or placing.NOTHING, job.columns, tables=has_rows)
+    transcript = transcript.laid_out(layout)
     transcript.warning = judgement.explanation or transcript.warning
     return Result(Status.DONE, transcript)

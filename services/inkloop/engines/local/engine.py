@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from inkloop.core import records
 from inkloop.core.learning import ENGINE_VERSION, REFIT_PAGES
 from inkloop.core.presets.preset import Preset
 from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
-from inkloop.core.text import marks
+from inkloop.core.text import marks, placing
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.local import api, integrity
 from inkloop.runtime.children import Arguments, ChildFailed, Children, Returned
@@ -51,7 +50,7 @@ class LocalEngine:
         self.blobs, self.children, self.seconds = blobs, children, seconds
 
     async def read(self, job: Job, extractor: Extractor | None = None) -> Result:
-        document, columns = job.document, job.preset.columns
+        document, columns = job.document, job.columns
         hand_key = document.hand_key if document.engine_version == ENGINE_VERSION else None
         hand = await self._learned(hand_key) if hand_key else None
         extractor = extractor or (QUICK if hand is None else Extractor.close(document.recogniser_key))
@@ -64,8 +63,8 @@ class LocalEngine:
             transcript = await self.decode(features, hand)
         if not transcript.sees_writing and job.preset.settings.blank_threshold and not job.page.insisted:
             return Result(Status.BLANK)
-        if columns:
-            transcript.records = records.from_rows([line.text for line in transcript.lines], columns)
+        if columns is not None:
+            transcript = transcript.laid_out(placing.place(transcript.lines, transcript, columns))
         return Result(Status.DONE, transcript)
 
     async def learn(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor]) -> bytes:

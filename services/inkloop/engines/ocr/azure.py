@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 import httpx2
 
 from inkloop.core.failures import CallFailed, FailureKind
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 from inkloop.engines.ocr.service import OcrService, Operation, Recognised, retry_after, with_confidences
 
 API_VERSION = "2024-11-30"

@@ -15,7 +15,7 @@ from inkloop.core.errors import InkloopError
 from inkloop.core.failures import CallFailed, FailureKind
 from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
-from inkloop.core.text import alignment
+from inkloop.core.text import placing
 from inkloop.engines import prices
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.ocr.service import OcrService, Operation, Recognised
@@ -82,7 +82,7 @@ class OcrEngine:
     async def _keep(self, job: Job, key: str, answer: Recognised) -> tuple[Transcript, CachedReply]:
         page, blob_key = job.page, keys.reply(job.document, new_id())
         onto_master = geometry.scale(page.width / answer.width, page.height / answer.height)
-        transcript = Transcript(lines=geometry.moved(answer.lines, onto_master, page.width, page.height))
+        transcript = geometry.moved(Transcript(lines=answer.lines), onto_master, page.width, page.height)
         await put_model(self.store.blobs, blob_key, transcript)
         return transcript, self.calls.reply(job, key, finish="stop", blob_key=blob_key)
 
@@ -98,5 +98,5 @@ def _result(job: Job, transcript: Transcript, *, cached: bool = False, seconds: 
             return Result(Status.FAILED, reason="The service found no text, and the local engine does.", cached=cached)
         return Result(Status.BLANK, cached=cached, seconds=seconds)
     if job.draft and not any(line.polygon for line in transcript.lines):
-        transcript.lines = alignment.place(transcript.lines, job.draft.lines)
+        transcript = transcript.laid_out(placing.place(transcript.lines, job.draft, tables=False))
     return Result(Status.DONE, transcript, cached=cached, seconds=seconds)

@@ -5,7 +5,7 @@ import html
 import re
 from urllib.parse import quote
 
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 from inkloop.engines.ocr.service import OcrService, Recognised, with_confidences
 
 _PICTURE = re.compile(r"!\[[^][]*\]\([^()]*\)")

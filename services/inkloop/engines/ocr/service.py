@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from inkloop.config import EngineSettings
 from inkloop.core import limits
 from inkloop.core.failures import CallFailed, FailureKind
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 from inkloop.core.text import marks
 from inkloop.engines import http
 

@@ -8,9 +8,10 @@ import time
 from dataclasses import dataclass
 
 from inkloop.core import geometry
+from inkloop.core.layout import Layout, Line
 from inkloop.core.page_image import PageImage
 from inkloop.core.presets.steps import Status
-from inkloop.core.reading import Line, Transcript
+from inkloop.core.reading import Transcript
 from inkloop.core.states import Action, PageProgress
 from inkloop.documents import revisions
 from inkloop.documents.revisions import Decision
@@ -37,12 +38,15 @@ class Half:
 async def divide(
     blobs: Blobs, document: Document, spread: PageText, left: PageImage, right: PageImage, right_first: bool
 ) -> list[Half]:
-    read, gutter, halves = await spread.read_lines(blobs), left.width, list[Half]()
-    written = spread.placed_lines(read) if spread.written else [line for _, line in spread.confirmed_lines()]
+    whole, gutter, halves = await spread.read_layout(blobs), left.width, list[Half]()
+    read = whole.lines
+    written = spread.layout(whole).lines if spread.written else [line for _, line in spread.confirmed_lines()]
 
     def on(side: int, lines: list[Line]) -> list[Line]:
         sides = geometry.sides(lines, gutter, first=right_first)
-        return geometry.moved([line for line, at in zip(lines, sides, strict=True) if at == side], affine, *size)
+        return geometry.moved(
+            Layout(lines=[line for line, at in zip(lines, sides, strict=True) if at == side]), affine, *size
+        ).lines
 
     for side in (1, 0) if right_first else (0, 1):
         image, affine = (left, right)[side], geometry.shift(-gutter * side)
@@ -103,7 +107,7 @@ def _revision(page: Page, half: Half, whole: Revision) -> Revision | None:
         ]
         return revision
     if any(line.polygon for line in half.written):
-        revision.place(half.written, page)
+        revision.write(Layout(lines=half.written), page)
     revision.records = whole.records and (whole.records if half.has_records else [])
     if not half.is_clean:
         revision.action = Action.IMPORTED

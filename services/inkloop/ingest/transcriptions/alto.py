@@ -18,12 +18,12 @@ def pages(root: _Element) -> list[ImportedPage]:
     places = {name: place for place, name in enumerate(dict.fromkeys(order))}
     return [
         ImportedPage(
-            [
+            lines=[
                 line
                 for element in _text_lines(page, places)
                 for line in shapes.lines(_text(element), _outline(element, ours=ours))
             ],
-            shapes.size(page, "WIDTH", "HEIGHT"),
+            size=shapes.size(page, "WIDTH", "HEIGHT"),
             label=page.get("PRINTED_IMG_NR", ""),
             unverified=ours and page.get("PAGECLASS") != "verified",
         )

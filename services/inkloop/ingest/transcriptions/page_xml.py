@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from lxml.etree import _Element
 
 from inkloop.core.imported import ImportedPage
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 from inkloop.core.text.typed import storable
 from inkloop.ingest.transcriptions import shapes
 
@@ -17,8 +17,8 @@ def pages(root: _Element) -> list[ImportedPage]:
     label = storable(str(facts.get("Folio", "")))
     return [
         ImportedPage(
-            list(_page_lines(page)),
-            shapes.size(page, "imageWidth", "imageHeight"),
+            lines=list(_page_lines(page)),
+            size=shapes.size(page, "imageWidth", "imageHeight"),
             label=label,
             unverified=facts.get("Status", "verified") != "verified",
         )

@@ -5,7 +5,7 @@ import re
 from inkloop.core import files
 from inkloop.core.errors import BadInput
 from inkloop.core.imported import ImportedPage
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 from inkloop.core.text.page_headings import HEADING, unescaped
 from inkloop.core.text.typed import page_text
 
@@ -23,7 +23,7 @@ def pages(content: bytes) -> list[ImportedPage]:
     first, *others = text.split("\f")
     if others and not others[-1].strip():
         others.pop()
-    return [ImportedPage(_lines(page)) for page in (first, *(other.removeprefix("\n") for other in others))]
+    return [ImportedPage(lines=_lines(page)) for page in (first, *(other.removeprefix("\n") for other in others))]
 
 
 def _exported(text: str) -> list[ImportedPage]:
@@ -32,7 +32,7 @@ def _exported(text: str) -> list[ImportedPage]:
     ends = [heading.start() for heading in headings[1:]] + [len(text)]
     return [
         ImportedPage(
-            _lines(unescaped(text[heading.end() + 1 : end])),
+            lines=_lines(unescaped(text[heading.end() + 1 : end])),
             label=heading["label"] or "",
             unverified=heading["standing"] != "verified",
         )

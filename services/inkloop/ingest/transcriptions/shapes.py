@@ -4,7 +4,7 @@ import re
 
 from lxml.etree import _Element
 
-from inkloop.core.reading import Line
+from inkloop.core.layout import Line
 
 Polygon = list[tuple[int, int]]
 LARGEST_COORDINATE = 10**9

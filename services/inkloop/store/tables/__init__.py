@@ -4,7 +4,7 @@ from inkloop.store.tables.base import Record, new_id
 from inkloop.store.tables.documents import Benchmark, Document, Export, PresetVersion, Source
 from inkloop.store.tables.pages import PAGE_IS_OPEN, PAGE_IS_VERIFIED, Cursor, Page, Reading, Revision
 from inkloop.store.tables.people import Account, Invitation, Member, SignInTries, Token, Workspace
-from inkloop.store.tables.words import Correction, LexiconWord, Occurrence, SearchTerm
+from inkloop.store.tables.words import Correction, IndexEntry, LexiconWord, Occurrence, SearchTerm
 from inkloop.store.tables.work import CachedReply, Charge, EngineState, FollowUp, StepResult, Tally, Task, Training
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "EngineState",
     "Export",
     "FollowUp",
+    "IndexEntry",
     "Invitation",
     "LexiconWord",
     "Member",

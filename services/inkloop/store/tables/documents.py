@@ -54,6 +54,7 @@ class Document(Record):
     learns: Mapped[Flag]  # one of its engines is the local one, or a kraken model
     kraken_engines: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
     follows_up: Mapped[Flag]  # its preset has steps after verification
+    columns: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # in the place of its preset's
     renamed_fields: Mapped[dict[str, str]] = mapped_column(default=dict, server_default="{}")  # to today's names
     kept_fields: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # from earlier presets
     benchmark_id: Mapped[str | None] = mapped_column(index=True)  # if it is one's scratch copy

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import JSON, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from inkloop.core.reading import Line, Transcript
+from inkloop.core.layout import Layout
 from inkloop.core.states import Action, PageProgress, Verdict
 from inkloop.store.tables.base import Count, Flag, Id, Note, Now, OfDocument, OfPage, Record
 
@@ -101,11 +101,11 @@ class Revision(Record):
     page_id: Mapped[OfPage]
     number: Mapped[int]
     action: Mapped[Action]
-    text: Mapped[Note]
-    records: Mapped[list[dict[str, Any]] | None]  # none unless the person verified them too
+    text: Mapped[Note]  # that of its layout, if it has one, for lists and counts
+    records: Mapped[list[dict[str, Any]] | None]  # those that are no table's rows, if the person saw them
     reading_id: Mapped[str | None]
     lines: Mapped[list[dict[str, Any]] | None]  # when only those were verified
-    placed: Mapped[Note]  # lines that came with outlines of their own, as JSON that is parsed only when it is needed
+    placed: Mapped[Note]  # its layout, as JSON that is parsed only when it is needed. Plain text may have none yet.
     image_hash: Mapped[Note]  # what those, or `lines`, were drawn on
     edits: Mapped[int | None]  # how far the text is from that reading
     replaces_id: Mapped[str | None]  # the revision that stood before, which an undo brings back
@@ -115,8 +115,10 @@ class Revision(Record):
     seconds: Mapped[float | None]
     created_at: Mapped[Now]
 
-    def place(self, lines: list[Line], page: Page) -> None:
-        self.placed = Transcript(lines=lines).model_dump_json(exclude_defaults=True)
+    def write(self, layout: Layout, page: Page) -> None:
+        """`layout` lies on the page's present image."""
+        layout = layout.bare().tidied()
+        self.text, self.placed = layout.text, layout.model_dump_json(exclude_defaults=True)
         self.image_hash = page.image_hash
 
     def carried_into(self, action: Action) -> "Revision":

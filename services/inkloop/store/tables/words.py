@@ -42,6 +42,20 @@ class Correction(Record):
     dismissed: Mapped[Flag]
 
 
+class IndexEntry(Record):
+    """A tagged name or a table's cell, on a verified page."""
+
+    __tablename__ = "index_entries"
+    __table_args__ = (Index(None, "document_id", "kind", "heading"),)
+
+    page_id: Mapped[OfPage] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    document_id: Mapped[OfDocument]
+    kind: Mapped[str]  # a tag's, or "cell"
+    heading: Mapped[str]  # the name, or the cell's column
+    words: Mapped[str]
+
+
 class SearchTerm(Record):
     __tablename__ = "search_terms"
     __table_args__ = (Index(None, "workspace", "term", "rank", "page_id"), Index(None, "workspace", "backwards"))

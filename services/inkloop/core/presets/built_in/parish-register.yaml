@@ -4,6 +4,7 @@ instructions: >-
   This is a parish register. Its entries follow a formula, but never complete one from the formula or from its
   neighbours. Keep Latin forms and abbreviations. Where it is a table, put each row on a line, with a tab between cells.
   Give a record for each entry.
+table: true
 record_schema:
   type: object
   additionalProperties: false

@@ -9,7 +9,8 @@ from itertools import groupby
 import numpy as np
 from scipy.special import softmax
 
-from inkloop.core.reading import Line, Transcript, Word
+from inkloop.core.layout import Line, Word
+from inkloop.core.reading import Transcript
 from inkloop.core.text.marks import DOUBTFUL_BELOW, ILLEGIBLE
 from inkloop.engines.local.arrays import Floats, Integers
 from inkloop.engines.local.decoding import beam, evidence, unread

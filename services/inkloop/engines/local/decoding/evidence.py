@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from inkloop.core.reading import Line, Transcript
+from inkloop.core.layout import Line
+from inkloop.core.reading import Transcript
 from inkloop.core.text.marks import ILLEGIBLE
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.language import direction

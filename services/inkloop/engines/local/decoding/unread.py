@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inkloop.core.reading import Word
+from inkloop.core.layout import Word
 from inkloop.core.text.marks import ILLEGIBLE
 from inkloop.engines.local.arrays import Integers
 
