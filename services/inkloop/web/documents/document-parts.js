@@ -114,6 +114,7 @@ export function documentHeading(doc, me) {
       tab(`/documents/${doc.id}/overview`, "Overview"),
       hasPages(doc) && tab(`/documents/${doc.id}/pages`, "Pages"),
       tab(`/documents/${doc.id}/lexicon`, "Lexicon"),
+      tab(`/documents/${doc.id}/names`, "Names"),
       tab(`/search?document=${doc.id}`, "Search its text"),
     ),
   ];

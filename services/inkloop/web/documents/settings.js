@@ -1,15 +1,17 @@
 // A document's catalogue fields, its link to cite, and what only owners change.
 
-import { post, remove } from "../api.js";
+import { get, post, remove } from "../api.js";
 import { h } from "../dom.js";
 import { field } from "../forms.js";
+import { checkNames } from "../presets/draft.js";
+import { columnList } from "../presets/forms.js";
 import { navigate } from "../router.js";
 import { action, ask, copyable, note, notify, notifyFailure, panel, row } from "../screens/parts.js";
 import { isOwner } from "../screens/roles.js";
 import { dollars } from "../screens/wording.js";
 
 /** @import { Child } from "../dom.js" */
-/** @import { Caller, Catalogue, Document } from "../types.js" */
+/** @import { Caller, Catalogue, Document, Guide } from "../types.js" */
 /** @typedef {() => Promise<unknown>} Refresh */
 
 /** @type {[keyof Catalogue, string][]} */
@@ -94,6 +96,7 @@ export function settingsPanel(doc, newest, refresh) {
     h("label", { class: "tick" }, approval, h("span", null, "Require a second person’s approval", meaning)),
     row(
       action("Change the budget", () => askBudget(doc, refresh)),
+      action("Columns", () => askColumns(doc, refresh)),
       action("Delete", () => askToDelete(doc, "/"), { class: "danger" }),
     ),
   );
@@ -110,6 +113,34 @@ function askToMove(doc, version, refresh) {
     await post(`/documents/${doc.id}/preset`, { version });
     await refresh();
     notify(`The document now follows version ${version}.`);
+  });
+}
+
+/**
+ * @param {Document} doc
+ * @param {Refresh} refresh
+ */
+async function askColumns(doc, refresh) {
+  const path = `/documents/${doc.id}`;
+  /** @type {Guide} */
+  const guide = await get(`${path}/guide`);
+  /** @type {{ name: string, was?: string }[]} */
+  const columns = guide.columns.length ? guide.columns.map((name) => ({ name, was: name })) : [{ name: "" }];
+  const body = h(
+    "div",
+    { class: "stack" },
+    note("From the left. Open pages are read again as tables. Without any, the document has its preset’s columns."),
+    ...columnList({ readOnly: false, onEdit() {} }, columns),
+    note("Verified values follow a new name, and stay in the exports if their column is removed."),
+  );
+  ask({ title: "Columns", body, verb: "Save" }, async () => {
+    const named = columns.map(({ name, was }) => ({ name: name.trim(), was })).filter(({ name }) => name);
+    const names = named.map(({ name }) => name);
+    checkNames("column", names);
+    const renames = Object.fromEntries(named.flatMap(({ name, was }) => (was && !names.includes(was) ? [[was, name]] : [])));
+    const now = await post(`${path}/columns`, { names, renames });
+    await refresh();
+    notify(now.names.length ? `The columns are ${now.names.join(", ")}.` : "The document has no named columns.");
   });
 }
 

@@ -12,6 +12,8 @@
  * @property {string} instructions
  * @property {Term[]} terms
  * @property {Field[]} fields
+ * @property {boolean} table
+ * @property {{ name: string }[]} columns
  * @property {string} steps
  * @property {Record<string, any>} rest
  */
@@ -30,7 +32,8 @@ const NOT_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
 /** @param {PresetVersion} preset @returns {Draft} */
 export function draftOf(preset) {
-  const { name, description, instructions, glossary, ...rest } = without(JSON.parse(preset.canonical), ["steps"]);
+  const stored = without(JSON.parse(preset.canonical), ["steps"]);
+  const { name, description, instructions, glossary, table = false, columns: names, ...rest } = stored;
   const { properties = {}, required = [] } = rest.record_schema ?? {};
   const fields = Object.entries(properties).map(([name, schema]) => ({
     name,
@@ -40,7 +43,15 @@ export function draftOf(preset) {
     schema,
   }));
   const terms = Object.entries(glossary).map(([term, note]) => ({ term, note }));
-  return { base: preset.version, name, description, instructions, terms, fields, steps: preset.steps_yaml, rest };
+  const columns = names.map((/** @type {string} */ name) => ({ name }));
+  const { version: base, steps_yaml: steps } = preset;
+  return { base, name, description, instructions, terms, fields, table, columns, steps, rest };
+}
+
+/** A draft from before the forms showed columns has them in `rest`. @param {Draft} kept @returns {Draft} */
+export function resumed(kept) {
+  const { table = false, columns: names, ...rest } = kept.rest;
+  return names ? { ...kept, table, columns: names.map((/** @type {string} */ name) => ({ name })), rest } : kept;
 }
 
 /** @returns {Field} */
@@ -54,14 +65,16 @@ export function typeOf(schema) {
 }
 
 /** The steps come first, so that a fault's line is the line in their text area. @param {Draft} draft */
-export function yamlOf({ name, description, instructions, terms, fields, steps, rest }) {
+export function yamlOf({ name, description, instructions, terms, fields, table, columns: listed, steps, rest }) {
   const filled = terms.filter(({ term, note }) => term || note);
   const glossary = keyed(
     "term",
     filled.map(({ term, note }) => [term, note]),
   );
   const record_schema = recordSchema(fields, rest.record_schema);
-  const others = Object.entries({ ...rest, name, description, instructions, glossary, record_schema });
+  const columns = listed.map((column) => column.name.trim()).filter(Boolean);
+  checkNames("column", columns);
+  const others = Object.entries({ ...rest, name, description, instructions, glossary, table, columns, record_schema });
   const lines = others.map(([key, value]) => `${key}: ${JSON.stringify(value).replace(NOT_YAML, escaped)}\n`);
   return `${steps}${steps.endsWith("\n") ? "" : "\n"}${lines.join("")}`;
 }
@@ -96,13 +109,21 @@ function fieldSchema({ type, description, schema }) {
 
 /** An object would silently keep only the last of two entries. @param {string} noun @param {[string, unknown][]} entries */
 function keyed(noun, entries) {
+  checkNames(
+    noun,
+    entries.map(([key]) => key),
+  );
+  return Object.fromEntries(entries);
+}
+
+/** @param {string} noun @param {string[]} keys */
+export function checkNames(noun, keys) {
   const seen = new Set();
-  for (const [key] of entries) {
+  for (const key of keys) {
     if (!key.trim()) throw new Error(`A ${noun} has no name. Give it one, or remove it.`);
     if (seen.has(key)) throw new Error(`The ${noun} “${key}” is there twice. Rename or remove one.`);
     seen.add(key);
   }
-  return Object.fromEntries(entries);
 }
 
 /** @param {Record<string, any>} object @param {string[]} keys */

@@ -6,8 +6,8 @@ import { navigate } from "../router.js";
 import { action, ask, note, notify, row } from "../screens/parts.js";
 import { isOwner } from "../screens/roles.js";
 import { Shelf } from "../verify/state/storage.js";
-import { draftOf, yamlOf } from "./draft.js";
-import { aboutPanel, fieldsPanel, glossaryPanel } from "./forms.js";
+import { draftOf, resumed, yamlOf } from "./draft.js";
+import { aboutPanel, columnsPanel, fieldsPanel, glossaryPanel } from "./forms.js";
 import { Steps } from "./steps.js";
 import { oldVersion, versionsPanel } from "./versions.js";
 
@@ -32,7 +32,7 @@ export async function presetEditor({ me }) {
   const begun = { ...draftOf(newest), ...(isNew && { name: `${name}-copy` }) };
   const untouched = JSON.stringify(begun);
   const kept = readOnly ? undefined : drafts.get(address);
-  const draft = kept ?? begun;
+  const draft = kept ? resumed(kept) : begun;
 
   const unpublished = h("small", { hidden: !kept }, "Unpublished edits, kept in this browser");
   const discard = action("Discard", askToDiscard, { hidden: !kept });
@@ -88,7 +88,8 @@ export async function presetEditor({ me }) {
     h("div", null, h("h1", null, title), note(about)),
     isOwner(me) && !isNew && h("a", { class: "button", href: `/presets/${name}/copy` }, "Copy as new"),
   );
-  const forms = h("div", { class: "column" }, aboutPanel(editing, isNew), glossaryPanel(editing), fieldsPanel(editing));
+  const panels = [aboutPanel(editing, isNew), glossaryPanel(editing), columnsPanel(editing), fieldsPanel(editing)];
+  const forms = h("div", { class: "column" }, panels);
   const buttons = row(unpublished, discard, action("Publish", publish, { class: "primary" }));
   return {
     title,

@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { field, labelled } from "../forms.js";
-import { note, panel, row, table } from "../screens/parts.js";
+import { note, panel, row, table, tick } from "../screens/parts.js";
 import { newField, typeOf } from "./draft.js";
 
 /** @import { Child } from "../dom.js" */
@@ -14,7 +14,7 @@ const TYPE_NAMES = { text: "Text", number: "Number", date: "Date", list: "List" 
 /**
  * The props that tie a control to one value of the draft.
  * @template {object} Holder
- * @param {Editing} editing @param {Holder} holder @param {keyof Holder & string} key
+ * @param {Omit<Editing, "draft">} editing @param {Holder} holder @param {keyof Holder & string} key
  */
 export function bound({ readOnly, onEdit }, holder, key) {
   const property = typeof holder[key] === "boolean" ? "checked" : "value";
@@ -55,14 +55,31 @@ export function glossaryPanel(editing) {
 }
 
 /** @param {Editing} editing */
+export function columnsPanel(editing) {
+  const { draft, readOnly: disabled } = editing;
+  return panel(
+    "Columns",
+    note("A register’s columns, from the left. Each entry becomes a row of the spreadsheet."),
+    columnList(editing, draft.columns),
+    tick("Read pages as tables, even if no column is named", { ...bound(editing, draft, "table"), disabled }),
+  );
+}
+
+/** @param {Omit<Editing, "draft">} editing @param {{ name: string }[]} columns */
+export function columnList(editing, columns) {
+  const list = { noun: "column", headings: ["Name"], blank: () => ({ name: "" }), ordered: true };
+  return rows(editing, columns, list, (column, named) => [
+    h("input", { ...bound(editing, column, "name"), ...named("Name"), dir: "auto", autocomplete: "off" }),
+  ]);
+}
+
+/** @param {Editing} editing */
 export function fieldsPanel(editing) {
   const { draft, readOnly: disabled } = editing;
   const list = { noun: "field", headings: ["Name", "Type", "Description", "Required"], blank: newField };
-  const { columns } = draft.rest;
   return panel(
     "Record fields",
     note("What to take from each entry of a page, beside its text."),
-    columns.length > 0 && note(`Its columns are ${columns.join(", ")}. Without fields, they make the records.`),
     rows(editing, draft.fields, list, (field, named) => [
       h("input", { ...bound(editing, field, "name"), ...named("Name"), dir: "auto" }),
       h("select", { ...bound(editing, field, "type"), ...named("Type"), readOnly: null, disabled }, typesFor(field)),
@@ -82,13 +99,13 @@ function typesFor({ schema }) {
 /**
  * A table whose rows can be added and removed.
  * @template Item
- * @param {Editing} editing
+ * @param {Omit<Editing, "draft">} editing
  * @param {Item[]} items
- * @param {{ noun: string, headings: string[], blank: () => Item }} list
+ * @param {{ noun: string, headings: string[], blank: () => Item, ordered?: boolean }} list
  * @param {(item: Item, named: (heading: string) => object) => Child[]} cells
  */
-function rows({ readOnly, onEdit }, items, { noun, headings, blank }, cells) {
-  const element = h("div", { class: `entries ${noun}s` });
+function rows({ readOnly, onEdit }, items, { noun, headings, blank, ordered }, cells) {
+  const element = h("div", { class: `entries ${noun}-entries` });
   const onclick = () => splice(items.length, 0, blank());
   const add = h("button", { type: "button", onclick }, `Add a ${noun}`);
 
@@ -104,9 +121,10 @@ function rows({ readOnly, onEdit }, items, { noun, headings, blank }, cells) {
     const drawn = items.map((item, index) => {
       const which = `${noun} ${index + 1}`;
       const remove = { type: "button", class: "quiet", "aria-label": `Remove ${which}` };
+      const insert = { ...remove, "aria-label": `Insert before ${which}`, onclick: () => splice(index, 0, blank()) };
       return [
         ...cells(item, (heading) => ({ "aria-label": `${heading}, ${which}` })),
-        !readOnly && h("button", { ...remove, onclick: () => splice(index, 1) }, "×"),
+        !readOnly && [ordered && h("button", insert, "+"), h("button", { ...remove, onclick: () => splice(index, 1) }, "×")],
       ];
     });
     fill(element, items.length ? table([...headings, ""], drawn) : readOnly && "None.");

@@ -12,6 +12,7 @@ import { benchmarks } from "./benchmarks.js";
 import { documentList } from "../documents/document-list.js";
 import { join, linkRefusal, signIn } from "../accounts/entrance.js";
 import { lexicon } from "../documents/lexicon.js";
+import { names } from "../documents/names.js";
 import { newDocument } from "../adding/new-document.js";
 import { overview } from "../documents/overview.js";
 import { trash } from "../documents/trash.js";
@@ -42,6 +43,7 @@ const SCREENS = {
   "/documents/ID/pages": arrange,
   "/documents/ID/add": addPages,
   "/documents/ID/lexicon": lexicon,
+  "/documents/ID/names": names,
 };
 /** @type {unknown[]} */
 const FOR_OWNERS = [newDocument, addPages, people, trash];

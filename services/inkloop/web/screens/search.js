@@ -74,7 +74,7 @@ function results(query, documentId) {
 }
 
 /** @param {Hit} hit */
-function hitItem(hit) {
+export function hitItem(hit) {
   const characters = [...hit.text]; // the server counts code points
   /** @type {(start: number, end?: number) => string} */
   const piece = (start, end) => characters.slice(start, end).join("");
