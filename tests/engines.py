@@ -5,7 +5,7 @@ import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from inkloop.core.layout import Line, Word
+from inkloop.core.layout import Layout, Line, Word
 from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
 from inkloop.engines.engine import Result
@@ -17,7 +17,7 @@ class Script:
 
     held: set = field(default_factory=set)  # page numbers, or "refit"
     faults: dict = field(default_factory=dict)  # page number to the errors that it raises in turn
-    lines: dict = field(default_factory=dict)  # page number to what is read instead, or None for blank
+    lines: dict = field(default_factory=dict)  # page number to the lines or layout read instead, or None for blank
     started: list = field(default_factory=list)
     refits: int = 0
 
@@ -46,7 +46,9 @@ class ScriptedEngine:
             text=f"page {page.number}", polygon=[(0, 0), (9, 0), (9, 9)], words=[Word(text="page", confidence=0.5)]
         )
         lines = SCRIPTS[document.workspace].lines.get(page.number, [first, *(Line(text=text) for text in taught)])
-        return Result(Status.BLANK) if lines is None else Result(Status.DONE, Transcript(lines=lines))
+        if lines is None:
+            return Result(Status.BLANK)
+        return Result(Status.DONE, Transcript(**vars(lines)) if isinstance(lines, Layout) else Transcript(lines=lines))
 
     async def learn(self, preset, lessons, extractors):
         document = lessons[0][0]

@@ -16,10 +16,10 @@ def picture(number, size=(120, 160)):
     return image
 
 
-def encoded(number, kind="JPEG"):
+def encoded(number, kind="JPEG", size=(120, 160)):
     """`None` gives a blank page."""
     buffer = io.BytesIO()
-    picture(number).save(buffer, kind)
+    picture(number, size).save(buffer, kind)
     return buffer.getvalue()
 
 

@@ -8,7 +8,7 @@ from tests import scans
 from tests.processes import Shell
 from tests.providers import Says
 
-READING = "name: mine\ncolumns: [name]\nsteps:\n  read: {engine: lab}\n"
+READING = "name: mine\nrecord_schema: {properties: {name: {type: string}}}\nsteps:\n  read: {engine: lab}\n"
 
 
 @pytest.fixture

@@ -155,3 +155,14 @@ def test_what_the_server_lacks_is_named_with_its_line(api):
     ):
         with pytest.raises(BadInput, match=fault):
             api.call("ApplyPreset", yaml=f"name: a\ncolumns: [x]\nsteps:\n  read:\n    {step}", dry_run=True)
+
+
+def test_a_model_reads_named_columns_as_rows_of_the_text(api, provider):
+    provider.otherwise = lambda request: Says("Burials\n3 May\t<unclear>Anne</unclear> Roux\n4 May\t")
+    api.call("ApplyPreset", yaml="name: burials\ncolumns: [day, name]\nsteps: {read: {engine: lab}}")
+    document = api.add(1, preset="burials")
+    page = document.call("GetPage", 1, wait=True)
+    assert 'Its columns are: ["day", "name"]' in document.call("GetPrompt", 1).text
+    assert [[word.doubtful for word in line.words] for line in page.reading.lines if line.column] == [[True, False]]
+    page = document.confirm(1, page.text.replace("Anne", "Anna"))
+    assert to_records(page.records) == [{"day": "3 May", "name": "Anna Roux"}, {"day": "4 May"}]

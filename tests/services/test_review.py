@@ -22,6 +22,7 @@ def test_search_forgives_case_accents_and_small_misreadings(api, deployment, scr
     }
     document = api.add(5)
     document.confirm(5, "and Iva-\nnenko, Müller, 1743 北京市")
+    document.settle()  # a reading that is being replaced has no outlines
     assert found(api, "ivanenko") == [(2, "IVANÉNKO"), (5, "Iva"), (3, "Jvanenko"), (1, "Ivanchenko")]
     assert found(api, "Ivanenko 1742") == [(2, "IVANÉNKO")]
     assert (found(api, "mueller"), found(api, "北京")) == ([(5, "Müller")], [(5, "北")])

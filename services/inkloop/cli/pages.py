@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from google.protobuf import json_format
 
 from inkloop.cli import arguments
 from inkloop.cli.output import json_option, note, print_json, print_table, print_text
@@ -74,20 +75,40 @@ def _remarks(shown: verify_pb2.Page) -> list[str]:
 @arguments.document
 @arguments.page
 @click.option("--text-file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path), help="The right text.")
+@click.option("--layout-file", type=arguments.FILE, help="The right `lines` and `regions`, as JSON.")
 @click.option("--reading", type=arguments.TEXT, metavar="ID", help="The reading that is right, from `page --json`.")
 @click.option("--records-file", type=arguments.FILE, help="The right records, as a JSON list.")
 @base_revision
-def confirm(text_file: Path | None, reading: str | None, records_file: Path | None, **fields: Any) -> None:
+def confirm(
+    text_file: Path | None, layout_file: Path | None, reading: str | None, records_file: Path | None, **fields: Any
+) -> None:
     """Record a page's text as verified."""
-    if not text_file and not reading:
-        raise click.UsageError("Give --text-file or --reading.")
+    if not (text_file or layout_file or reading):
+        raise click.UsageError("Give --text-file, --layout-file or --reading.")
     text = arguments.read_text(text_file) if text_file else None
     if text is not None and not text.strip():
         raise BadInput(f"{text_file} is empty. To set aside a page that has no text, use `inkloop skip`.")
     request = verify_pb2.ConfirmPageRequest(request_id=_request_id(), text=text, reading_id=reading or "", **fields)
+    if layout_file:
+        _add_layout(request, layout_file)
     if records_file:
         request.records.CopyFrom(from_records(arguments.read_records(records_file)))
     _tell(Client().rpc.verify.ConfirmPage(request))
+
+
+def _add_layout(request: verify_pb2.ConfirmPageRequest, file: Path) -> None:
+    """From what `page --json` printed, or just its lines and regions."""
+    shown = verify_pb2.Page()
+    try:
+        json_format.Parse(arguments.read_text(file), shown, ignore_unknown_fields=True)
+    except json_format.ParseError as error:
+        raise BadInput(f"{file} is no layout: {str(error)[:200]}") from None
+    placed = shown if shown.lines else shown.reading
+    if not placed.lines:
+        raise BadInput(f"{file} has no `lines`. Begin from what `inkloop page --json` prints.")
+    request.layout.lines.extend(placed.lines)
+    request.layout.regions.extend(placed.regions)
+    request.image_hash, request.reading_id = shown.image_hash, request.reading_id or shown.reading.id
 
 
 @click.command(context_settings=NEGATIVE_NUMBERS)

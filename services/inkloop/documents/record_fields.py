@@ -53,10 +53,15 @@ async def set_columns(change: Change, names: Sequence[str], renames: Mapping[str
     if list(names) == document.columns and renames.items() <= document.renamed_fields.items():
         return
     followed = {name: renames.get(now, now) for name, now in document.renamed_fields.items()} | renames
+    has_values = await _has_verified_values(change)
+    if has_values and (
+        reused := next((name for name in names if followed.get(name, name) in set(names) - {name}), None)
+    ):
+        raise BadInput(f"Verified pages know {followed[reused][:60]!r} as {reused[:60]!r}. Choose another name.")
     document.columns, document.kept_fields = list(names), {}
     new = records.fields(_schema(preset, document))
     document.renamed_fields = {name: now for name, now in followed.items() if name not in (names or new)}
-    if await _has_verified_values(change):
+    if has_values:
         document.kept_fields = {name: old[name] for name in old if name not in new and name not in followed}
     hands.outdate(change)
 

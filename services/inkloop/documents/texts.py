@@ -41,8 +41,10 @@ class PageText:
     @property
     def has_models_records(self) -> bool:
         """Those stay apart from the text, even where that is a table."""
-        by_model = self.reading and self.reading.engine not in self.document.learning_engines
-        return self.preset.extracts or bool(by_model and self.preset.record_schema is not None)
+        reading = self.reading
+        if self.preset.extracts or reading is None or reading.engine in self.document.learning_engines:
+            return self.preset.extracts
+        return self.preset.record_schema is not None or bool(reading.records and "	" not in reading.text)
 
     @property
     def columns(self) -> Sequence[str] | None:
@@ -65,7 +67,7 @@ class PageText:
     def own_records(self) -> list[Record] | None:
         """Those that a person gave beside the text. A copy of the machine's rows gives way to the text's."""
         given = self.written.records if self.written else None
-        return None if self.rows is not None and self.reading and given == self.reading.records else given
+        return None if self.rows and self.reading and given == self.reading.records else given
 
     @property
     def records(self) -> list[Record] | None:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from sqlalchemy import select
+
 from inkloop.core import records as record_rules
 from inkloop.core import tags
 from inkloop.core.errors import BadInput, WrongState
@@ -95,6 +97,11 @@ async def undo(decision: Decision) -> None:
     if undone is None:
         hint = " To have a blank page read, use `inkloop reread`." if page.progress == PageProgress.BLANK else ""
         raise WrongState(f"Page {page.number} has no confirmation or skip to undo.{hint}")
+    last = await change.session.scalar(select(Revision).filter_by(page_id=page.id, number=page.revisions))
+    if last and last is not undone and (last.action, last.author) == (Action.SKIPPED, decision.author):
+        await revisions.append(decision, Revision(action=Action.UNDONE))  # they only passed over a proposal
+        await cursors.move(change, decision.author, page.number)
+        return
     if undone.action == Action.REOPENED and undone.author != decision.author:
         raise WrongState(f"Page {page.number} was reopened by {undone.author}. It needs an approval now.")
     if undone.action.verdict in VERIFIED and undone.credited == decision.author != undone.author:

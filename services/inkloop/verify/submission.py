@@ -107,7 +107,8 @@ async def revision_of(session: AsyncSession, given: Given, shown: PageText, read
     layout = _drawn(given, shown) if given.layout else _placed(given.text or shown.text, shown, read)
     is_table = not shown.has_models_records and bool(layout.tables or shown.columns is not None)
     if is_table and shown.preset.record_schema is None:
-        layout, records = _with_rows(layout, given, shown, read), None
+        layout = _with_rows(layout, given, shown, read)
+        records = shown.own_records if (layout.table_records or []) == shown.rows else None
     elif is_table and records in (None, layout.table_records, shown.records) and shown.own_records is None:
         records = None
     elif records is not None:

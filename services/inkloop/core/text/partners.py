@@ -107,6 +107,11 @@ def _is_cut_or_joined(own: int, found: Partners, ours: list[str], theirs: list[s
         for neighbour in (index - 1, index + 1):
             if 0 <= neighbour < len(texts) and neighbour not in taken:
                 both = " ".join(texts[at] for at in sorted((index, neighbour)))
-                if Levenshtein.distance(both, counterpart) < distance - len(texts[neighbour]) / 2:
+                holds_it = (
+                    len(texts[neighbour]) >= SHORT
+                    and texts[neighbour] in counterpart
+                    and texts[neighbour] not in texts[index]
+                )
+                if holds_it or Levenshtein.distance(both, counterpart) < distance - len(texts[neighbour]) / 2:
                     return True
     return False

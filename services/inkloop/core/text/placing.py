@@ -65,6 +65,11 @@ def _table_for(known: Layout, columns: Sequence[str] | None) -> Region | None:
 
 def _is_row(line: Line, its_region: Region | None, last: Region, table: Region) -> bool:
     """A line with no tab and no partner is a row only among rows, as when an editor has dropped its last tabs."""
+    if (
+        table.columns
+        and line.text.casefold().split() == " ".join(column.name for column in table.columns).casefold().split()
+    ):
+        return False  # a spreadsheet's header
     if its_region:
         return its_region.kind == RegionKind.TABLE or ("\t" in line.text and its_region.kind == RegionKind.TEXT)
     return "\t" in line.text or bool(line.text and (last.kind == RegionKind.TABLE or len(table.columns) == 1))
