@@ -55,8 +55,9 @@ transcribe:
 
 verify:
   replicas: 1
+  # With room for the process that reads drawn lines. That starts on first use, and is stopped at 1.5 GB.
   resources:
-    requests: {cpu: 50m, memory: 192Mi}
+    requests: {cpu: 50m, memory: 512Mi}
 
 export:
   replicas: 1

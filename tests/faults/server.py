@@ -42,7 +42,7 @@ def decode(features, hand):
 
 
 def fit(pages, texts):
-    for features, _ in pages:
+    for features, *_ in pages:
         arrays.unpack(features)
     return arrays.pack(text=arrays.from_text("\n".join(texts)))
 

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 # Raise it whenever the same image would give other features. Stored features, hands and readings are then made again.
-ENGINE_VERSION = 5
+ENGINE_VERSION = 6
 
 REFIT_PAGES = 16  # the most recently verified, which bounds a refit's cost
 

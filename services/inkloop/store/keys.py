@@ -34,9 +34,14 @@ def features(document: Document, image_hash: str, is_table: bool, recogniser: st
     return f"{prefix(document)}features/{'-'.join(filter(None, parts))}"
 
 
+def line_features(features_key: str, places_hash: str) -> str:
+    """Of the lines that were cut out of that page by their own outlines."""
+    return f"{features_key}.{places_hash}"
+
+
 def is_outdated_features(key: str, document: Document) -> bool:
     """Those of an earlier engine, or of a trained recogniser that the document does not read with."""
-    found = re.search(r"/features/[0-9a-f]+-(\d+)(?:-table)?-?(.*)$", key)
+    found = re.search(r"/features/[0-9a-f]+-(\d+)(?:-table)?-?([^.]*)", key)
     if found is None:
         return False
     in_use = [recogniser_name(document.recogniser_key)] if document.recogniser_key else ["", CLOSE]

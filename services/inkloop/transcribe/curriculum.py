@@ -18,11 +18,12 @@ class Curriculum:
     lessons: Lessons
 
     @classmethod
-    async def of(cls, store: Store, verify: VerifyClient, document: Document) -> "Curriculum":
+    async def of(cls, store: Store, verify: VerifyClient, document: Document, with_layouts: int) -> "Curriculum":
+        """So many of each teacher's latest lessons come with their lines' places."""
         async with store.database.read() as session:
             workflow = await preset_versions.workflow_for(session, document)
             like = await session.get(Document, document.like_id) if document.like_id else None
         teachers = [document, like] if like and not like.is_gone else [document]
-        lessons = [(teacher, lesson) for teacher in teachers for lesson in await verify.lessons(teacher)]
+        lessons = [(teacher, lesson) for teacher in teachers for lesson in await verify.lessons(teacher, with_layouts)]
         engines = sorted(workflow.before_verifying.engines & document.learning_engines)
         return cls(workflow.preset, engines, teachers, lessons)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from inkloop import documents
-from inkloop.core.learning import ENGINE_VERSION
+from inkloop.core.learning import ENGINE_VERSION, REFIT_PAGES
 from inkloop.core.presets.preset import LOCAL
 from inkloop.documents import hands, trainings
 from inkloop.engines.registry import Engines
@@ -23,7 +23,7 @@ class Refit:
     async def run(self, claim: Claim) -> None:
         # The lessons are no older than the claim's generation. If they are newer, another refit follows this one.
         document, hand_key = claim.document, None
-        taught = await Curriculum.of(self.store, self.engines.verify, document)
+        taught = await Curriculum.of(self.store, self.engines.verify, document, REFIT_PAGES)
         recogniser_key, retracted = await self._recogniser(document, taught.teachers)
         if taught.lessons:
             hand_key = keys.hand(document, claim.task.claim)

@@ -17,7 +17,7 @@ from inkloop.core.text import marks
 from inkloop.core.text.scoring import errors
 from inkloop.documents import hands, trainings
 from inkloop.engines.local.deep import api as deep
-from inkloop.engines.local.engine import QUICK, Extractor, LearningLost, Lessons, LocalEngine
+from inkloop.engines.local.engine import QUICK, Extractor, LearningLost, Lessons, LocalEngine, verified_text
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.runtime.children import Children
 from inkloop.store import images, keys
@@ -40,7 +40,7 @@ class Train:
         self.store, self.verify = store, verify
 
     async def run(self, claim: Claim) -> None:
-        curriculum = await Curriculum.of(self.store, self.verify, claim.document)
+        curriculum = await Curriculum.of(self.store, self.verify, claim.document, MOST_PAGES)
         try:
             await Attempt(self.store, claim, curriculum).run()
         except (
@@ -135,7 +135,7 @@ class Attempt:
         for teacher, lesson in taught:
             with suppress(MissingBlob):  # it has been turned or split since
                 image = await images.get(self.store.blobs, teacher, lesson.image_hash)
-                await engine.call(deep.add_page, image, bool(preset.columns), marks.as_written(lesson.text), hand)
+                await engine.call(deep.add_page, image, bool(preset.columns), verified_text(lesson), hand)
 
     async def _train(self, engine: LocalEngine, training: Training, taught: Lessons) -> str:
         """Gives the last checkpoint's key."""

@@ -15,6 +15,7 @@ from inkloop.core.text.typed import short
 from inkloop.documents import preset_versions, record_fields, trainings
 from inkloop.documents.pages import find_page
 from inkloop.documents.revisions import Decision
+from inkloop.engines.local.engine import LocalEngine
 from inkloop.rpc.access import Context, caller
 from inkloop.rpc.messages import to_json
 from inkloop.store.blobs import get_model
@@ -23,7 +24,19 @@ from inkloop.store.tables import Page, Reading
 from inkloop.v1 import transcribe_pb2
 from inkloop.v1 import verify_pb2 as pb
 from inkloop.v1.verify_pb2_grpc import VerifyServiceServicer
-from inkloop.verify import confirm, cursors, demand, history, lessons, looking, metrics, reread, run_view, training
+from inkloop.verify import (
+    confirm,
+    cursors,
+    demand,
+    drawn,
+    history,
+    lessons,
+    looking,
+    metrics,
+    reread,
+    run_view,
+    training,
+)
 from inkloop.verify.pages import Shown, in_state, show, with_texts
 from inkloop.verify.submission import Given, Seen
 
@@ -34,8 +47,8 @@ Deciding = pb.ConfirmPageRequest | pb.ConfirmLinesRequest | pb.SkipPageRequest |
 
 
 class VerifyService(VerifyServiceServicer):
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, store: Store, engine: LocalEngine) -> None:
+        self.store, self.engine = store, engine
 
     async def GetPage(self, request: pb.GetPageRequest, context: Context) -> pb.Page:
         return await looking.get_page(self.store, caller(), request)
@@ -113,7 +126,7 @@ class VerifyService(VerifyServiceServicer):
             )
 
     async def ReadLines(self, request: pb.ReadLinesRequest, context: Context) -> transcribe_pb2.Layout:
-        raise NotImplementedError
+        return await drawn.read_lines(self.store, self.engine, caller().workspace, request)
 
     async def ReadTable(self, request: pb.ReadTableRequest, context: Context) -> transcribe_pb2.Layout:
         raise NotImplementedError

@@ -9,17 +9,15 @@ from kraken.binarization import nlbin
 from kraken.containers import BaselineLine, Segmentation
 from kraken.lib.segmentation import calculate_polygonal_environment, extract_polygons
 from PIL import Image
-from scipy import ndimage
 
 from inkloop.engines.kraken.model import Model
 from inkloop.engines.local.arrays import Floats, Pixels
 from inkloop.engines.local.layout import reading_order, strips
-from inkloop.engines.local.layout.detect import Fragment
-from inkloop.engines.local.layout.reading_order import Row
+from inkloop.engines.local.layout.baselines import drop
+from inkloop.engines.local.layout.reading_order import Row, whole
 from inkloop.engines.local.page import PlacedRow
 
 POLYGON_HEIGHT = 1800  # of the page as kraken's segmenter sees it, and draws its polygons on
-PROFILE_HEIGHT = 48
 BASELINE_POINTS = 6
 
 Points = list[list[int]]
@@ -33,12 +31,6 @@ def cut(rows: Sequence[PlacedRow], model: Model) -> Iterator[Image.Image]:
             yield from (_box(pixels, row) for row in level)
         else:
             yield from _by_baselines(Image.fromarray(pixels), view.grey, level, model)
-
-
-def whole(row: Row) -> Fragment:
-    xs = np.maximum.accumulate(np.concatenate([fragment.xs for fragment in row]))
-    height = np.average([fragment.height for fragment in row], weights=[fragment.width for fragment in row])
-    return Fragment(xs, np.concatenate([fragment.ys for fragment in row]), float(height))
 
 
 def _box(pixels: Pixels, row: Row) -> Image.Image:
@@ -63,13 +55,9 @@ def _by_baselines(image: Image.Image, grey: Pixels, rows: list[Row], model: Mode
 
 
 def _baseline(grey: Pixels, row: Row) -> Floats:
-    """The detector follows the middle of a line. Its letters stand where the ink thins out most below that."""
     band = whole(row)
-    darkness = 255 - strips.cut_strip(grey, row, PROFILE_HEIGHT)[0].mean(axis=1)
-    thinning = -ndimage.gaussian_filter1d(darkness, 1.5, order=1)
-    drop = int(thinning[PROFILE_HEIGHT // 2 : -PROFILE_HEIGHT // 8].argmax()) / PROFILE_HEIGHT * band.height
     xs = np.linspace(band.left, band.right, BASELINE_POINTS if len(band.xs) > 2 else 2)
-    return np.column_stack([xs, np.interp(xs, band.xs, band.ys) + drop])
+    return np.column_stack([xs, np.interp(xs, band.xs, band.ys) + drop(grey, row)])
 
 
 def _inside(points: Floats, image: Image.Image) -> Points:

@@ -1,9 +1,11 @@
 """Joins the local engine's CPU work, which runs in children, to the blobs that let any replica go on with it."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from inkloop.core.layout import Layout, Line
 from inkloop.core.learning import ENGINE_VERSION, REFIT_PAGES
 from inkloop.core.presets.preset import Preset
 from inkloop.core.presets.steps import Status
@@ -29,9 +31,10 @@ class LearningLost(Exception):
 
 @dataclass(frozen=True)
 class Extractor:
-    """A function that gives an image's features."""
+    """A function that gives an image's features, and one that gives those of lines that were drawn on it."""
 
     function: Callable[..., bytes]
+    for_lines: Callable[..., bytes]
     name: str = ""  # part of their key
     arguments: tuple[object, ...] = ()
     blob_key: str | None = None  # of a blob to pass after those
@@ -39,15 +42,25 @@ class Extractor:
     @classmethod
     def close(cls, recogniser_key: str | None) -> "Extractor":
         name = keys.recogniser_name(recogniser_key) or keys.CLOSE
-        return cls(api.extract_closely, name, blob_key=recogniser_key)
+        return cls(api.extract_closely, api.extract_lines_closely, name, blob_key=recogniser_key)
 
 
-QUICK = Extractor(api.extract)
+QUICK = Extractor(api.extract, api.extract_lines)
+
+
+def _key(document: Document, image_hash: str, preset: Preset, extractor: Extractor) -> str:
+    return keys.features(document, image_hash, bool(preset.columns), extractor.name)
+
+
+def verified_text(lesson: Lesson) -> str | Layout:
+    return Layout.model_validate_json(lesson.layout) if lesson.layout else lesson.text
 
 
 class LocalEngine:
-    def __init__(self, blobs: Blobs, children: Children, seconds: float = CALL_SECONDS) -> None:
-        self.blobs, self.children, self.seconds = blobs, children, seconds
+    def __init__(
+        self, blobs: Blobs, children: Children, seconds: float = CALL_SECONDS, megabytes: int = CALL_MEGABYTES
+    ) -> None:
+        self.blobs, self.children, self.seconds, self.megabytes = blobs, children, seconds, megabytes
 
     async def read(self, job: Job, extractor: Extractor | None = None) -> Result:
         document, columns = job.document, job.columns
@@ -67,6 +80,29 @@ class LocalEngine:
             transcript = transcript.laid_out(placing.place(transcript.lines, transcript, columns))
         return Result(Status.DONE, transcript)
 
+    async def read_lines(self, document: Document, image_hash: str, preset: Preset, lines: list[Line]) -> list[Line]:
+        """It stores nothing, and never waits for the whole page to be looked at."""
+        image = await images.get(self.blobs, document, image_hash)
+        hand, trained = await self.learned_so_far(document)
+        features = None
+        for extractor in (Extractor.close(document.recogniser_key), QUICK):
+            with suppress(MissingBlob):
+                features = features or await self.blobs.get(_key(document, image_hash, preset, extractor))
+        try:
+            return await self.call(api.read_lines, image, lines, features, hand, trained)
+        except ChildFailed:
+            if all([await self.is_whole(blob) for blob in (features, hand, trained) if blob]):
+                raise
+            return await self.call(api.read_lines, image, lines, None, None, None)
+
+    async def learned_so_far(self, document: Document) -> tuple[bytes | None, bytes | None]:
+        """The hand and the trained recogniser, for a person who cannot wait for a refit."""
+        with suppress(MissingBlob):  # a refit has just replaced them
+            if document.hand_key and document.engine_version == ENGINE_VERSION:
+                trained = await self.blobs.get(document.recogniser_key) if document.recogniser_key else None
+                return await self.blobs.get(document.hand_key), trained
+        return None, None
+
     async def learn(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor]) -> bytes:
         try:
             return await self._fit(preset, lessons, extractors, check=False)
@@ -74,12 +110,17 @@ class LocalEngine:
             return await self._fit(preset, lessons, extractors, check=True)
 
     async def _fit(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor], *, check: bool) -> bytes:
-        pages = []
+        pages: list[api.Verified] = []
         for document, lesson in [taught for taught in lessons if taught[1].image_hash][:REFIT_PAGES]:
             for extractor in extractors:
                 with suppress(ChildFailed, MissingBlob):  # a page whose image cannot be read still teaches its words
                     features = await self.features(document, lesson.image_hash, preset, extractor, check=check)
-                    pages.append((features, marks.as_written(lesson.text)))
+                    text, drawn = verified_text(lesson), None
+                    if isinstance(text, Layout) and text.is_placed:
+                        drawn = await self._missed(
+                            document, lesson.image_hash, preset, extractor, features, text, check=check
+                        )
+                    pages.append((features, text, drawn))
         texts = [marks.as_written(lesson.text) for _, lesson in reversed(lessons)]
         return await self.call(api.fit, pages[::-1], texts)
 
@@ -90,17 +131,54 @@ class LocalEngine:
         self, document: Document, image_hash: str, preset: Preset, extractor: Extractor, *, check: bool = False
     ) -> bytes:
         """With `check`, stored ones are made again if they are damaged."""
-        is_table = bool(preset.columns)
-        key = keys.features(document, image_hash, is_table, extractor.name)
+        key = _key(document, image_hash, preset, extractor)
+        return await self._extracted(
+            key, document, image_hash, extractor, extractor.function, (bool(preset.columns),), check=check
+        )
+
+    async def _missed(
+        self,
+        document: Document,
+        image_hash: str,
+        preset: Preset,
+        extractor: Extractor,
+        features: bytes,
+        layout: Layout,
+        *,
+        check: bool,
+    ) -> bytes | None:
+        """The features of the lines that are none of the page's rows. They are kept for as long as none is moved."""
+        try:
+            if not (lines := await self.call(api.missed_lines, features, layout)):
+                return None
+            places = hashlib.sha256(Layout(lines=lines).model_dump_json().encode()).hexdigest()[:16]
+            key = keys.line_features(_key(document, image_hash, preset, extractor), places)
+            return await self._extracted(
+                key, document, image_hash, extractor, extractor.for_lines, (lines, features), check=check
+            )
+        except ChildFailed:  # the page's own rows still teach, and damaged features show in the fit
+            return None
+
+    async def _extracted(
+        self,
+        key: str,
+        document: Document,
+        image_hash: str,
+        extractor: Extractor,
+        function: Callable[..., bytes],
+        given: tuple[object, ...],
+        *,
+        check: bool,
+    ) -> bytes:
         with suppress(MissingBlob):
             stored = await self.blobs.get(key)
             if not check or await self.is_whole(stored):
                 return stored
         image = await images.get(self.blobs, document, image_hash)
         recogniser = await self._learned(extractor.blob_key) if extractor.blob_key else None
-        arguments = (image, is_table, *extractor.arguments, *([] if recogniser is None else [recogniser]))
+        arguments = (image, *given, *extractor.arguments, *([] if recogniser is None else [recogniser]))
         try:
-            features = await self.call(extractor.function, *arguments)
+            features = await self.call(function, *arguments)
         except ChildFailed:
             await self._check_learned(recogniser)
             raise
@@ -121,4 +199,4 @@ class LocalEngine:
             raise LearningLost
 
     async def call(self, function: Callable[[*Arguments], Returned], *args: *Arguments) -> Returned:
-        return await self.children.call(function, *args, seconds=self.seconds, megabytes=CALL_MEGABYTES)
+        return await self.children.call(function, *args, seconds=self.seconds, megabytes=self.megabytes)

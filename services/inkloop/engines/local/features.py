@@ -1,5 +1,6 @@
 """All that the networks see in a page. It is stored, so that reading the page again is only a decode."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -9,9 +10,10 @@ import numpy as np
 
 from inkloop.engines.local import arrays
 from inkloop.engines.local.arrays import Floats, Integers, Pixels
-from inkloop.engines.local.layout import strips
+from inkloop.engines.local.layout import baselines, strips
 from inkloop.engines.local.page import PlacedRow, Upright
 from inkloop.engines.local.recognition import scripts
+from inkloop.engines.local.recognition.glance import Writing
 from inkloop.engines.local.recognition.graph import FRAME_WIDTH, HEIGHT
 from inkloop.engines.local.recognition.last_layer import LastLayer
 from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT, Recogniser, built_in
@@ -30,6 +32,7 @@ class SeenRow:
     strip: Pixels  # grey
     starts: Sequence[float]  # of its fragments, in the strip's pixels
     frames: Floats
+    xs: Floats  # of each frame's middle, in the row's view
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,11 @@ class Features:
     recogniser: str  # a hand corrects each apart
     layer: LastLayer
     polygons: list[Integers]  # for each row, in reading order
+    baselines: list[Integers]  # likewise
+    blocks: Integers  # likewise: a number that the rows of one region share
+    in_margin: Integers  # likewise: 1 or 0
     frames: list[Floats]  # likewise
+    shares: list[Floats]  # likewise: how far along the baseline each frame lies
     strokes: list[Integers]  # likewise: the frames in which a stroke of ink begins
     contrasts: Floats  # likewise: how much darker its ink is than its paper
     lengths: Floats  # likewise: how many times as long as high its writing is
@@ -45,6 +52,8 @@ class Features:
     tabs: Integers  # for each border between cells: the row, the frame, and how many columns further the next cell is
     symbols: str  # those that are worth scoring on this page
     shows_through: bool
+    writing: Writing
+    drawn: int = 0  # so many of the last rows were cut out by a person's outlines; see `with_drawn`
 
     @classmethod
     def from_page(cls, page: Upright, trained: Recogniser | None = None, *, closely: bool = False) -> Self:
@@ -52,18 +61,22 @@ class Features:
 
         Looking `closely` takes over twice as long. It gains little by itself, but a hand learns far more from it.
         """
-        glance, height, stretch = page.glance, HEIGHT, page.glance.stretch
-        recogniser = trained if trained and trained.kind == glance.recogniser.kind else glance.recogniser
-        if not recogniser.weights and not glance.is_plain:
+        writing, height, stretch = page.writing, HEIGHT, page.writing.stretch
+        recogniser = trained if trained and trained.kind == writing.kind else built_in(writing.kind)
+        if not recogniser.weights and not writing.is_plain:
             height, stretch = HIGH_STRIP, 1
         elif closely:
             stretch *= CLOSER[recogniser.kind]
         rows = page.rows_to_read
         cut = [placed.strip(height, stretch, BANDS[recogniser.kind]) for placed in rows]
         quick = sum(strip.shape[1] for strip, _ in cut) > FULL_PAGE * height
-        seen = [SeenRow(strip, starts, recogniser.frames(strip, quick=quick)) for strip, starts in cut]
+        seen = []
+        for placed, (strip, starts) in zip(rows, cut, strict=True):
+            frames = recogniser.frames(strip, quick=quick)
+            xs = strips.frame_places(placed.row, starts, strip.shape[1], len(frames))
+            seen.append(SeenRow(strip, starts, frames, xs))
         name, layer = f"trained {recogniser.kind}" if recogniser is trained else recogniser.kind, recogniser.layer
-        if recogniser.kind == HANDWRITING and (closely or glance.wants_both):
+        if recogniser.kind == HANDWRITING and (closely or writing.wants_both):
             seen, name = list(map(_with_second_opinion, rows, seen)), f"{name} and print"
             layer = layer.blended(built_in(PRINT).layer, 0 if recogniser is trained else SECOND_OPINION)
         return cls.from_rows(page, seen, name, layer)
@@ -79,11 +92,16 @@ class Features:
                 starts = zip(row.starts, steps, strict=True)
                 tabs += [(index, int(x * frames_per_pixel), step) for x, step in starts if step > 0]
         frames = [row.frames for row in seen]
+        level = [baselines.baseline(placed.grey, placed.row) for placed in page.rows]
         return cls(
             recogniser,
             layer,
             polygons=[placed.polygon for placed in page.rows],
+            baselines=[placed.view.in_master(points) for placed, points in zip(page.rows, level, strict=True)],
+            blocks=np.array([placed.block for placed in page.rows], np.int32),
+            in_margin=np.array([placed.is_margin for placed in page.rows], np.int32),
             frames=frames,
+            shares=[baselines.shares_along(points, row.xs) for points, row in zip(level, seen, strict=True)],
             strokes=strokes,
             contrasts=np.array([strips.contrast(row.strip) for row in seen], np.float32),
             lengths=np.array([placed.length for placed in page.rows], np.float32),
@@ -91,6 +109,19 @@ class Features:
             tabs=np.array(tabs, np.int32).reshape(-1, 3),
             symbols=scripts.plausible_symbols(layer, frames),
             shows_through=page.shows_through,
+            writing=page.writing,
+        )
+
+    def with_drawn(self, lines: "Features") -> Self:
+        """For learning, which needs no more of those rows than this."""
+        return replace(
+            self,
+            recogniser=lines.recogniser,  # the same, unless the page has no rows of its own
+            layer=lines.layer,
+            polygons=self.polygons + lines.polygons,
+            frames=self.frames + lines.frames,
+            symbols="".join(sorted({*self.symbols, *lines.symbols})),
+            drawn=len(lines.frames),
         )
 
     def look(self) -> tuple[Floats, Floats]:
@@ -111,6 +142,12 @@ class Features:
             **({} if self.recogniser == PRINT else self.layer.to_arrays()),
             points=np.vstack([np.empty((0, 2), np.int32), *self.polygons]),
             point_counts=_lengths(self.polygons),
+            baselines=np.vstack([np.empty((0, 2), np.int32), *self.baselines]),
+            baseline_counts=_lengths(self.baselines),
+            blocks=self.blocks,
+            in_margin=self.in_margin,
+            shares=np.concatenate([np.empty(0, np.float32), *self.shares]),
+            writing=arrays.from_text(json.dumps(self.writing)),
             levels=np.ascontiguousarray(levels.T),  # by channel, which compresses better
             steps=steps,
             frame_counts=_lengths(self.frames),
@@ -137,6 +174,11 @@ class Features:
             recogniser,
             layer=built_in(PRINT).layer if recogniser == PRINT else LastLayer.from_arrays(stored),
             polygons=np.split(stored["points"], stored["point_counts"].cumsum())[:-1],
+            baselines=np.split(stored["baselines"], stored["baseline_counts"].cumsum())[:-1],
+            blocks=stored["blocks"],
+            in_margin=stored["in_margin"],
+            shares=np.split(stored["shares"], stored["frame_counts"].cumsum())[:-1],
+            writing=Writing(*json.loads(arrays.to_text(stored["writing"]))),
             frames=np.split(frames, stored["frame_counts"].cumsum())[:-1],
             strokes=np.split(stored["strokes"], stored["stroke_counts"].cumsum())[:-1],
             contrasts=stored["contrasts"],

@@ -12,7 +12,7 @@ from inkloop.engines.local.layout.detect import Fragment, detect
 from inkloop.engines.local.layout.reading_order import Row
 from inkloop.engines.local.layout.strips import cut_band
 from inkloop.engines.local.layout.view import View
-from inkloop.engines.local.recognition.glance import Glance
+from inkloop.engines.local.recognition.glance import Glance, Writing
 from inkloop.engines.local.recognition.orientation import is_upside_down
 from inkloop.engines.local.recognition.recogniser import HANDWRITING
 
@@ -26,6 +26,9 @@ class PlacedRow:
     view: View  # in which it runs level
     row: Row
     columns: list[int]  # of its fragments, if it is in a table
+    block: int = 0  # rows of one block make a region
+    is_margin: bool = False
+    outline: Integers | None = None  # a person's, in the master's pixels
 
     @property
     def grey(self) -> Pixels:
@@ -42,6 +45,8 @@ class PlacedRow:
 
     def with_margins(self) -> "PlacedRow":
         """The detector stops short of a hand's opening stroke, and of its closing flourish or full stop."""
+        if self.outline is not None:
+            return self
         row = list(self.row)
         row[0] = row[0].extended(before=MARGINS[0] * row[0].height)
         row[-1] = row[-1].extended(after=MARGINS[1] * row[-1].height)
@@ -49,19 +54,19 @@ class PlacedRow:
 
     @property
     def polygon(self) -> Integers:
-        return self.view.in_master(reading_order.outline(self.row))
+        return self.view.in_master(reading_order.outline(self.row)) if self.outline is None else self.outline
 
 
 @dataclass(frozen=True)
 class Upright:
     rows: list[PlacedRow]  # in reading order
     right_to_left: Integers  # their order, if the script runs that way
-    glance: Glance
+    writing: Writing
     shows_through: bool
 
     @property
     def rows_to_read(self) -> list[PlacedRow]:
-        is_handwritten = self.glance.recogniser.kind == HANDWRITING
+        is_handwritten = self.writing.kind == HANDWRITING
         return [placed.with_margins() for placed in self.rows] if is_handwritten else self.rows
 
 
@@ -95,12 +100,14 @@ def find_rows(image: Pixels, *, is_table: bool) -> Upright:
     ranks: list[tuple[int, ...]] = []
     for side, on_side in enumerate(_sides(level, found.size, is_table)):
         for block in columns.arrange(on_side, is_table=is_table):
-            rows += [PlacedRow(view, row, block.columns_of(row)) for row in block.rows]
+            rows += [PlacedRow(view, row, block.columns_of(row), len(rows), block.is_margin) for row in block.rows]
             ranks += [(-side, *block.rank_from_the_right)] * len(block.rows)
     for note in slanting:
-        rows += [PlacedRow(note.view, row, []) for row in note.rows]
+        rows += [PlacedRow(note.view, row, [], len(rows), is_margin=True) for row in note.rows]
         ranks += [(1,)] * len(note.rows)
-    return Upright(rows, np.array(sorted(range(len(rows)), key=ranks.__getitem__), np.int32), glance, shows_through)
+    return Upright(
+        rows, np.array(sorted(range(len(rows)), key=ranks.__getitem__), np.int32), glance.writing, shows_through
+    )
 
 
 def _sides(fragments: list[Fragment], size: tuple[int, int], is_table: bool) -> list[list[Fragment]]:

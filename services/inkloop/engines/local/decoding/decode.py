@@ -37,13 +37,31 @@ ALTERNATIVES, LEAST_SHARE = 3, 0.01
 
 
 def read_page(page: Features, hand: Hand) -> Transcript:
-    symbols, logits = _best_scores(page, hand)
-    language = hand.language
-    if not hand.code and len(hand.lines) < FEW_LINES:
-        language = Language(
-            hand.lines, vocabulary.language_of([best_path(row, symbols) for row in logits]), hand.own_share
-        )
+    symbols, logits = _scores(page, hand, _strength(page, hand))
+    language = _language(hand, symbols, logits)
+    lines = _read_rows(page, hand, language, symbols, logits)
+    return evidence.weigh(page, lines, readable=page.recogniser in hand.corrections or language.knows_something)
 
+
+def read_drawn(drawn: Features, page: Features | None, hand: Hand) -> list[Line]:
+    """A line for every row. A few words say little of their writer and language, so the page decides those."""
+    whole = page if page and page.frames else drawn
+    strength = _strength(whole if whole.recogniser == drawn.recogniser else drawn, hand)
+    language = hand.language if _knows_its_language(hand) else _language(hand, *scores(whole, None))
+    return _read_rows(drawn, hand, language, *_scores(drawn, hand, strength))
+
+
+def _knows_its_language(hand: Hand) -> bool:
+    return bool(hand.code) or len(hand.lines) >= FEW_LINES
+
+
+def _language(hand: Hand, symbols: str, logits: list[Floats]) -> Language:
+    if _knows_its_language(hand):
+        return hand.language
+    return Language(hand.lines, vocabulary.language_of([best_path(row, symbols) for row in logits]), hand.own_share)
+
+
+def _read_rows(page: Features, hand: Hand, language: Language, symbols: str, logits: list[Floats]) -> list[Line]:
     sharpening = 1 if page.recogniser in (PRINT, *hand.corrections) else SHARPENING
     how, lines = Beam(symbols, language.after), []
     if not language.knows_something:  # then a wide search finds nothing that the likeliest symbols do not
@@ -52,10 +70,11 @@ def read_page(page: Features, hand: Hand) -> Transcript:
         how = replace(how, width=8, depth=3e-3)
     for index, (polygon, row) in enumerate(zip(page.polygons, logits, strict=True)):
         tabs = {min(frame, len(row) - 1): count for at, frame, count in page.tabs.tolist() if at == index}
-        line = read_row(softmax(row * sharpening, axis=1), how, tabs, page.strokes[index])
+        line = read_row(softmax(row * sharpening, axis=1), how, tabs, page.strokes[index], page.shares[index])
         line.polygon = [(x, y) for x, y in polygon.tolist()]
+        line.baseline = [(x, y) for x, y in page.baselines[index].tolist()]
         lines.append(line)
-    return evidence.weigh(page, lines, readable=page.recogniser in hand.corrections or language.knows_something)
+    return lines
 
 
 def best_path(logits: Floats, symbols: str) -> str:
@@ -63,17 +82,24 @@ def best_path(logits: Floats, symbols: str) -> str:
     return "".join(symbols[column - 1] for column, _ in groupby(logits.argmax(axis=1).tolist()) if column).strip()
 
 
-def _best_scores(page: Features, hand: Hand) -> tuple[str, list[Floats]]:
+def _scores(page: Features, hand: Hand, strength: float) -> tuple[str, list[Floats]]:
+    if (learned := hand.corrections.get(page.recogniser)) is None:
+        return scores(page, None)
+    symbols, base, corrections = learned.parts(page)
+    return symbols, [logits + strength * correction for logits, correction in zip(base, corrections, strict=True)]
+
+
+def _strength(page: Features, hand: Hand) -> float:
     """What one writer taught can spoil another's page, so that takes only as much as makes its text likeliest."""
     learned = hand.corrections.get(page.recogniser)
     if learned is None or learned.knows_the_look(page):
-        return scores(page, learned)
+        return 1
     stride = 1 + sum(map(len, page.frames)) // (3 * TRIAL_CHARACTERS)
-    symbols, base, corrections = learned.parts(page)
+    symbols, base, corrections = learned.parts(replace(page, frames=page.frames[::stride]))
     strengths = STRENGTHS if page.recogniser.endswith((PRINT, HANDWRITING)) else OTHER_MODELS_STRENGTHS
 
     def likelihood(strength: float) -> float:
-        rows = zip(base[::stride], corrections[::stride], strict=True)
+        rows = zip(base, corrections, strict=True)
         texts = [best_path(logits + strength * correction, symbols) for logits, correction in rows]
         return sum(
             math.log(hand.language.after(text[:at])[symbol] + 1e-9) + 0.5 - strengths[strength]
@@ -81,11 +107,12 @@ def _best_scores(page: Features, hand: Hand) -> tuple[str, list[Floats]]:
             for at, symbol in enumerate(text)
         )
 
-    strength = max(strengths, key=likelihood)
-    return symbols, [logits + strength * correction for logits, correction in zip(base, corrections, strict=True)]
+    return max(strengths, key=likelihood)
 
 
-def read_row(probabilities: Floats, how: Beam, tabs: dict[int, int], strokes: Integers) -> Line:
+def read_row(
+    probabilities: Floats, how: Beam, tabs: dict[int, int], strokes: Integers, shares: Floats | None = None
+) -> Line:
     """`tabs` gives the frames at which a cell begins, and how many tabs come before it."""
     if tabs and "\t" not in how.symbols:
         how, probabilities = replace(how, symbols=how.symbols + "\t"), np.pad(probabilities, ((0, 0), (0, 1)))
@@ -105,6 +132,8 @@ def read_row(probabilities: Floats, how: Beam, tabs: dict[int, int], strokes: In
         words.append(PlacedWord(before, _word(probabilities, how, found, *match.span(2)), peaks))
     if not (words := unread.marked(words, strokes)):
         return Line(text="")
+    if shares is not None:
+        unread.set_extents(words, shares)
     written, plain = indent + "".join(word.before + word.word.text for word in words), [word.word for word in words]
     return _from_the_right(written, plain) if direction.is_right_to_left(text) else Line(text=written, words=plain)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inkloop.core.layout import Line
+from inkloop.core.layout import Line, Region, RegionKind
 from inkloop.core.reading import Transcript
 from inkloop.core.text.marks import ILLEGIBLE
 from inkloop.engines.local.features import Features
@@ -21,6 +21,11 @@ def weigh(page: Features, lines: list[Line], *, readable: bool) -> Transcript:
     """`readable` means that the engine has been taught, or knows the page's language."""
     frame_counts = [len(frames) for frames in page.frames]
     usual = np.median(np.repeat(page.contrasts, frame_counts)) if frame_counts else 0
+    regions: dict[int, Region] = {}
+    for line, block, in_margin in zip(lines, page.blocks, page.in_margin, strict=True):
+        line.region = regions.setdefault(
+            block, Region(id=f"region_{len(regions) + 1}", kind=RegionKind.MARGIN if in_margin else RegionKind.TEXT)
+        ).id
     rows = list(zip(lines, page.lengths, page.contrasts, strict=True))
     if direction.is_right_to_left("".join(line.text.replace(ILLEGIBLE, "") for line in lines)):
         rows = [rows[index] for index in page.right_to_left]
@@ -28,10 +33,10 @@ def weigh(page: Features, lines: list[Line], *, readable: bool) -> Transcript:
     wide_and_inked = any(length > LONGEST_SPECK and NO_INK < contrast < BLACK for _, length, contrast in rows)
     inked = wide_and_inked or any(len(line.text) > 1 and _confidence([line]) > SPECK_CERTAINTY for line in kept)
 
-    transcript = Transcript(lines=kept, sees_writing=inked and not page.shows_through)
+    transcript = Transcript(lines=kept, regions=list(regions.values()), sees_writing=inked and not page.shows_through)
     if transcript.sees_writing and not readable and _confidence(kept) < UNREAD:
         transcript.warning = CANNOT_READ
-    return transcript
+    return transcript.tidied()
 
 
 def _is_stain(line: Line, is_pale: bool) -> bool:

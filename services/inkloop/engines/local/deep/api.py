@@ -7,6 +7,8 @@ from pathlib import Path
 
 import psutil
 
+from inkloop.core.layout import Layout
+
 LOWEST_PRIORITY = 19
 
 
@@ -21,7 +23,7 @@ def give_way() -> None:
             Path("/proc/self/autogroup").write_text(str(LOWEST_PRIORITY))
 
 
-def add_page(image: bytes, is_table: bool, text: str, hand: bytes) -> None:
+def add_page(image: bytes, is_table: bool, text: str | Layout, hand: bytes) -> None:
     from inkloop.engines.local.deep import trainer
 
     trainer.add_page(image, is_table, text, hand)

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from inkloop.engines.local import page
+from inkloop.core.layout import Layout
+from inkloop.engines.local import drawn_lines, page
 from inkloop.engines.local.deep.batches import BATCH_WIDTH, TrainingLine, batches, endless
 from inkloop.engines.local.deep.distort import SPARE
 from inkloop.engines.local.features import BANDS, CLOSER, Features
 from inkloop.engines.local.hand import load_hand
-from inkloop.engines.local.learning import learn
+from inkloop.engines.local.learning import places
+from inkloop.engines.local.learning.match import match
 from inkloop.engines.local.recognition.graph import HEIGHT
 from inkloop.engines.local.recognition.recogniser import HANDWRITING, Recogniser, built_in
 
@@ -30,17 +32,24 @@ class Trainer:
 _trainer = Trainer()
 
 
-def add_page(image: bytes, is_table: bool, text: str, hand: bytes) -> None:
+def add_page(image: bytes, is_table: bool, text: str | Layout, hand: bytes) -> None:
     """Keeps the rows whose text is found, with the help of a hand that was fitted to quick features."""
     try:
         upright = page.find_rows(page.decoded(image), is_table=is_table)
     except ValueError:  # a damaged image costs only its own lines
         return
-    features = Features.from_page(upright)
-    kind = upright.glance.recogniser.kind
-    rows, stretch = upright.rows_to_read, upright.glance.stretch * CLOSER[kind]
+    features, layout = Features.from_page(upright), places.as_written(text)
+    rows, writing = upright.rows_to_read, upright.writing
+    if missed := places.missed(features, layout):
+        drawn = drawn_lines.find_rows(image, missed, features)
+        features, rows, writing = (
+            features.with_drawn(Features.from_page(drawn)),
+            rows + drawn.rows_to_read,
+            drawn.writing,
+        )
+    kind, stretch = writing.kind, writing.stretch * CLOSER[writing.kind]
     correction = load_hand(hand).corrections.get(features.recogniser)
-    for index, line in learn.match(features, learn.lines_of(text), correction):
+    for index, line in match(features, layout, correction):
         strip, _ = rows[index].strip(round(HEIGHT * SPARE), stretch / SPARE, BANDS[kind] * SPARE)
         # A table's borders come from the page's layout, and gaps are left out of a strip.
         _trainer.lines[kind].append(TrainingLine(strip, strip.shape[1], " ".join(line.split())))

@@ -28,6 +28,7 @@ class Block:
     borders: list[float]
     slope: float = 0
     rank_from_the_right: tuple[int, ...] = ()  # sorts the blocks for a script that runs from right to left
+    is_margin: bool = False
 
     def columns_of(self, row: Row) -> list[int]:
         return [int(np.searchsorted(self.borders, np.mean(_span(fragment, self.slope)))) for fragment in row]
@@ -41,8 +42,12 @@ def arrange(fragments: list[Fragment], *, is_table: bool = False) -> list[Block]
     for x in () if is_table else found:
         if parts := _split(fragments, x, slope):
             return [
-                replace(block, rank_from_the_right=(rank, *block.rank_from_the_right))
-                for rank, part in parts
+                replace(
+                    block,
+                    rank_from_the_right=(rank, *block.rank_from_the_right),
+                    is_margin=is_margin or block.is_margin,
+                )
+                for rank, part, is_margin in parts
                 for block in arrange(part)
             ]
     rows = reading_order.chain(fragments)
@@ -95,15 +100,18 @@ def channels(fragments: list[Fragment], slope: float) -> list[float]:
     return [float(places[len(places) // 2]) for places in clearest]
 
 
-def _split(fragments: list[Fragment], x: float, slope: float) -> list[tuple[int, list[Fragment]]]:
-    """The parts in reading order, each with its place when read from the right. None if rows run on across `x`."""
+def _split(fragments: list[Fragment], x: float, slope: float) -> list[tuple[int, list[Fragment], bool]]:
+    """The parts in reading order, each with its place when read from the right, and whether it is a margin.
+
+    There are none if rows run on across `x`.
+    """
     left = [fragment for fragment in fragments if _span(fragment, slope)[1] < x]
     right = [fragment for fragment in fragments if _span(fragment, slope)[0] > x]
     across = [fragment for fragment in fragments if _span(fragment, slope)[0] <= x <= _span(fragment, slope)[1]]
     if _are_notes(left, right):
-        return [(0, right + across), (1, left)]
+        return [(0, right + across, False), (1, left, True)]
     if _are_notes(right, left):
-        return [(0, left + across), (1, right)]
+        return [(0, left + across, False), (1, right, True)]
     if not (_is_prose(_beside(left, x, slope)) and _is_prose(_beside(right, x, slope))):
         return []
 
@@ -116,7 +124,7 @@ def _split(fragments: list[Fragment], x: float, slope: float) -> list[tuple[int,
         on_left, on_right = (
             [fragment for fragment in side if top <= level(fragment) < bottom] for side in (left, right)
         )
-        parts += [(3 * at + 1, on_left), (3 * at, on_right), (3 * at + 2, across[at : at + 1])]
+        parts += [(3 * at + 1, on_left, False), (3 * at, on_right, False), (3 * at + 2, across[at : at + 1], False)]
     return parts
 
 

@@ -40,6 +40,13 @@ def slope_of(fragments: list[Fragment]) -> float:
     return float(np.median([(fragment.ys[-1] - fragment.ys[0]) / fragment.width for fragment in _longest(fragments)]))
 
 
+def whole(row: Row) -> Fragment:
+    """With the gaps between its fragments."""
+    xs = np.maximum.accumulate(np.concatenate([fragment.xs for fragment in row]))
+    height = np.average([fragment.height for fragment in row], weights=[fragment.width for fragment in row])
+    return Fragment(xs, np.concatenate([fragment.ys for fragment in row]), float(height))
+
+
 def outline(row: Row) -> Floats:
     """The row's polygon: along its top, and back along its bottom."""
     xs = np.maximum.accumulate(np.concatenate([fragment.xs for fragment in row]))

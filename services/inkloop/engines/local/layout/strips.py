@@ -1,12 +1,13 @@
 """Cuts a row out of the page as one straight strip, as high as the recogniser wants it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import cv2
 import numpy as np
 
-from inkloop.engines.local.arrays import Integers, Pixels
+from inkloop.engines.local.arrays import Floats, Integers, Pixels
 from inkloop.engines.local.layout.detect import Fragment
 from inkloop.engines.local.layout.reading_order import Row
 
@@ -23,16 +24,29 @@ MAX_WIDTH = 4800  # the recogniser's attention grows with the square of the widt
 
 def cut_strip(image: Pixels, row: Row, height: int, stretch: float = 1) -> tuple[Pixels, list[int]]:
     """The strip, and where each fragment starts in it."""
-    # Neighbours that overlap meet halfway, so that no letter is seen twice. Gaps between them are left out.
-    seams = [-np.inf, *((first.right + second.left) / 2 for first, second in pairwise(row)), np.inf]
     pieces = [
-        _straighten(image, fragment, max(fragment.left, start), min(fragment.right, stop), height, stretch)
-        for fragment, (start, stop) in zip(row, pairwise(seams), strict=True)
+        _straighten(image, fragment, left, right, height, stretch)
+        for fragment, (left, right) in zip(row, spans(row), strict=True)
     ]
     strip = np.hstack(pieces)
     width = min(max(strip.shape[1], MIN_WIDTH), MAX_WIDTH)
     starts = accumulate((piece.shape[1] for piece in pieces[:-1]), initial=0)
     return cv2.resize(strip, (width, height)), [start * width // strip.shape[1] for start in starts]
+
+
+def spans(row: Row) -> list[tuple[float, float]]:
+    """Neighbours that overlap meet halfway, so that no letter is seen twice. Gaps between them are left out."""
+    seams = [-np.inf, *((first.right + second.left) / 2 for first, second in pairwise(row)), np.inf]
+    return [
+        (max(fragment.left, start), min(fragment.right, stop))
+        for fragment, (start, stop) in zip(row, pairwise(seams), strict=True)
+    ]
+
+
+def frame_places(row: Row, starts: Sequence[float], width: int, frames: int) -> Floats:
+    """How far across the page the middle of each of a strip's frames lies."""
+    in_strip = np.ravel(list(pairwise([*starts, width])))
+    return np.asarray(np.interp((np.arange(frames) + 0.5) * width / frames, in_strip, np.ravel(spans(row))))
 
 
 def cut_band(image: Pixels, row: Row, height: int, stretch: float, band: float) -> tuple[Pixels, list[int]]:

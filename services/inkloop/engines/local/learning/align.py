@@ -1,4 +1,4 @@
-"""Finds the text of each row in a confirmed page. People give only text, never boxes, and not always line breaks."""
+"""Finds the text of each row from text alone, which does not always have the page's line breaks."""
 
 import re
 from itertools import accumulate, pairwise
@@ -16,6 +16,7 @@ MIN_SIMILARITY = 0.35
 # A reading's length over its line's. Outside this range the row is a part of the line, or holds more than it.
 LENGTH_RATIOS = (0.6, 1.3)
 TRUST_IN_BREAKS = 1.15  # cutting the text afresh always fits a little better than a person's own line breaks
+TELLING = 8  # symbols; a shorter reading is no evidence against a line's place
 LONGEST_TEXT = 20_000  # aligning takes its square
 WIDTH_TOLERANCE = 0.3  # as a logarithm: how far a line's length may be from what its row's width foretells
 
@@ -27,7 +28,19 @@ def by_text(readings: list[str], lines: list[str]) -> Matches:
     by_line = _assigned(readings, [direction.as_seen(line) for line in lines])
     text = " ".join(lines)
     reflowed = _reflowed(readings, text) if len(text) <= LONGEST_TEXT else []
-    return reflowed if _agreement(readings, reflowed) > TRUST_IN_BREAKS * _agreement(readings, by_line) else by_line
+    return unless_clearly_worse(readings, by_line, reflowed)
+
+
+def unless_clearly_worse(readings: list[str], trusted: Matches, other: Matches) -> Matches:
+    return other if _agreement(readings, other) > TRUST_IN_BREAKS * max(_agreement(readings, trusted), 0) else trusted
+
+
+def could_be(reading: str, line: str) -> bool:
+    """For a line that has a place, which is believed unless the row plainly holds more, or less, or other words."""
+    if len(reading) < TELLING:
+        return True
+    fits = LENGTH_RATIOS[0] <= len(reading) / max(len(line), 1) <= LENGTH_RATIOS[1]
+    return fits and Levenshtein.normalized_similarity(reading, line) >= MIN_SIMILARITY / 2
 
 
 def by_width(widths: list[int], lines: list[str]) -> Matches:

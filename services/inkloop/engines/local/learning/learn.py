@@ -1,18 +1,18 @@
 """Turns confirmed pages into a hand. It starts afresh each time, so a page that is taken back leaves no trace."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from inkloop.core.text.normal_forms import normalised
-from inkloop.engines.local.decoding.decode import best_path
+from inkloop.core.layout import Layout
 from inkloop.engines.local.features import Features
-from inkloop.engines.local.hand import Correction, Hand, base_logits, scores
+from inkloop.engines.local.hand import Correction, Hand, base_logits
 from inkloop.engines.local.language import direction, language_model, vocabulary
-from inkloop.engines.local.learning import align, ctc
+from inkloop.engines.local.learning import align, ctc, places
 from inkloop.engines.local.learning.align import Matches
+from inkloop.engines.local.learning.match import lines_of, match
 from inkloop.engines.local.learning.train import ADJUSTING, ADJUSTING_BOTH, FROM_NOTHING, Example, train
 
 MAX_ALPHABET = 200  # training costs grow with it; rarer symbols are read as the recogniser reads them
@@ -21,45 +21,44 @@ WIDE_FRAME = 1000  # values, as when two recognisers saw it
 MAX_TEXT = 200_000  # characters for the character model, which every process builds anew
 WELL_MATCHED = 0.7  # with less of the text matched, the pages are matched again with what has been learned
 
-Pages = Sequence[tuple[bytes, list[str]]]
 
-
-def learn(confirmed: Sequence[tuple[bytes, str]], texts: Sequence[str]) -> Hand:
+@dataclass(frozen=True)
+class VerifiedPage:
     """The features stay packed except while their page is looked at: all at once they could fill the memory."""
+
+    packed: bytes
+    layout: Layout  # as it is written
+    drawn: bytes | None  # the features of its lines that are none of its rows
+
+    @classmethod
+    def of(cls, features: bytes, text: str | Layout, drawn: bytes | None = None) -> "VerifiedPage":
+        return cls(features, places.as_written(text), drawn)
+
+    def features(self) -> Features:
+        page = Features.from_bytes(self.packed)
+        return page.with_drawn(Features.from_bytes(self.drawn)) if self.drawn else page
+
+
+Pages = Sequence[VerifiedPage]
+
+
+def learn(verified: Pages, texts: Sequence[str]) -> Hand:
     lines = _sample([direction.as_seen(line) for text in texts for line in lines_of(text)])
     code = vocabulary.language_of(lines)
     by_recogniser = defaultdict(list)
-    for blob, text in confirmed:
-        by_recogniser[Features.recogniser_of(blob)].append((blob, lines_of(text)))
+    for page in verified:
+        by_recogniser[Features.recogniser_of(page.drawn or page.packed)].append(page)
     corrections = {name: correction for name, pages in by_recogniser.items() if (correction := _correction(pages))}
     return Hand(corrections, lines, code, language_model.own_share(lines, code))
 
 
-def lines_of(text: str) -> list[str]:
-    """A tab stays, so that the borders of cells are learned too."""
-    lines = normalised("NFC", text).splitlines()
-    lines = [re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] else " ", line.strip()) for line in lines]
-    return [line for line in lines if line]
-
-
-def match(page: Features, lines: list[str], correction: Correction | None) -> Matches:
-    is_right_to_left = direction.is_right_to_left("".join(lines))
-    order = page.right_to_left.tolist() if is_right_to_left else range(len(page.frames))
-    if correction is None and page.layer.lacks_script_of("".join(lines)):
-        found = align.by_width([len(page.frames[row]) for row in order], lines)
-    else:
-        symbols, logits = scores(page, correction)
-        found = align.by_text([best_path(logits[row], symbols) for row in order], lines)
-    return [(order[place], line) for place, line in found]
-
-
 def _correction(pages: Pages) -> Correction | None:
-    text = "\n".join(line for _, lines in pages for line in lines)
-    new_script = Features.from_bytes(pages[0][0]).layer.lacks_script_of(text)
-    matches = [match(Features.from_bytes(blob), lines, None) for blob, lines in pages]
+    text = "\n".join(line for page in pages for line in lines_of(page.layout.text))
+    new_script = pages[0].features().layer.lacks_script_of(text)
+    matches = [match(page.features(), page.layout, None) for page in pages]
     correction = _trained(pages, matches, new_script)
     if correction and (new_script or sum(map(align.characters, matches)) < WELL_MATCHED * len(text)):
-        again = [match(Features.from_bytes(blob), lines, correction) for blob, lines in pages]
+        again = [match(page.features(), page.layout, correction) for page in pages]
         if again != matches:
             return _trained(pages, again, new_script) or correction
     return correction
@@ -74,9 +73,9 @@ def _trained(pages: Pages, matches: list[Matches], new_script: bool) -> Correcti
     counts = Counter(symbol for found in matches for _, line in found for symbol in line)
     alphabet = "".join(sorted(symbol for symbol, _ in counts.most_common(MAX_ALPHABET)))
     examples, looks = [], []
-    for (blob, _), found in zip(pages, matches, strict=True):
+    for verified, found in zip(pages, matches, strict=True):
         if found:
-            page = Features.from_bytes(blob)
+            page = verified.features()
             examples += _thin_out(_examples(page, found, alphabet), MAX_FRAMES // len(pages))
             looks.append(page.look()[0])
     if not examples:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import groupby
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -28,6 +29,15 @@ PALE = 0.4
 LETTER_HEIGHT = 0.3  # of writing that needs no stretch
 WIDEST_SYMBOL = 4  # frames
 FRAMES_PER_SYMBOL, NARROWEST = 1.9, 0.7
+
+
+class Writing(NamedTuple):
+    """What a glance settles for a whole page, and for every line that is drawn on it later."""
+
+    kind: str
+    is_plain: bool
+    stretch: float
+    wants_both: bool
 
 
 @dataclass(frozen=True)
@@ -95,6 +105,10 @@ class Glance:
             # An unsure glance misses symbols, which makes the writing seem wider than it is. Low letters are narrow.
             return max(counted, min(LETTER_HEIGHT / fmean(map(letter_height, self.strips)), STRETCHES[1]))
         return STRETCH[kind] * min(max(FRAMES_PER_SYMBOL * FRAME_WIDTH * len(self.text) / width, NARROWEST), 1)
+
+    @property
+    def writing(self) -> Writing:
+        return Writing(self.recogniser.kind, bool(self.is_plain), float(self.stretch), bool(self.wants_both))
 
     @property
     def words(self) -> int:
