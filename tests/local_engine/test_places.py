@@ -40,7 +40,7 @@ def test_a_reading_has_its_regions_in_order(page):
 
 @pytest.mark.parametrize("is_turned", [False, True])
 def test_words_lie_along_the_baseline_across_a_wide_gap(is_turned):
-    pieces = [(40, 60, "the first words"), (480, 60, "and the last")]
+    pieces = [(40, 60, "the first words,"), (480, 60, "And the last")]
     image = draw(pieces, (700, 160))
     (line,) = api.decode(api.extract(jpeg(image.rotate(90 * is_turned, expand=True))), None).lines
     ends = [

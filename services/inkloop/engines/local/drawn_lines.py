@@ -16,7 +16,7 @@ from inkloop.engines.local.recognition.glance import STRETCH, WIDTH, Glance
 from inkloop.engines.local.recognition.graph import HEIGHT
 from inkloop.engines.local.recognition.recogniser import HANDWRITING, built_in
 
-LIKE_THE_PAGE = 0.1  # how much more surely a line must read on its head than the way up that the page's rows are
+LIKE_THE_PAGE = 0.3  # a line is the way up that the page's rows are, unless the other way leaves this much less doubt
 
 
 def find_rows(image: bytes, lines: Sequence[Line], page: Features | None) -> Upright:
@@ -46,6 +46,6 @@ def _placed(page: View, line: Line, upright: float, kind: str) -> PlacedRow:
     strip = cut_strip(placed.grey, placed.row, HEIGHT, STRETCH[kind])[0][:, : WIDTH * HEIGHT]
     glance = Glance.of(built_in(kind), [strip])
     across, down = placed.view.to_master[:2, 0]
-    lead = LIKE_THE_PAGE * np.cos(np.arctan2(down, across) - upright)
-    is_upright = glance.certainty + lead >= glance.changed(np.flip).certainty
+    lead = LIKE_THE_PAGE / 2 * np.cos(np.arctan2(down, across) - upright)
+    is_upright = (1 - glance.certainty) * (1 - lead) <= (1 - glance.changed(np.flip).certainty) * (1 + lead)
     return placed if is_upright else replace(placed, view=view, row=row)

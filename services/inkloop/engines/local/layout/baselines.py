@@ -25,7 +25,7 @@ def baseline(grey: Pixels, row: Row) -> Floats:
     for point in middle:
         if points[-1][0] + row[0].height < point[0] < last[0] - row[0].height:
             points.append(point)
-    return np.array([*points, last]) + np.array([0, drop(grey, row)])
+    return np.asarray(np.add([*points, last], [0, drop(grey, row)]))
 
 
 def shares_along(points: Floats, xs: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """Finds the writing that a person's stroke or outline means, as a band like the detector's own."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -18,7 +19,9 @@ REACH = 1 / 16  # of the page's longer side: so far from a stroke is ink looked 
 PROFILE_HEIGHT = 128
 TILTS = 0, -3, 3, -6, 6, -10, 10  # by which a stroke's ends may be off, in the profile's pixels
 FAINTER = 0.3  # than the strongest line nearby; less ink than that is only the loops of other lines
+VALLEY = 0.9  # of a line's ink: where lines are cramped, no more than such a dip parts them
 BAND = 2.3  # times the height of the small letters
+LOOPED = 1.8  # so much higher than that is a hand with flat letters and long loops
 LOWEST = 12  # pixels
 DETECTED_HEIGHT = 26  # of the band, as the detector is shown it
 MOST_PIXELS = 300_000  # that it is shown
@@ -33,8 +36,12 @@ def find(page: View, line: Line, upright: float) -> tuple[View, Row]:
     reach = max(REACH * max(page.master_size), LOWEST)
     view = page.around(points, _angle(line, upright), 2 * reach)
     level = mapped(points, np.linalg.inv(view.to_master))
-    guide = _inside(level) if line.polygon else _on_the_ink(view.grey, _along(level, 2 * reach))
-    return view, [_detected(view, guide, 0 if line.polygon else SNAP) or guide]
+    if line.polygon:
+        guide = _inside(level)
+        return view, [_detected(view, guide, snap=0) or guide]
+    guide = _on_the_ink(view.grey, _along(level, 2 * reach))
+    taller = replace(guide, height=LOOPED * guide.height)
+    return view, [_detected(view, guide, SNAP) or _detected(view, taller, SNAP) or guide]
 
 
 def on_its_head(view: View, row: Row) -> tuple[View, Row]:
@@ -100,7 +107,8 @@ def _on_the_ink(grey: Pixels, around: Fragment) -> Fragment:
         return Fragment(around.xs, around.ys, max(around.height / 4, LOWEST))
     peaks = np.flatnonzero((ink == ndimage.maximum_filter1d(ink, 11)) & (ink >= FAINTER * ink.max()))
     peak = peaks[(distances[peaks] / np.sqrt(ink[peaks])).argmin()]
-    ridges, _ = ndimage.label(ink > (ink[peak] + np.percentile(ink, 10)) / 2.001)
+    valleys = (ink == ndimage.minimum_filter1d(ink, 5)) & (ink < VALLEY * ink[peak])
+    ridges, _ = ndimage.label((ink >= (ink[peak] + min(np.percentile(ink, 10), ink[peak])) / 2) & ~valleys)
     ridge = np.flatnonzero(ridges == ridges[peak])
     offsets = ridge.mean() + 0.5 - PROFILE_HEIGHT / 2 + np.linspace(-tilt, tilt, len(around.xs))
     return Fragment(around.xs, around.ys + scale * offsets, max(BAND * scale * len(ridge), LOWEST))
@@ -119,7 +127,7 @@ def _detected(view: View, guide: Fragment, snap: float) -> Fragment | None:
         """The places at which it runs along the guide."""
         xs = np.arange(max(fragment.left, guide.left), min(fragment.right, guide.right))
         apart = np.abs(np.interp(xs, fragment.xs, fragment.ys) - np.interp(xs, guide.xs, guide.ys))
-        return xs[apart < 0.4 * guide.height]
+        return np.asarray(xs[apart < 0.4 * guide.height])
 
     rows = reading_order.chain([fragment for fragment in found if len(shared(fragment)) > guide.height / 2])
     row = max(rows, key=lambda row: sum(len(shared(fragment)) for fragment in row), default=[])
