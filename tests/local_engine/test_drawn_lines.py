@@ -13,7 +13,7 @@ from tests import deployments
 from tests.api import Api, eventually
 from tests.local_engine.typeset import FONT, column, draw, jpeg, prose
 
-LINES, UPSIDE_DOWN = prose("en", 6, 1), ["seven sisters sold his horses", "his sons see these houses"]
+LINES, UPSIDE_DOWN = prose("en", 6, 1), ["six sisters", "his horses", "she sees us"]
 NEXT = "she sees six ships"
 
 
@@ -29,9 +29,11 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def document(folder):
     first = draw(column(LINES), (700, 480))
-    first.paste(ImageOps.flip(ImageOps.mirror(draw(column(UPSIDE_DOWN), (700, 160)))), (0, 320))
+    first.paste(ImageOps.flip(ImageOps.mirror(draw(column(UPSIDE_DOWN), (700, 170)))), (0, 310))
     with in_background(local.running(folder, Config(**deployments.settings(local_slots=1)), 0)) as running:
-        document = Api(running).start({"1.jpg": jpeg(first), "2.jpg": jpeg(draw([(40, 40, NEXT)], (400, 420)))})
+        document = Api(running).start(
+            {"1.jpg": jpeg(first), "2.jpg": jpeg(draw(column([NEXT, *prose("en", 5, 2)]), (700, 480)))}
+        )
         eventually(lambda: not document.get().busy, 120)
         yield document
 

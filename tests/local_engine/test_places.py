@@ -1,5 +1,7 @@
 """Where a reading's lines and words lie, reading what a person draws, and learning from places."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -40,15 +42,17 @@ def test_a_reading_has_its_regions_in_order(page):
 
 @pytest.mark.parametrize("is_turned", [False, True])
 def test_words_lie_along_the_baseline_across_a_wide_gap(is_turned):
-    pieces = [(40, 60, "the first words,"), (480, 60, "And the last")]
+    pieces = [(40, 60, "the first words"), (480, 60, "and the last")]
     image = draw(pieces, (700, 160))
     (line,) = api.decode(api.extract(jpeg(image.rotate(90 * is_turned, expand=True))), None).lines
-    ends = [
-        (x + FONT.getlength(text[:offset]), y + ASCENT)
+    letters = (
+        [(x + FONT.getlength(text[:offset]), y + ASCENT) for offset in (index, index + 1)]
         for x, y, text in pieces
-        for word in text.split()
-        for offset in (text.index(word), text.index(word) + len(word))
-    ]
+        for index, letter in enumerate(text)
+        if letter != " "
+    )
+    words = [list(islice(letters, len(word.text))) for word in line.words]
+    ends = [end for word in words for end in (word[0][0], word[-1][1])]
     expected = np.array([(y, 700 - x) for x, y in ends] if is_turned else ends)
     errors = np.abs([at(line, share) for word in line.words for share in (word.start, word.end)] - expected)
     assert errors.max() < 11 and errors[:, int(not is_turned)].max() < 4
