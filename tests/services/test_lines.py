@@ -2,13 +2,16 @@
 
 import csv
 import io
+import json
 
 import pytest
+from sqlalchemy import update
 
 from inkloop.core.errors import BadInput, Conflict, WrongState
 from inkloop.core.layout import Layout, Line, Region, Tag
 from inkloop.rpc.layouts import layout_message, layout_of
 from inkloop.rpc.messages import to_records
+from inkloop.store.tables import Revision
 from tests import scans
 from tests.layouts import line_at, prose, register
 
@@ -187,3 +190,29 @@ def test_found_columns_are_exported_before_they_are_named(api, script):
         "SetColumns", names=["date", "name", "age"], renames={"column 1": "date", "column 2": "name", "column 3": "age"}
     )
     assert entries(document, "name", "age", "records_verified") == [["Anna", "81", "yes"]]
+
+
+@on_one_size
+def test_revisions_of_the_first_release_keep_their_text_and_lose_only_shared_outlines(deployment, deeds):
+    """It stored guessed outlines beside a text that could differ, and a table's records as a copy."""
+
+    def stored_as(number, **columns):
+        page = deeds.confirm(number, "x")
+        deployment.execute(update(Revision).filter_by(page_id=page.id).values(**columns))
+        return deeds.call("GetPage", number)
+
+    machines = to_records(deeds.call("GetPage", 1, wait=True).records)
+    guessed = [line_at(0, "one half"), line_at(0, "the rest"), line_at(1, "a line of its own")]
+    placed = json.dumps({"lines": [{"text": line.text, "polygon": line.polygon} for line in guessed]})
+    page = stored_as(1, text="one half\nthe rest\na line of his own", placed=placed, records=[{"day": "theirs"}])
+    assert [(line.text, bool(line.polygon)) for line in page.lines] == [
+        ("one half", False),
+        ("the rest", False),
+        ("a line of his own", True),
+    ]
+    assert to_records(deeds.confirm(1, page.text.replace("his", "her")).records) == [{"day": "theirs"}]
+
+    text = deeds.text(2).replace("Blanc", "Leblanc")
+    page = stored_as(2, text=text, placed="", records=machines)
+    assert (page.text, to_records(page.records)[1]["parties"]) == (text, "Pierre Leblanc")
+    assert all(line.polygon for line in page.lines)
