@@ -35,7 +35,7 @@ def place(typed: Sequence[Line], known: Layout, columns: Sequence[str] | None = 
     for index, line in enumerate(typed):
         region, partner = placed[found[index]] if index in found else (None, [])
         if table and has_rows and _is_row(line, region, last, table):
-            table = region or table
+            table = region if region and region.kind == RegionKind.TABLE else table
             known_row = partner[0].row if partner else -1
             row = max(known_row, row + 1 if last.id == table.id else 0)
             rows_moved |= row != known_row
