@@ -59,6 +59,18 @@ def test_lines_that_the_engine_could_not_find_are_drawn_read_and_trained_on(docu
     assert len(cut_out) == 1 and verify("s") == cut_out
 
 
+def test_a_page_that_the_engine_has_not_seen_is_read_too_and_over_http(document, folder):
+    for file in folder.glob("**/features/*"):
+        file.unlink()
+    reply = document.api.http(
+        "POST",
+        f"/api/v1/documents/{document.id}/pages/2/read-lines",
+        headers={"Authorization": f"Bearer {document.api.server.token}"},
+        json={"lines": [stroke((260, 64), (36, 62))]},
+    )
+    assert [line["text"] for line in reply.json()["lines"]] == [NEXT]
+
+
 @pytest.mark.parametrize(
     ("fields", "error", "cause"),
     [

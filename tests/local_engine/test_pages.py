@@ -3,6 +3,7 @@ import pytest
 from PIL import Image, ImageFilter, ImageOps
 
 from inkloop.core.layout import Line, Word
+from inkloop.core.text import placing
 from inkloop.engines.local import api
 from inkloop.engines.local.decoding import evidence
 from inkloop.engines.local.features import Features
@@ -51,7 +52,10 @@ def test_a_table_has_a_row_on_each_line_and_tabs_that_keep_its_columns():
     cells = [
         (x, 40 + 50 * at, cell) for at, row in enumerate(rows) for x, cell in zip((40, 170, 460), row, strict=True)
     ]
-    assert read(draw(cells, (720, 380))).text.split("\n") == list(map("\t".join, rows))
+    transcript = read(draw(cells, (720, 380)))
+    assert transcript.text.split("\n") == list(map("\t".join, rows))
+    table = placing.place(transcript.lines, transcript, ["day", "goods", "buyer"])
+    assert (table.text, len(table.table_records)) == (transcript.text, len(rows))
 
 
 def test_long_cells_stay_in_their_rows_when_the_page_is_known_to_be_a_table():
