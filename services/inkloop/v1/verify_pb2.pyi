@@ -63,6 +63,7 @@ class Page(_message.Message):
     CLEAN_TEXT_FIELD_NUMBER: _builtins.int
     DERIVED_RECORDS_FIELD_NUMBER: _builtins.int
     FIRST_IN_REVIEW_FIELD_NUMBER: _builtins.int
+    EARLIER_IMAGES_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     number: _builtins.int
@@ -131,6 +132,10 @@ class Page(_message.Message):
 
     @_builtins.property
     def derived_records(self) -> _struct_pb2.ListValue: ...
+    @_builtins.property
+    def earlier_images(self) -> _containers.RepeatedCompositeFieldContainer[Global___EarlierImage]:
+        """For a single page: the images that it had before it was turned or split."""
+
     def __init__(
         self,
         *,
@@ -169,16 +174,44 @@ class Page(_message.Message):
         clean_text: _builtins.str | None = ...,
         derived_records: _struct_pb2.ListValue | None = ...,
         first_in_review: _builtins.bool = ...,
+        earlier_images: _abc.Iterable[Global___EarlierImage] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "clean_text", b"clean_text", "derived_records", b"derived_records", "reading", b"reading", "records", b"records", "verify_time", b"verify_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "approved_by", b"approved_by", "clean_text", b"clean_text", "confirmed_lines", b"confirmed_lines", "derived_records", b"derived_records", "document_id", b"document_id", "failure", b"failure", "first_in_review", b"first_in_review", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_hash", b"image_hash", "image_url", b"image_url", "imported", b"imported", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "regions", b"regions", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "approved_by", b"approved_by", "clean_text", b"clean_text", "confirmed_lines", b"confirmed_lines", "derived_records", b"derived_records", "document_id", b"document_id", "earlier_images", b"earlier_images", "failure", b"failure", "first_in_review", b"first_in_review", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_hash", b"image_hash", "image_url", b"image_url", "imported", b"imported", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "regions", b"regions", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__clean_text: _TypeAlias = _typing.Literal["clean_text"]  # noqa: Y015
     _WhichOneofArgType__clean_text: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__clean_text) -> _WhichOneofReturnType__clean_text | None: ...
 
 Global___Page: _TypeAlias = Page  # noqa: Y015
+
+@_typing.final
+class EarlierImage(_message.Message):
+    """How lines that were drawn on an earlier image lie on the present one."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IMAGE_HASH_FIELD_NUMBER: _builtins.int
+    AFFINE_FIELD_NUMBER: _builtins.int
+    image_hash: _builtins.str
+    @_builtins.property
+    def affine(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """a to f, where x' = a x + b y + c and y' = d x + e y + f."""
+
+    def __init__(
+        self,
+        *,
+        image_hash: _builtins.str = ...,
+        affine: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["affine", b"affine", "image_hash", b"image_hash"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EarlierImage: _TypeAlias = EarlierImage  # noqa: Y015
 
 @_typing.final
 class GetRunRequest(_message.Message):

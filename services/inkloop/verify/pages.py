@@ -108,6 +108,8 @@ class Shown(PageText):
                 word.from_lexicon = not shown.isdisjoint(words(word.text))
         if self.written:
             add_lines(message, self.layout(read))
+        for image_hash, affine in self.page.earlier_images.items():
+            message.earlier_images.add(image_hash=image_hash, affine=affine)
         return message
 
 
