@@ -27,7 +27,7 @@ async def confirm(decision: Decision, given: Given, seen: Seen, seconds: float |
     The change that this runs in then queues the refit and the next readings.
     """
     change, page = decision.change, decision.page
-    shown = await seen.page_text(change.session, page)
+    shown = await seen.page_text(change.session, page, given)
     revision = await submission.revision_of(change.session, given, shown, seen.layout(shown))
     revision.seconds = await _measure(decision, shown.reading, seconds)
 
@@ -47,7 +47,7 @@ async def confirm(decision: Decision, given: Given, seen: Seen, seconds: float |
 
 async def set_aside(decision: Decision, given: Given, seen: Seen) -> None:
     """Files a text in the history, and leaves what stands."""
-    shown = await seen.page_text(decision.change.session, decision.page)
+    shown = await seen.page_text(decision.change.session, decision.page, given)
     revision = await submission.revision_of(decision.change.session, given, shown, seen.layout(shown))
     revision.action = Action.SET_ASIDE
     await revisions.append(decision, revision)

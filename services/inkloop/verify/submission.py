@@ -1,5 +1,6 @@
 """Makes a revision of what a person sends: lines, plain text, records, or only their word for a reading."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from rapidfuzz.distance import Levenshtein
@@ -56,7 +57,8 @@ class Given:
 class Seen:
     """The reading that the person began from. Its lines are a blob, so they are fetched before the document's lock."""
 
-    reading_id: str
+    named: str  # by the request
+    fetched_id: str = ""
     transcript: Transcript | None = None
 
     @classmethod
@@ -66,24 +68,24 @@ class Seen:
         async with store.database.read() as session:
             page = await find_page(session, await get_document(session, request.document_id, workspace), request.page)
             reading = await reading_seen(session, page, request.reading_id, given.text)
-        try:
-            return cls(reading.id, await get_model(store.blobs, reading.blob_key, Transcript)) if reading else cls("")
-        except MissingBlob:
-            return cls(request.reading_id)
+        with suppress(MissingBlob):  # a reading that nobody has seen can be replaced at any moment
+            if reading:
+                return cls(request.reading_id, reading.id, await get_model(store.blobs, reading.blob_key, Transcript))
+        return cls(request.reading_id)
 
-    async def page_text(self, session: AsyncSession, page: Page) -> PageText:
+    async def page_text(self, session: AsyncSession, page: Page, given: Given) -> PageText:
         """With that reading, and with a person's last text even if a skip has come after it."""
-        reading = await reading_seen(session, page, self.reading_id, None)
+        reading = await session.get(Reading, self.fetched_id) if self.fetched_id else None
         return replace(
-            await texts.of_page(session, page), reading=reading, standing=await texts.last_written(session, page)
+            await texts.of_page(session, page),
+            reading=reading or await reading_seen(session, page, self.named, given.text),
+            standing=await texts.last_written(session, page),
         )
 
     def layout(self, shown: PageText) -> Layout:
-        return (
-            shown.as_now(self.transcript, shown.reading.image_hash)
-            if self.transcript and shown.reading
-            else placing.NOTHING
-        )
+        if self.transcript and shown.reading and shown.reading.id == self.fetched_id:
+            return shown.as_now(self.transcript, shown.reading.image_hash)
+        return placing.NOTHING
 
 
 async def reading_seen(session: AsyncSession, page: Page, reading_id: str, text: str | None) -> Reading | None:
@@ -119,7 +121,10 @@ async def revision_of(session: AsyncSession, given: Given, shown: PageText, read
         records = shown.own_records
 
     revision = Revision(records=records, reading_id=reading.id if reading else None)
-    revision.write(layout, shown.page)
+    if given.layout or read.lines or shown.stored_layout.lines:
+        revision.write(layout, shown.page)
+    else:  # it is placed when it is shown, since a reading may yet come
+        revision.text = page_text(layout.text)
     revision.edits = Levenshtein.distance(reading.text, revision.text, score_cutoff=MOST_EDITS) if reading else None
     return revision
 
