@@ -189,7 +189,7 @@ spec:
                       x-kubernetes-list-type: set
                       items:
                         type: string
-                        enum: [txt, json, csv, xlsx, md, docx, tei, page, alto, pdf]
+                        enum: [txt, json, csv, xlsx, md, docx, tei, page, transkribus, alto, pdf]
                     s3:
                       description: Also write the files to a bucket, named after their sources.
                       type: object

@@ -76,7 +76,8 @@ def test_every_format_downloads_under_the_documents_title(page, api):
             button(page, "Export").click()
         names.append(download.value.suggested_filename.removeprefix("Diary."))
         assert zipfile.is_zipfile(download.value.path()) == names[-1].endswith(("zip", "docx", "xlsx"))
-    assert names == ["txt", "md", "docx", "pdf", "xlsx", "csv", "json", "tei.xml", "page.zip", "alto.zip"]
+    zips = ["page.zip", "transkribus.zip", "alto.zip"]
+    assert names == ["txt", "md", "docx", "pdf", "xlsx", "csv", "json", "tei.xml", *zips]
 
 
 def test_several_documents_export_their_verified_pages(page, api, axe):

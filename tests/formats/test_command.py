@@ -15,7 +15,7 @@ def test_the_ending_tells_the_format(name, format_name, tmp_path):
 
 
 def test_a_zip_needs_its_format_named(tmp_path):
-    with pytest.raises(BadInput, match=r"page or alto.*--format"):
+    with pytest.raises(BadInput, match=r"page or transkribus or alto.*--format"):
         exports.choose_format(tmp_path / "a.zip", None)
 
 

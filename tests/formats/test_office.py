@@ -6,7 +6,20 @@ from hypothesis import given
 from lxml import etree, html
 from markdown_it import MarkdownIt
 
-from tests.formats.editions import QUICK, awkward_pages, page, run, texts, unverified, unzipped, written
+from inkloop.core.dittos import Dittos
+from inkloop.core.text.placing import NOTHING, place_text
+from tests.formats.editions import (
+    QUICK,
+    awkward_pages,
+    page,
+    page_of,
+    rich_layout,
+    run,
+    texts,
+    unverified,
+    unzipped,
+    written,
+)
 
 
 def csv_rows(content):
@@ -23,7 +36,7 @@ def xlsx_rows(content):
 @pytest.fixture(params=["csv", "xlsx"])
 def rows(request):
     read = {"csv": csv_rows, "xlsx": xlsx_rows}[request.param]
-    return lambda *given: read(written(request.param, *given))
+    return lambda *given, **more: read(written(request.param, *given, **more))
 
 
 def test_each_record_has_a_row_and_no_page_vanishes(rows):
@@ -35,6 +48,67 @@ def test_each_record_has_a_row_and_no_page_vanishes(rows):
         ["1", "2", "yes", "<r>&</r>", "", '{"kin": ["son"]}', ""],
         ["2", "", "no", "", "", "", "Cover"],
     ]
+
+
+def register(number, text, **fields):
+    return page_of(place_text(text, NOTHING, ["day", "place", "name"]), number=number, **fields)
+
+
+def test_dittos_stay_and_what_they_stand_for_is_beside_them(rows):
+    pages = [
+        register(1, '3 May\tYork\tAnn\n4 id.\t"\tJo'),
+        page("", number=2, state="blank", verified=False),
+        register(3, "do.\tHull\tAl", verified=False),
+        register(4, "5 May\tidem\tEd\n\t〃\tEm"),
+        register(6, "6 May\tditto\tIda"),
+    ]
+    found = [row for row in rows(pages, ["day", "place", "name"]) if row["record"]]
+    assert [row["place"] for row in found] == ["York", '"', "Hull", "idem", "〃", "ditto"]
+    assert [row["derived.place"] for row in found] == ["York", "York", "Hull", "[Hull?]", "[Hull?]", ""]
+    assert [row["derived.day"] for row in found] == ["3 May", "4 May", "4 May", "5 May", "", "6 May"]
+    assert "derived.name" not in found[0]
+
+
+def test_a_ditto_repeats_what_steps_made_and_a_list_is_no_json(rows):
+    entries = page("two entries")
+    entries.records.extend([{"date": "3 May 1742", "witnesses": ["Ann", "Jo"]}, {"date": "id."}])
+    entries.derived_records.extend([{"date": "1742-05-03"}, {"date": "id."}])
+    found = rows([entries], ["date", "witnesses"], derived_fields=["date"])
+    assert [(row["derived.date"], row["witnesses"]) for row in found] == [("1742-05-03", "Ann; Jo"), ("1742-05-03", "")]
+
+
+@pytest.mark.parametrize(
+    ("above", "cell", "meant"),
+    [
+        *(("Le Mans", ditto, "Le Mans") for ditto in ("Id", "Dito", "d°", "„", '" "', '— " —', "''", "desgl.")),
+        ("Smith John Henry", '" Mary', "Smith Mary"),
+        ("van der Berg Jan", "id. Piet", "van der Berg Piet"),
+        ("Saint Denis, rue Haute", "idem rue Basse", "Saint Denis, rue Basse"),
+        ("12 May 1742", '" " 1743', "12 May 1743"),
+        ("12 May 1742", "13 do.", "13 May 1742"),
+        *(("York", cell, cell) for cell in ("do Carmo", '" Le Figaro "', "„Anna“", '5"', "Ida", "« Le Temps »")),
+    ],
+)
+def test_what_a_ditto_stands_for(above, cell, meant):
+    dittos = Dittos()
+    found = [dittos.resolved({"a": own}, {"a": own}, verified=True)["a"] for own in (above, cell)]
+    assert (found, bool(dittos.columns)) == ([above, meant], cell != meant)
+
+
+def test_a_table_is_a_table_in_docx_and_markdown():
+    pages = [page_of(rich_layout())]
+    shown = html.fromstring(MarkdownIt("js-default").render(written("md", pages).decode()))
+    assert [[cell.text_content() for cell in row] for row in shown.iter("tr")] == [
+        ["name", "born", "died"],
+        ["Both | of them", "", "1790"],
+        ["Peter", "", ""],
+    ]
+    body = etree.fromstring(unzipped(written("docx", pages))["word/document.xml"])
+    cells = [["".join(cell.itertext()).split("\n")[0] for cell in row.iter("{*}tc")] for row in body.iter("{*}tr")]
+    assert cells == [["name", "born", "died"], ["Both | of", "1790"], ["Peter", "", ""]]
+    assert [len(list(body.iter(f"{{*}}{name}"))) for name in ("gridSpan", "vMerge")] == [1, 2]
+    for text in (shown.text_content(), "".join(body.itertext())):
+        assert "paid" in text and "ARCHIVES" not in text
 
 
 @pytest.mark.parametrize("text", ["long " * 15_000, "𐌰" * 20_000], ids=["plain", "two units each"])
@@ -62,7 +136,7 @@ def test_docx_has_a_paragraph_for_each_line():
 
 @pytest.mark.parametrize(("name", "target"), [("docx", "txt:Text (encoded):UTF8"), ("xlsx", "csv")])
 def test_libreoffice_opens_it(name, target, tmp_path, tmp_path_factory):
-    (tmp_path / f"out.{name}").write_bytes(written(name, awkward_pages()))
+    (tmp_path / f"out.{name}").write_bytes(written(name, [*awkward_pages(), page_of(rich_layout())]))
     profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'office').as_uri()}"
     run("soffice", profile, "--headless", "--convert-to", target, "--outdir", tmp_path, tmp_path / f"out.{name}")
     converted = (tmp_path / f"out.{target[:3]}").read_bytes()

@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.formats.editions import JPEG, QUICK, awkward_pages, box, page, run, written
+from inkloop.core.exchange.outlines import around
+from inkloop.core.layout import Layout, Line
+from tests.formats.editions import JPEG, QUICK, awkward_pages, box, page, page_of, rich_layout, run, written
 
 SCRIPTS = ["Größe ſ (1848)", "Ελληνικά и русский", "漢字 かな", "हिन्दी", "𐌰𐌱𐌲 𠀀", "שלום עולם", "مرحبا بالعالم"]
 POINTS_PER_PIXEL = 842 / 160
@@ -35,6 +37,23 @@ def test_the_text_lies_on_its_line_and_cannot_be_seen():
     assert (left, right) == pytest.approx((40, 90), abs=1)
     assert 100 <= 160 - top < 160 - bottom <= 112
     assert pdf[0].render(0.2).to_pil().tobytes() == pdf[1].render(0.2).to_pil().tobytes()
+
+
+@pytest.mark.parametrize(
+    ("baseline", "last_letter"),
+    [([(10, 20), (60, 20), (60, 70)], (62, 66)), ([(110, 50), (10, 50)], (15, 52)), ([(50, 140), (50, 40)], (48, 45))],
+    ids=["bent", "upside down", "upwards"],
+)
+def test_the_text_follows_its_baseline(baseline, last_letter):
+    line = Line(text="abcd efghz", baseline=baseline, polygon=around(baseline, 10))
+    text = opened([page_of(Layout(lines=[line]))])[0].get_textpage()
+    left, bottom, right, top = (it / POINTS_PER_PIXEL for it in text.get_charbox(text.get_text_range().index("z")))
+    assert ((left + right) / 2, 160 - (top + bottom) / 2) == pytest.approx(last_letter, abs=3)
+
+
+def test_cells_are_in_the_text_and_ignored_lines_are_not():
+    text = opened([page_of(rich_layout())])[0].get_textpage().get_text_range()
+    assert "1790" in text and "Peter" in text and "ARCHIVES" not in text
 
 
 def test_masters_labels_and_what_is_unverified_are_kept():

@@ -30,7 +30,7 @@ def test_page_is_read_in_its_reading_order():
       <TextLine><Word>{equiv("two")}</Word><Word>{equiv("words")}</Word></TextLine>{equiv("a summary")}
     </TextRegion></Page></p:PcGts>"""
     (found,) = parse(content.encode())
-    assert found.text.split("\n") == ["best", "two words", "above", "below", "only the", "region has text"]
+    assert found.text.split("\n") == ["best", "two words", "\tabove", "below", "only the", "region has text"]
     assert (found.lines[0].polygon, found.size, found.unverified) == ([(1, 2), (30, 2), (30, 9)], (200, 300), False)
 
 

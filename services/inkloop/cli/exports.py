@@ -32,7 +32,7 @@ DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE
 def export(
     document_ids: tuple[str, ...], every: bool, output: str, format_name: str | None, verified_only: bool, yes: bool
 ) -> None:
-    """Write documents as txt, json, csv, xlsx, md, docx, tei, page, alto or pdf."""
+    """Write documents as txt, json, csv, xlsx, md, docx, tei, page, transkribus, alto or pdf."""
     if every == bool(document_ids):
         raise BadInput("Name the documents to export, or give --all, but not both.")
     place = Path(output)

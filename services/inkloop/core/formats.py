@@ -11,6 +11,7 @@ ENDINGS = {
     "docx": "docx",
     "tei": "xml",
     "page": "zip",
+    "transkribus": "zip",
     "alto": "zip",
     "pdf": "pdf",
 }

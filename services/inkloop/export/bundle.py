@@ -13,12 +13,11 @@ from inkloop.export.markup import DECLARATION
 from inkloop.v1.verify_pb2 import Page
 
 
-def write(path: Path, edition: Edition, folder: str, describe: Callable[[Edition, Page, str], str]) -> None:
-    digits = max(len(str(edition.document.pages)), 4)
+def write(path: Path, edition: Edition, folder: str, describe: Callable[[Edition, Page], str]) -> None:
     with ZipFile(path, "w") as bundle:
         for page in edition.pages:
-            stem = str(page.number).zfill(digits)
+            name = edition.image_name(page)
             if page.image_hash and (jpeg := edition.image(page)):
-                bundle.writestr(f"{stem}.jpg", jpeg)
-            xml = DECLARATION + describe(edition, page, f"{stem}.jpg")
-            bundle.writestr(f"{folder}/{stem}.xml", xml, ZIP_DEFLATED, compresslevel=1)
+                bundle.writestr(name, jpeg)
+            xml = DECLARATION + describe(edition, page)
+            bundle.writestr(f"{folder}/{Path(name).stem}.xml", xml, ZIP_DEFLATED, compresslevel=1)

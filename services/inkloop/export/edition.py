@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from inkloop.core.layout import Layout, Line
 from inkloop.core.records import Record
+from inkloop.rpc.layouts import layout_of
 from inkloop.rpc.messages import to_records
 from inkloop.v1.ingest_pb2 import Document
-from inkloop.v1.transcribe_pb2 import Line
 from inkloop.v1.verify_pb2 import Page
 
 CATALOGUE_FIELDS = ("shelfmark", "repository", "dates", "rights")
@@ -27,6 +28,9 @@ class Edition:
     def catalogue(self) -> dict[str, str]:
         values = {name: getattr(self.document.catalogue, name) for name in CATALOGUE_FIELDS}
         return {name: value for name, value in values.items() if value}
+
+    def image_name(self, page: Page) -> str:
+        return f"{page.number:0{max(len(str(self.document.pages)), 4)}}.jpg"
 
     @property
     def facts(self) -> dict[str, str]:
@@ -59,14 +63,13 @@ def page_note(page: Page) -> str:
     return f"{status}. Source: {page.source}" if page.source else f"{status}."
 
 
-def lines_of(page: Page) -> Sequence[Line]:
-    """Together they are always the page's text."""
-    if not page.text:
-        return []
-    for lines in (page.lines, page.reading.lines):
-        if "\n".join(line.text for line in lines) == page.text:
-            return lines
-    return [Line(text=text) for text in page.text.split("\n")]
+def page_layout(page: Page) -> Layout:
+    """A person's, or else the reading's. Its text is always the page's, and all its lines and regions have ids."""
+    for own in (page, page.reading):
+        layout = layout_of(own.lines, own.regions)
+        if (layout.lines or layout.regions) and layout.text.rstrip("\n") == page.text.rstrip("\n"):
+            return layout if all(line.id and line.region for line in layout.lines) else layout.tidied()
+    return Layout(lines=[Line(text=text) for text in page.text.split("\n")] if page.text else []).tidied()
 
 
 def records_of(page: Page, *, derived: bool = False) -> list[Record]:

@@ -67,7 +67,8 @@ class WriteExport:
             workflow = await preset_versions.workflow(session, claim.document.preset_id, claim.document.preset_hash, "")
             shape = await record_fields.schema_of(session, claim.document)
         form = FORMATS[export.format]
-        stream = self.verify.pages(claim.document, with_lines=form.needs_lines, verified_only=export.verified_only)
+        with_lines = form.needs_lines or (form.shows_tables and shape is not None)  # a table gives a document columns
+        stream = self.verify.pages(claim.document, with_lines=with_lines, verified_only=export.verified_only)
         feed = Feed(self.store, claim, stream)
         fields = None if shape is None else list(shape.get("properties", {}))
         edition = Edition(document, feed.pages(), feed.image, fields, export.verified_only, workflow.derived_fields())

@@ -80,7 +80,7 @@ class CreateExportRequest(_message.Message):
     SERIES_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     format: _builtins.str
-    """txt, json, csv, xlsx, md, docx, tei, page, alto or pdf."""
+    """txt, json, csv, xlsx, md, docx, tei, page, transkribus, alto or pdf."""
     request_id: _builtins.str
     """A repeat with the same id gives the same export."""
     keep: _builtins.bool

@@ -12,6 +12,7 @@ from inkloop.export.formats import alto, csv, docx, json, markdown, page_xml, pd
 class Format:
     write: Callable[[Path, Edition], None]
     needs_lines: bool = False
+    shows_tables: bool = False  # and needs the lines only for those
 
 
 FORMATS = {
@@ -19,10 +20,11 @@ FORMATS = {
     "json": Format(json.write, needs_lines=True),
     "csv": Format(csv.write),
     "xlsx": Format(xlsx.write),
-    "md": Format(markdown.write),
-    "docx": Format(docx.write),
+    "md": Format(markdown.write, shows_tables=True),
+    "docx": Format(docx.write, shows_tables=True),
     "tei": Format(tei.write, needs_lines=True),
     "page": Format(page_xml.write, needs_lines=True),
+    "transkribus": Format(page_xml.write_for_transkribus, needs_lines=True),
     "alto": Format(alto.write, needs_lines=True),
     "pdf": Format(pdf.write, needs_lines=True),
 }

@@ -1,9 +1,11 @@
-"""A Word document, with a page for each page and a paragraph for each line."""
+"""A Word document, with a page for each page, a paragraph for each line, and tables as tables."""
 
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from inkloop.core.layout import cell_text
 from inkloop.export.edition import Edition, page_name, page_note, runs_leftwards
+from inkloop.export.grid import Grid, Slot, blocks_of
 from inkloop.export.markup import DECLARATION, element, escaped
 
 SCHEMAS = "http://schemas.openxmlformats.org"
@@ -15,9 +17,12 @@ PACKAGE_TYPE = "application/vnd.openxmlformats-package"
 STYLES = {
     "Title": ("Title", '<w:spacing w:after="240"/>', '<w:b/><w:sz w:val="44"/>'),
     "Heading1": ("heading 1", '<w:keepNext/><w:pageBreakBefore/><w:outlineLvl w:val="0"/>', '<w:b/><w:sz w:val="28"/>'),
+    "ColumnName": ("Column Name", "<w:keepNext/>", "<w:b/>"),
     "Verified": ("Verified", '<w:spacing w:after="200"/>', '<w:i/><w:color w:val="555555"/>'),
     "Unverified": ("Unverified", '<w:spacing w:after="200"/>', '<w:b/><w:i/><w:color w:val="A03000"/>'),
 }
+BORDERS = ("top", "left", "bottom", "right", "insideH", "insideV")
+TABLE_TWIPS = 9000
 
 
 def write(path: Path, edition: Edition) -> None:
@@ -31,8 +36,35 @@ def write(path: Path, edition: Edition) -> None:
             for page in edition.pages:
                 head = _paragraph(page_name(page), "Heading1")
                 head += _paragraph(page_note(page), "Verified" if page.verified else "Unverified")
-                body.write((head + "".join(map(_paragraph, page.text.split("\n")))).encode())
+                body.write((head + "".join(map(_block, blocks_of(page)))).encode())
             body.write(b"<w:sectPr/></w:body></w:document>")
+
+
+def _block(block: Grid | str) -> str:
+    return _table(block) if isinstance(block, Grid) else "".join(map(_paragraph, block.split("\n")))
+
+
+def _table(grid: Grid) -> str:
+    """Word joins two tables unless a paragraph stands between them."""
+    borders = "".join(f'<w:{side} w:val="single" w:sz="4" w:color="999999"/>' for side in BORDERS)
+    lengths = [max(len(cell_text(slot.lines)) for slot in column) for column in zip(*grid.rows, strict=True)]
+    shares = [min(length, 40) + 4 for length in lengths]
+    columns = "".join(f'<w:gridCol w:w="{TABLE_TWIPS * share // sum(shares)}"/>' for share in shares)
+    names = "".join(f"<w:tc>{_paragraph(name, 'ColumnName')}</w:tc>" for name in grid.names)
+    rows = [f"<w:trPr><w:tblHeader/></w:trPr>{names}"] if names else []
+    rows += ["".join(_cell(slot) for slot in row if slot.column == slot.cell.column) for row in grid.rows]
+    return (
+        f'<w:tbl><w:tblPr><w:tblW w:w="5000" w:type="pct"/><w:tblBorders>{borders}</w:tblBorders></w:tblPr>'
+        f"<w:tblGrid>{columns}</w:tblGrid>{''.join(f'<w:tr>{row}</w:tr>' for row in rows)}</w:tbl><w:p/>\n"
+    )
+
+
+def _cell(slot: Slot) -> str:
+    spans = f'<w:gridSpan w:val="{slot.cell.column_span}"/>' if slot.cell.column_span > 1 else ""
+    if slot.rows > 1:
+        spans += '<w:vMerge w:val="restart"/>' if slot.is_first else "<w:vMerge/>"
+    content = "".join(_paragraph(line.text) for line in slot.lines) or "<w:p/>"
+    return f"<w:tc><w:tcPr>{spans}</w:tcPr>{content}</w:tc>"
 
 
 def _paragraph(text: str, style: str = "Normal") -> str:

@@ -1,12 +1,12 @@
-"""JSON: the document's fields, and a list `pages` with text, records, geometry and provenance."""
+"""JSON: the document's fields, and a list `pages` with text, records, layout and provenance."""
 
 import json
 from pathlib import Path
 from typing import Any
 
-from inkloop.export.edition import Edition, lines_of, records_of
+from inkloop.core.layout import Line, Word
+from inkloop.export.edition import Edition, page_layout, records_of
 from inkloop.rpc.messages import to_json
-from inkloop.v1.transcribe_pb2 import Line
 from inkloop.v1.verify_pb2 import Page
 
 DOCUMENT_FIELDS = ("id", "title", "catalogue", "preset", "preset_version", "preset_hash")
@@ -48,28 +48,30 @@ def write(path: Path, edition: Edition) -> None:
 def _page(page: Page) -> dict[str, Any]:
     without_lines = Page()  # to_json is slow on thousands of points
     without_lines.CopyFrom(page)
-    del without_lines.lines[:]
+    del without_lines.lines[:], without_lines.regions[:]
     if page.HasField("reading"):
-        del without_lines.reading.lines[:]
+        del without_lines.reading.lines[:], without_lines.reading.regions[:]
     values = to_json(without_lines)
     if page.HasField("records"):
         values["records"] = records_of(page)
     if page.HasField("derived_records"):
         values["derived_records"] = records_of(page, derived=True)
     reading = _chosen(values["reading"], READING_FIELDS) if "reading" in values else None
-    return {**_chosen(values, PAGE_FIELDS), "reading": reading, "lines": [_line(line) for line in lines_of(page)]}
+    layout = page_layout(page)
+    return {
+        **_chosen(values, PAGE_FIELDS),
+        "reading": reading,
+        "regions": [region.model_dump() for region in layout.regions],
+        "lines": list(map(_line, layout.lines)),
+    }
 
 
 def _line(line: Line) -> dict[str, Any]:
-    words = [
-        {
-            "text": word.text,
-            "confidence": round(word.confidence, 3) if word.HasField("confidence") else None,
-            "doubtful": word.doubtful,
-        }
-        for word in line.words
-    ]
-    return {"text": line.text, "polygon": [(point.x, point.y) for point in line.polygon], "words": words}
+    return {**vars(line), "tags": list(map(vars, line.tags)), "words": list(map(_word, line.words))}
+
+
+def _word(word: Word) -> dict[str, Any]:
+    return {name: round(value, 3) if isinstance(value, float) else value for name, value in vars(word).items()}
 
 
 def _chosen(values: dict[str, Any], fields: tuple[str, ...]) -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """An Excel workbook: the records if the preset has any, the pages, and the document's catalogue fields."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from xlsxwriter import Workbook
+from xlsxwriter.worksheet import Worksheet
 
 from inkloop.export.edition import Edition
-from inkloop.export.table import Row, Table
+from inkloop.export.sheet_rows import RecordRows, Row, page_header, page_rows
 
 SHEET_ROWS = 1_048_576
 LINE_POINTS, TALLEST_ROW_POINTS = 15, 409
@@ -14,28 +16,31 @@ COLUMN_WIDTHS = {"text": 90, "value": 90, "number": 10, "label": 10, "verified":
 
 def write(path: Path, edition: Edition) -> None:
     with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as book:
-        tables = {"Pages": Table(None, {})}
-        if edition.record_fields is not None:
-            tables = {"Records": Table(edition.record_fields, {}, edition.derived_fields), **tables}
-        sheets = {table: Sheet(book, name, table.header) for name, table in tables.items()}
-        about = Sheet(book, "Document", ["field", "value"])
-        for fact in {"Title": edition.document.title, **edition.facts}.items():
-            about.add(list(fact))
+        records = None if edition.record_fields is None else RecordRows(edition, {}, path.parent)
+        first = book.add_worksheet("Records") if records else None  # it comes first, and is filled last
+        pages, about = Sheet(book, "Pages", page_header({})), Sheet(book, "Document", ["field", "value"])
+        about.extend([name, value] for name, value in {"Title": edition.document.title, **edition.facts}.items())
         for page in edition.pages:
-            for table, sheet in sheets.items():
-                for row in table.rows(page):
-                    sheet.add(row)
+            pages.extend(page_rows(page, {}))
+            if records:
+                records.add(page)
+        if records:
+            Sheet(book, "Records", records.header, first).extend(records.rows())
 
 
 class Sheet:
     """Goes on in a further sheet when one is full."""
 
-    def __init__(self, book: Workbook, name: str, header: Row) -> None:
+    def __init__(self, book: Workbook, name: str, header: Row, first: Worksheet | None = None) -> None:
         self.book, self.name, self.header, self.parts = book, name, header, 0
         self.bold = book.add_format({"bold": True})
         self.number = book.add_format({"valign": "top", "align": "left"})
         self.text = book.add_format({"valign": "top", "text_wrap": True, "num_format": "@"})  # even once edited
-        self._begin()
+        self._begin(first)
+
+    def extend(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            self.add(row)
 
     def add(self, row: Row) -> None:
         if self.rows == SHEET_ROWS:
@@ -52,9 +57,9 @@ class Sheet:
                 self.sheet.write_string(self.rows, column, cell, style)
         self.rows += 1
 
-    def _begin(self) -> None:
+    def _begin(self, sheet: Worksheet | None = None) -> None:
         self.parts += 1
-        self.sheet = self.book.add_worksheet(self.name if self.parts == 1 else f"{self.name} {self.parts}")
+        self.sheet = sheet or self.book.add_worksheet(self.name if self.parts == 1 else f"{self.name} {self.parts}")
         self.sheet.freeze_panes(1, 0)
         for column, name in enumerate(self.header):
             self.sheet.set_column(column, column, COLUMN_WIDTHS.get(str(name), 18))

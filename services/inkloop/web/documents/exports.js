@@ -19,9 +19,10 @@ const FORMATS = {
   xlsx: ["Excel", "xlsx", "A workbook with a row for each record, or else for each page."],
   csv: ["Table", "csv", "A row for each record or page, for databases and spreadsheets."],
   json: ["Data", "json", "For programs: text, records, line outlines, and who verified what."],
-  tei: ["TEI", "tei.xml", "For scholarly editions, with page and line breaks, doubts and gaps."],
-  page: ["PAGE XML", "page.zip", "Images and line outlines, for Transkribus and eScriptorium."],
-  alto: ["ALTO", "alto.zip", "Images and line outlines, for digital libraries and eScriptorium."],
+  tei: ["TEI", "tei.xml", "For scholarly editions, with zones, names, tables, doubts and gaps."],
+  page: ["PAGE XML", "page.zip", "Images, layout and tags, as the PAGE standard has them."],
+  transkribus: ["Transkribus", "transkribus.zip", "PAGE XML with tables as Transkribus reads them."],
+  alto: ["ALTO", "alto.zip", "Images and layout, for digital libraries and eScriptorium."],
 };
 const POLL_MS = 400;
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from inkloop.export import layout
+from inkloop.export import places
 from inkloop.export.edition import Edition, page_name, page_note
 from inkloop.export.formats.pdf.font import Font
 from inkloop.export.formats.pdf.objects import Objects, string
@@ -33,8 +33,8 @@ class Book:
         self.profiles: dict[bytes, int] = {}
 
     def add(self, page: Page, jpeg: bytes | None) -> None:
-        scale = LONG_SIDE_POINTS / max(layout.size_of(page))
-        width, height = (max(round(side * scale, 2), 3) for side in layout.size_of(page))
+        scale = LONG_SIDE_POINTS / max(places.size_of(page))
+        width, height = (max(round(side * scale, 2), 3) for side in places.size_of(page))
         resources, content = f"/Font <</Text {self.font.number} 0 R>>", hidden_text(page, self.font, scale)
         if jpeg:
             resources += f" /XObject <</Scan {self._image(jpeg)} 0 R>>"
