@@ -48,3 +48,31 @@ export function fill(element, ...children) {
   const shown = children.flat(2).filter((child) => child !== false && child !== null && child !== undefined);
   element.replaceChildren(...shown.map((child) => (typeof child === "number" ? String(child) : child)));
 }
+
+/**
+ * Shows a dialog, and removes it when it closes. The focus and the caret go back where they were at once, since a
+ * browser may leave a field that looks ready and takes no typing.
+ * @param {HTMLDialogElement} dialog
+ */
+export function showModal(dialog) {
+  const focused = document.activeElement;
+  const field = focused instanceof HTMLTextAreaElement || focused instanceof HTMLInputElement ? focused : undefined;
+  const { selectionStart: start, selectionEnd: end, selectionDirection: direction, value } = field ?? {};
+  dialog.close = () => {
+    if (!dialog.isConnected) return;
+    HTMLDialogElement.prototype.close.call(dialog);
+    dialog.remove();
+    if (!(focused instanceof HTMLElement)) return;
+    const caret = field?.value === value ? [start, end] : [field?.selectionStart, field?.selectionEnd];
+    focused.blur();
+    focused.focus({ preventScroll: true });
+    if (typeof start === "number") field?.setSelectionRange(caret[0] ?? 0, caret[1] ?? 0, direction ?? undefined);
+  };
+  dialog.addEventListener("cancel", (event) => {
+    if (event.target !== dialog) return;
+    event.preventDefault();
+    dialog.close();
+  });
+  dialog.addEventListener("close", () => dialog.close());
+  dialog.showModal();
+}

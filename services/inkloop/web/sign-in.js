@@ -1,6 +1,6 @@
-// The sign-in form, and the dialog that shows it over a screen whose sign-in has expired.
+// The sign-in form, and its offer on a screen whose sign-in has expired.
 
-import { fill, h } from "./dom.js";
+import { fill, h, showModal } from "./dom.js";
 import { field, form, submit } from "./forms.js";
 import { send } from "./http.js";
 
@@ -62,28 +62,37 @@ function tokenIn(pasted) {
 }
 
 /**
+ * Offers to sign in, beside the screen. The form opens by itself only where no key can be on its way to the screen,
+ * or someone's text would go into the password box.
  * @param {Caller} [last]
  * @returns {Promise<void>} once someone has signed in
  */
 export function askToSignIn(last) {
   const why = "Your sign-in has ended, or someone else has signed in here. Your work is kept, and goes on where it was.";
   return new Promise((resolve) => {
-    const dialog = h(
-      "dialog",
-      {
-        "aria-label": "Sign in again",
-        onkeydown: (/** @type {Event} */ event) => event.stopPropagation(), // the screen beneath has keys of its own
-        onclose: () => dialog.isConnected && dialog.showModal(), // Escape would leave the waiting calls stranded
-      },
-      h("h2", null, "Sign in again"),
-      h("p", { class: "muted" }, why),
-      signInForm(async () => {
-        dialog.close();
-        dialog.remove();
-        resolve();
-      }, last),
+    function open() {
+      const dialog = h(
+        "dialog",
+        { "aria-label": "Sign in again" },
+        h("h2", null, "Sign in again"),
+        h("p", { class: "muted" }, why),
+        signInForm(async () => {
+          dialog.close();
+          offer.remove();
+          resolve();
+        }, last),
+      );
+      document.body.append(dialog);
+      showModal(dialog);
+    }
+    const keepCaret = (/** @type {Event} */ event) => event.preventDefault();
+    const offer = h(
+      "div",
+      { class: "sign-in-offer", role: "alert" },
+      "Your sign-in has ended. Your work is kept, and is sent once you sign in.",
+      h("button", { class: "primary", onclick: open, onmousedown: keepCaret }, "Sign in again"),
     );
-    document.body.append(dialog);
-    dialog.showModal();
+    document.body.append(offer);
+    if (!document.querySelector(".whole-window, :is(input, textarea, select):focus")) open();
   });
 }

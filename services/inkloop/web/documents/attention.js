@@ -1,4 +1,4 @@
-// The pages that wait for a person: flagged, awaiting approval, or failed.
+// The pages that wait for a person: flagged, awaiting approval, or failed, and the work that only this browser has.
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
@@ -6,6 +6,7 @@ import { note, panel } from "../screens/parts.js";
 import { pageName } from "../screens/wording.js";
 
 /** @import { Page } from "../types.js" */
+/** @import { Outbox } from "../verify/state/outbox.js" */
 /** @typedef {{ heading: string, more: boolean, pages: { href: string, name: string, why: string }[] }} Group */
 
 const PAGES_SHOWN = 20;
@@ -33,6 +34,30 @@ export async function pagesNeedingAttention(path) {
     return { heading, pages, more: Boolean(listed.next_page_token) };
   });
   return (await Promise.all(groups)).filter((group) => group.pages.length);
+}
+
+/**
+ * @param {string} path of the document
+ * @param {Outbox} outbox
+ * @returns {Group[]}
+ */
+export function workInBrowser(path, { waiting, drafts }) {
+  const unsent = [...new Map(waiting.map((decision) => [decision.pageId, decision])).values()];
+  const unconfirmed = [...drafts.unconfirmed.values()].sort((a, b) => a.number - b.number);
+  /** @param {string} heading @param {{ pageId: string, number: number, refusal?: string }[]} all @param {string} why */
+  const group = (heading, all, why) => ({
+    heading,
+    more: all.length > PAGES_SHOWN,
+    pages: all.slice(0, PAGES_SHOWN).map(({ pageId, number, refusal }) => ({
+      href: `${path}/pages/${pageId}`,
+      name: `Page ${number}`,
+      why: refusal ? `Not saved. ${refusal}` : why,
+    })),
+  });
+  return [
+    group("Not sent yet", unsent, "Your decision is being sent. Keep this tab open."),
+    group("Unconfirmed changes", unconfirmed, "They are only in this browser."),
+  ].filter(({ pages }) => pages.length);
 }
 
 /** @param {Group[]} groups */

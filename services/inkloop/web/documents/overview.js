@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { attentionPanel, pagesNeedingAttention } from "./attention.js";
+import { attentionPanel, pagesNeedingAttention, workInBrowser } from "./attention.js";
 import { documentHeading, hasPages } from "./document-parts.js";
 import { exportPanel } from "./exports.js";
 import { learningPanel } from "./learning.js";
@@ -13,6 +13,7 @@ import { isOwner } from "../screens/roles.js";
 import { cataloguePanel, settingsPanel } from "./settings.js";
 import { statusPanel } from "./status.js";
 import { trainingPanel } from "./training.js";
+import { outboxOf } from "../verify/state/outbox.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { Document, PersonProgress, PresetVersion } from "../types.js" */
@@ -24,6 +25,7 @@ export async function overview({ me, documentId, signal }) {
   let doc;
   let isTraining = false;
   let refreshes = 0;
+  const outbox = outboxOf(me, documentId); // which sends what an earlier visit left
   /** @type {{ presets: PresetVersion[] }} Listed once, since that takes the workspace's lock. */
   const { presets } = isOwner(me) ? await get("/presets") : { presets: [] };
   const newest = () => presets.find(({ name }) => name === doc.preset)?.version ?? 0;
@@ -54,7 +56,7 @@ export async function overview({ me, documentId, signal }) {
     isTraining = training.state === "running" || training.state === "waiting";
     heading.show([doc.title, doc.catalogue, hasPages(doc), doc.state === "done"]);
     status.show(doc);
-    attention.show(pages);
+    attention.show([...workInBrowser(path, outbox), ...pages]);
     leftOut.show(doc.left_out);
     learning.show(hasPages(doc) && { pages: curve.pages, usage });
     trained.show(hasPages(doc) && { training, verified: doc.counts.confirmed + doc.counts.corrected });
@@ -66,7 +68,7 @@ export async function overview({ me, documentId, signal }) {
   }
 
   const title = (await refresh())?.title ?? "";
-  keepFresh(signal, refresh, () => doc.busy || isTraining);
+  keepFresh(signal, refresh, () => doc.busy || isTraining || outbox.waiting.length > 0);
   /** @param {...{ element: HTMLElement }} parts */
   const column = (...parts) =>
     h(

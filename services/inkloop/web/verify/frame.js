@@ -2,11 +2,15 @@
 
 import { fill, h } from "../dom.js";
 import { keyLabel } from "./keys.js";
-import { doubtsOf } from "./text/rows.js";
+import { newsOf, noticesOf } from "./notices.js";
+import { layoutOffersOf, offersOf } from "./offers.js";
 import { stateOf } from "./states.js";
 
-/** @import { OpenPage } from "./state/open-page.js" */
 /** @import { Notice, Offer } from "./notices.js" */
+/** @import { Workbench } from "./workbench.js" */
+
+/** The second click of a double one may land on a page that the first has only just brought up. Only these take it. */
+const CLICKED_ON = ["pageBack", "pageOn", "zoomIn", "zoomOut", "rotate", "contrast", "nextDoubt", "moveUp", "moveDown", "redo"];
 
 export class Frame {
   title = h("h1");
@@ -21,14 +25,21 @@ export class Frame {
   progress = h("span", { class: "muted done" });
   saving = h("span", { class: "saving", role: "status" });
   notices = h("div", { class: "page-notices", role: "status" });
+  /** It lies under the text, where its coming and going moves nothing that is being read. */
+  news = h("div", { class: "reading-news", role: "status" });
   message = h("div", { class: "message", role: "status" });
+  layoutBar = h("div", { class: "bar layout-bar", role: "group", "aria-label": "Layout" });
   bar = h("div", { class: "bar" });
   /** @type {WeakMap<Element, string>} */
   #drawn = new WeakMap();
 
-  /** @param {string} documentId @param {(action: string) => void} run @param {(number: number) => void} goTo */
-  constructor(documentId, run, goTo) {
-    this.run = run;
+  /** @param {Workbench} bench @param {(number: number) => void} goTo */
+  constructor(bench, goTo) {
+    const { pages, readOnly } = bench.openPage;
+    this.bench = bench;
+    this.placeLine = h("div", { class: "place-line" }, "This line has no place on the image.");
+    // The copy of the text is hidden from screen readers, which find this in the layout's bar.
+    if (!readOnly) this.placeLine.append(h("button", { ...this.#pressing("place"), class: "quiet", tabIndex: -1 }, "Draw it"));
     const onsubmit = (/** @type {Event} */ event) => (event.preventDefault(), goTo(Number(this.place.value)));
     const [back, on] = [this.#tool("pageBack", "‹", "Previous page (←)"), this.#tool("pageOn", "›", "Next page (→)")];
     /** @type {Offer[]} */
@@ -44,7 +55,7 @@ export class Frame {
       null,
       h(
         "a",
-        { href: `/documents/${documentId}/overview`, title: "Overview of the document" },
+        { href: `${pages.path}/overview`, title: "Overview of the document" },
         h("span", { "aria-hidden": "true" }, "←"),
         this.title,
       ),
@@ -69,36 +80,47 @@ export class Frame {
     );
   }
 
-  /** @param {OpenPage} openPage @param {{ editing: boolean, offline: boolean, notices: Notice[] }} now */
-  draw(openPage, { editing, offline, notices }) {
-    const { latest: page, outbox } = openPage;
+  draw() {
+    const { bench } = this;
+    const { openPage, following } = bench;
+    const { latest: page, outbox, drafts } = openPage;
     const { title, pages, counts } = openPage.pages.document;
     const { state, name } = stateOf(page);
     const unsent = outbox.waiting.length;
-    const trouble = offline || outbox.failing;
+    const trouble = following.offline || outbox.failing;
     const lost = unsent ? `No connection · ${unsent} to send` : "No connection";
-    const kept = openPage.changed ? "Draft kept" : "Saved";
+    const others = drafts.unconfirmed.size;
+    const elsewhere = others === 1 ? "1 page has unconfirmed changes" : `${others} pages have unconfirmed changes`;
+    const kept = openPage.changed ? "Draft kept" : others ? elsewhere : "Saved";
+    const approval = page.approved_by ? `, approved by ${page.approved_by}` : "";
     this.#put(this.title, title);
     this.#put(this.count, `of ${pages.toLocaleString()}${page.label ? ` · ${page.label}` : ""}`);
-    this.#put(this.state, page.verified ? `${name} by ${page.verified_by}` : name);
+    this.#put(this.state, page.verified ? `${name} by ${page.verified_by}${approval}` : name);
     this.#put(this.progress, `${(counts.confirmed + counts.corrected).toLocaleString()} verified`);
     this.#put(this.saving, trouble ? lost : openPage.readOnly ? "Read only" : unsent ? "Saving…" : kept);
     this.saving.classList.toggle("trouble", trouble);
     this.state.dataset.state = state;
     if (document.activeElement !== this.place) this.place.value = String(page.number);
 
-    this.#once(this.notices, notices, () =>
+    this.#list(this.notices, noticesOf(bench));
+    this.#list(this.news, newsOf(bench));
+    const [offers, tools] = [offersOf(bench), layoutOffersOf(bench)];
+    this.#once(this.bar, offers, () => offers.map((offer, index) => this.#button(offer, index || openPage.readOnly ? "" : "primary")));
+    this.#once(this.layoutBar, tools, () => tools.map((offer) => this.#button(offer, "")));
+  }
+
+  /** @param {Element} element @param {Notice[]} notices */
+  #list(element, notices) {
+    this.#once(element, notices, () =>
       notices.map(({ tone, text, offers = [] }) =>
         h(
           "div",
           { class: `notice-line ${tone}` },
           h("span", null, text),
-          offers.map((it) => this.#button(it, "")),
+          offers.map((offer) => this.#button(offer, "")),
         ),
       ),
     );
-    const offers = openPage.readOnly ? [] : offersOf(openPage, editing);
-    this.#once(this.bar, offers, () => offers.map((offer, index) => this.#button(offer, index ? "" : "primary")));
   }
 
   /** @param {string} text */
@@ -115,14 +137,16 @@ export class Frame {
   #once(element, from, draw) {
     if (this.#drawn.get(element) === JSON.stringify(from)) return;
     this.#drawn.set(element, JSON.stringify(from));
+    const hadFocus = element.contains(document.activeElement);
     fill(element, draw());
+    if (hadFocus) this.bench.focus();
   }
 
   /** @param {Offer} offer @param {string} kind */
-  #button([action, label, key], kind) {
+  #button([action, label, key, isPressed], kind) {
     return h(
       "button",
-      { ...this.#pressing(action), class: kind },
+      { ...this.#pressing(action), class: kind, "aria-pressed": isPressed },
       label,
       key && h("kbd", { "aria-hidden": "true" }, keyLabel(key)),
     );
@@ -137,28 +161,11 @@ export class Frame {
   #pressing(action) {
     return {
       type: "button",
-      onclick: () => this.run(action),
+      onclick: (/** @type {MouseEvent} */ event) => {
+        event.stopPropagation();
+        if (event.detail < 2 || CLICKED_ON.includes(action)) this.bench.run(action);
+      },
       onmousedown: (/** @type {Event} */ event) => event.preventDefault(),
     };
   }
-}
-
-/** @param {OpenPage} openPage @param {boolean} editing @returns {Offer[]} */
-function offersOf(openPage, editing) {
-  const { page, changed, draft } = openPage;
-  const mine = page.proposed_by === openPage.pages.me.name;
-  const nothingToConfirm = !changed && (page.verified || mine || openPage.empty);
-  const label = nothingToConfirm ? "Next" : page.proposed_by && !mine && !changed ? "Approve" : "Confirm";
-  const doubts = doubtsOf(draft.rows).length;
-  /** @type {(Offer | false)[]} */
-  const offers = [
-    ["confirm", label, editing ? "Ctrl+Enter" : "Enter"],
-    editing ? ["stopEditing", "Done", "Escape"] : ["edit", "Edit", "E"],
-    doubts > 0 && ["nextDoubt", doubts === 1 ? "1 doubt" : `${doubts} doubts`, "Tab"],
-    !page.verified && !openPage.empty && ["confirmLine", "Line", editing ? "Shift+Enter" : "Space"],
-    editing && ["palette", "Ω"],
-    !editing && !page.verified && ["skip", "Skip", "S"],
-    !editing && ["undo", "Undo"],
-  ];
-  return offers.filter((offer) => offer !== false);
 }

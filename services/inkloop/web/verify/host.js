@@ -1,10 +1,14 @@
 // What the table and the tags may know of the verify screen, and do to it.
 
-/** @import { Guide, Messages, Page } from "../types.js" */
+import { tidied } from "./layout/layout.js";
+import { toPoints, toUnits } from "./layout/tags.js";
+
+/** @import { Guide, Page } from "../types.js" */
+/** @import { Workbench } from "./workbench.js" */
 /** @import { Picture } from "./scan/pictures.js" */
 
 /**
- * @typedef {Messages["Layout"]} Layout
+ * @typedef {import("./layout/layout.js").Layout} Layout
  * @typedef {{ id: string, start: number, end: number }} Selected A part of one line, in code points.
  *
  * @typedef {object} Host
@@ -28,4 +32,47 @@
  * @property {AbortSignal} signal Aborted when the screen is left.
  */
 
-export {};
+/** @param {Workbench} bench @returns {Host} */
+export function hostOf(bench) {
+  const { openPage, editor, changes, signal } = bench;
+  const { pages } = openPage;
+  return {
+    path: pages.path,
+    signal,
+    get layout() {
+      return openPage.draft.layout;
+    },
+    get page() {
+      return openPage.page;
+    },
+    get guide() {
+      return pages.guide;
+    },
+    get readOnly() {
+      return openPage.locked;
+    },
+    get selection() {
+      const [from, to] = editor.selection;
+      const written = editor.spans.filter(({ line }) => editor.layout.lines.includes(line));
+      return written.map(({ line: { id, text }, start }) => ({
+        id,
+        start: toPoints(text, Math.max(0, from - start)),
+        end: toPoints(text, to - start),
+      }));
+    },
+    change: (layout, typingIn) => bench.change({ layout: tidied(layout) }, typingIn),
+    picture: () => pages.pictures.load(openPage.latest.image_hash === openPage.page.image_hash ? openPage.latest : openPage.page),
+    async reloadGuide() {
+      await pages.fetchGuide();
+      bench.showDraft(undefined, "page");
+    },
+    selectionBox: () => editor.copy.boxAt(editor.selection[0]),
+    selectLine(id, start = 0, end = start) {
+      const text = editor.layout.lines.find((line) => line.id === id)?.text ?? "";
+      editor.selectLine(id, toUnits(text, start), toUnits(text, end));
+    },
+    focus: () => bench.focus(),
+    say: (message) => bench.frame.say(message),
+    on: (change, listener) => changes.addEventListener(change, listener),
+  };
+}

@@ -6,9 +6,12 @@ export const CHORD = MAC ? "Control" : "Alt";
 export const CONTROL = MAC ? "⌘" : "Ctrl";
 
 /**
- * `checking` keys work outside typing, and `typing` keys everywhere in the text. "Chord" stands for CHORD.
- * @type {{ group: string, keys: [action: string, checking: string, typing: string, meaning: string][] }[]}
+ * `checking` keys work outside typing, and `typing` keys everywhere in the text. "Chord" stands for CHORD, and
+ * spaces part several keys.
+ * @typedef {{ group: string, keys: [action: string, checking: string, typing: string, meaning: string][] }} KeyGroup
  */
+
+/** @type {KeyGroup[]} */
 export const KEYS = [
   {
     group: "Decide",
@@ -17,7 +20,8 @@ export const KEYS = [
       ["confirmLine", "Space", "Shift+Enter", "Confirm one line"],
       ["refresh", "R", "Chord+R", "Read the untouched lines afresh"],
       ["skip", "S", "", "Skip the page"],
-      ["undo", "Ctrl+Z", "", "Undo an edit, or else the last decision"],
+      ["undo", "", "Ctrl+Z", "Undo an edit, or else the last decision"],
+      ["redo", "", "Ctrl+Y Ctrl+Shift+Z", "Redo an edit"],
       ["flag", "F", "", "Flag, folio label and link to cite"],
       ["history", "H", "", "History"],
       ["steps", "W", "", "The page’s steps, and what they made"],
@@ -29,12 +33,16 @@ export const KEYS = [
     keys: [
       ["edit", "E", "", "Edit"],
       ["stopEditing", "", "Escape", "Stop editing"],
-      ["nextDoubt", "", "Tab", "Next doubt"],
+      ["nextDoubt", "", "Tab", "Next doubt, or a tab in a table"],
       ["previousDoubt", "", "Shift+Tab", "Previous doubt"],
       ["choose", "1–9", "Chord+1–9", "Take a reading or completion"],
       ["drop", "0", "Chord+0", "Drop a suggestion"],
       ["palette", "P", "Chord+P", "Special characters"],
-      ["records", "T", "Chord+T", "Go to the table of records"],
+      ["table", "T", "Chord+T", "Go to the table, or back"],
+      ["layout", "L", "", "Mend the layout"],
+      ["draw", "D", "", "Draw a missed line"],
+      ["moveUp", "", "Chord+ArrowUp", "Move lines up"],
+      ["moveDown", "", "Chord+ArrowDown", "Move lines down"],
     ],
   },
   {
@@ -42,8 +50,8 @@ export const KEYS = [
     keys: [
       ["lineUp", "ArrowUp", "", "Previous line"],
       ["lineDown", "ArrowDown", "", "Next line"],
-      ["pageBack", "ArrowLeft", "", "Previous page"],
-      ["pageOn", "ArrowRight", "", "Next page"],
+      ["pageBack", "ArrowLeft", "Chord+PageUp", "Previous page"],
+      ["pageOn", "ArrowRight", "Chord+PageDown", "Next page"],
       ["zoomIn", "+", "", "Zoom in"],
       ["zoomOut", "-", "", "Zoom out"],
       ["fit", "Z", "", "Fit the width, or the whole page"],
@@ -65,6 +73,42 @@ export const KEYS = [
   },
 ];
 
+/** @type {KeyGroup} */
+export const LAYOUT_KEYS = {
+  group: "Layout, after L",
+  keys: [
+    ["pickUp", "ArrowUp Shift+ArrowUp", "", "Pick the line before, or add it"],
+    ["pickDown", "ArrowDown Shift+ArrowDown", "", "Pick the next line, or add it"],
+    ["pickRegion", "A", "", "Pick all of the region"],
+    ["deleteLines", "Delete Backspace", "", "Delete"],
+    ["cutLine", "X", "", "Cut the line"],
+    ["cutRegion", "B", "", "Begin a new region here"],
+    ["join", "J", "", "Join with the next"],
+    ["reshape", "R", "", "Reshape"],
+    ["place", "P", "", "Draw the line’s place"],
+    ["asText", "T", "", "Mark as text"],
+    ["asHeading", "H", "", "Mark as a heading"],
+    ["asMargin", "M", "", "Mark as margin"],
+    ["asIgnored", "I", "", "Ignore"],
+    ["layout", "Escape", "", "Leave the layout"],
+  ],
+};
+
+const ARROWS = ["Left", "Right", "Up", "Down"].map((side) => `Arrow${side} Shift+Arrow${side}`).join(" ");
+
+/** While the arrows move a cross on the scan. @type {KeyGroup} */
+export const PEN_KEYS = {
+  group: "Pen",
+  keys: [
+    ["movePen", ARROWS, "", "Move the cross, with Shift faster"],
+    ["nextHandle", "Tab Shift+Tab", "", "Next handle"],
+    ["pressPen", "Enter Space", "", "Set the point"],
+    ["putDown", "Escape Ctrl+Z", "", "Give up"],
+    ["zoomIn", "+", "", "Zoom in"],
+    ["zoomOut", "-", "", "Zoom out"],
+  ],
+};
+
 /** A held key repeats only these, so it can never decide on a page that nobody saw. */
 export const REPEATING = [
   "lineUp",
@@ -75,13 +119,20 @@ export const REPEATING = [
   "zoomOut",
   "nextDoubt",
   "previousDoubt",
+  "pickUp",
+  "pickDown",
+  "movePen",
+  "moveUp",
+  "moveDown",
+  "redo",
 ];
 
-/** @param {KeyboardEvent} event @param {boolean} typing */
-export function actionOf(event, typing) {
+/** @param {KeyboardEvent} event @param {KeyGroup[]} groups The first that has the key counts. @param {boolean} typing */
+export function actionOf(event, groups, typing) {
   if (event.isComposing || event.getModifierState("AltGraph")) return undefined;
   const name = nameOf(event);
-  return KEYS.flatMap((group) => group.keys).find((key) => key[2] === name || (!typing && key[1] === name))?.[0];
+  const isIn = (/** @type {string} */ names) => Boolean(name) && names.split(" ").includes(name ?? "");
+  return groups.flatMap((group) => group.keys).find((key) => isIn(key[2]) || (!typing && isIn(key[1])))?.[0];
 }
 
 /** The digit of a key, on layouts that need Shift for digits too. @param {KeyboardEvent} event */
@@ -110,6 +161,6 @@ function keyOf(event) {
 
 /** A key as people write it. @param {string} name */
 export function keyLabel(name) {
-  const arrows = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
-  return Reflect.get(arrows, name) ?? name.replace("Ctrl", CONTROL).replace("Chord", CHORD);
+  const signs = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", Ctrl: CONTROL, Chord: CHORD };
+  return name.replace(/\w+/g, (part) => Reflect.get(signs, part) ?? part);
 }

@@ -1,11 +1,12 @@
 // What the person should know about the page and its document, each with the next thing to do.
 
-import { doubtfulShare, isVerified } from "./text/rows.js";
+import { doubtfulShare } from "./layout/readings.js";
 import { comesFirst } from "./states.js";
 import { storageIsFull } from "./state/storage.js";
 
 /** @import { OpenPage } from "./state/open-page.js" */
-/** @typedef {[action: string, label: string, key?: string]} Offer */
+/** @import { Workbench } from "./workbench.js" */
+/** @typedef {[action: string, label: string, key?: string, isPressed?: boolean]} Offer */
 /** @typedef {{ tone: "info" | "warn" | "danger" | "ok", text: string, offers?: Offer[] }} Notice */
 
 const POOR = 0.35; // the share of doubtful words at which mending a whole page stops being the quick way
@@ -13,23 +14,49 @@ const POOR = 0.35; // the share of doubtful words at which mending a whole page 
 /** @type {Offer} */
 const TYPE = ["edit", "Type it", "E"];
 
-/** @param {OpenPage} openPage @returns {Notice[]} */
-export function noticesOf(openPage) {
+/** @param {Workbench} bench @returns {Notice[]} */
+export function noticesOf({ openPage, finished }) {
+  const { pages, page } = openPage;
   const all = [...aboutUnsent(openPage), ...aboutDocument(openPage), ...aboutReading(openPage), ...aboutPeople(openPage)];
+  if (finished && !pages.upcoming(page.number).length) {
+    const text = pages.document.splitting ? "More pages are being split." : "No other page is waiting for you.";
+    all.unshift({ tone: "ok", text, offers: [["overview", "Overview and export"]] });
+  }
   return openPage.readOnly ? all.map((notice) => ({ ...notice, offers: [] })) : all;
+}
+
+/** What the document has learned for this page since it was read. @param {Workbench} bench @returns {Notice[]} */
+export function newsOf({ better, following, isTyping }) {
+  const { improvements } = better;
+  if (improvements) {
+    const text = `A newer reading changes ${improvements === 1 ? "1 line" : `${improvements} lines`} that you have not touched.`;
+    return [{ tone: "ok", text, offers: [["refresh", "Take it", isTyping ? "Chord+R" : "R"]] }];
+  }
+  if (better.isComing) return [{ tone: "info", text: "This page is being read again, with what has been learned since." }];
+  if (!following.tookBetter) return [];
+  return [{ tone: "ok", text: "Read again with what has been learned. The words that changed are green." }];
 }
 
 /** @param {OpenPage} openPage @returns {Generator<Notice>} */
 function* aboutUnsent(openPage) {
   if (storageIsFull())
     yield { tone: "danger", text: "The browser’s storage is full. Keep this tab open until your work is saved." };
-  for (const { pageId, number, refusal } of openPage.outbox.drafts.values()) {
+  for (const { pageId, number, refusal } of openPage.drafts.unconfirmed.values()) {
     if (!refusal || pageId === openPage.page.id) continue;
     yield {
       tone: "danger",
       text: `Page ${openPage.pages.find(pageId)?.number ?? number} was not saved. Your text is kept.`,
       offers: [["compare", "Go there", "C"]],
     };
+  }
+  if (openPage.readOnly) return;
+  const corrected = [...openPage.drafts.unconfirmed.values()].flatMap(({ pageId, refusal }) => {
+    const page = openPage.pages.find(pageId);
+    return page?.verified && !refusal && pageId !== openPage.page.id ? page.number : [];
+  });
+  if (corrected.length) {
+    const pages = `${corrected.length === 1 ? "page" : "pages"} ${corrected.sort((a, b) => a - b).join(", ")}`;
+    yield { tone: "warn", text: `Your changes to ${pages} are not confirmed.`, offers: [["goToDraft", "Go there"]] };
   }
   if (openPage.draft.imageChanged && openPage.changed)
     yield { tone: "warn", text: "This page was turned or split. Your text is kept: check it against the image." };
@@ -91,7 +118,11 @@ function* aboutReading(openPage) {
   }
   if (comesFirst(latest))
     yield { tone: "warn", text: "A step doubts this page, so it comes first.", offers: [["steps", "See why", "W"]] };
-  if (page.reading?.warning) yield { tone: "warn", text: page.reading.warning };
+  const { counts, require_approval: needsApproval } = openPage.pages.document;
+  // Once a page has taught, many doubts no longer mean many errors.
+  const isHard = doubtfulShare(page) > POOR && !counts.confirmed && !counts.corrected && !openPage.readOnly;
+  const warning = page.reading?.warning ?? "";
+  if (warning) yield { tone: "warn", text: warning };
   if (latest.outdated) {
     yield {
       tone: "warn",
@@ -100,10 +131,10 @@ function* aboutReading(openPage) {
     };
   }
   // Shown for as long as the reading is, because text that jumps while someone types is worse than a stale hint.
-  if (doubtfulShare(page) > POOR && !openPage.readOnly) {
+  if (isHard && !warning && !needsApproval) {
     const text =
       "A hard hand. Correct a few lines and confirm each with Shift+Enter. They teach at once: then refresh the rest.";
-    yield { tone: "info", text, offers: draft.rows.some(isVerified) ? [["refresh", "Refresh", "Chord+R"]] : [] };
+    yield { tone: "info", text, offers: Object.keys(draft.verified).length ? [["refresh", "Refresh", "Chord+R"]] : [] };
   }
 }
 

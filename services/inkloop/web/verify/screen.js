@@ -36,11 +36,12 @@ async function begin(root, { documentId, page, line, me }, signal) {
     if (signal.aborted) return;
     document = await get(path);
   }
-  const pages = new Pages(document, me, outboxOf(me, documentId));
+  const outbox = outboxOf(me, documentId);
   const [first, guide] = await Promise.all([firstPage(path, page, me), get(`${path}/guide`)]);
   if (signal.aborted) return;
+  const pages = new Pages(document, guide, me, outbox);
   pages.document.pages = Math.max(document.pages, first.number);
-  const bench = new Workbench(root, new OpenPage(pages, new Stopwatch(signal), pages.noteWhole(first)), guide, signal);
+  const bench = new Workbench(root, new OpenPage(pages, new Stopwatch(signal), pages.noteWhole(first)), signal);
   if (line) bench.editor.goToLine(line);
 }
 

@@ -3,7 +3,7 @@
 import { h } from "../../dom.js";
 import { openDialog } from "./dialog.js";
 import { changes, drawChanges } from "../text/diff.js";
-import { textOf } from "../text/rows.js";
+import { textOf } from "../layout/layout.js";
 
 /** @import { Page } from "../../types.js" */
 /** @import { Draft } from "../state/draft.js" */
@@ -11,7 +11,7 @@ import { textOf } from "../text/rows.js";
 /** @param {Draft} mine @param {Page} theirs @param {Record<"useMine" | "keepTheirs" | "goOn", () => void>} choices */
 export function showConflict(mine, theirs, { useMine, keepTheirs, goOn }) {
   const lines = theirs.confirmed_lines.map((line) => line.text).join("\n");
-  const parts = changes(lines || theirs.text, textOf(mine.rows));
+  const parts = changes(lines || theirs.text, textOf(mine.layout));
   const author = theirs.verified_by || theirs.proposed_by;
   /** @param {string} label @param {() => void} choose */
   const button = (label, choose) => h("button", { onclick: () => (dialog.close(), choose()) }, label);

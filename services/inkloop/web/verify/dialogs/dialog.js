@@ -1,6 +1,6 @@
 // The frame of the verify screen's dialogs.
 
-import { h } from "../../dom.js";
+import { h, showModal } from "../../dom.js";
 
 /** @import { Child } from "../../dom.js" */
 
@@ -9,7 +9,7 @@ export function openDialog(title, kind, ...content) {
   const close = h("button", { class: "quiet close", onclick: () => dialog.close() }, "Close");
   const dialog = h(
     "dialog",
-    { class: `verify-dialog ${kind}`, "aria-label": title, onclose: () => dialog.remove() },
+    { class: `verify-dialog ${kind}`, "aria-label": title },
     h("h2", null, title),
     h("div", { class: "stack body", tabIndex: kind === "narrow" ? undefined : 0 }, ...content),
     close,
@@ -19,6 +19,6 @@ export function openDialog(title, kind, ...content) {
     if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
   });
   document.querySelector(".verify")?.append(dialog);
-  dialog.showModal();
+  showModal(dialog);
   return dialog;
 }

@@ -5,28 +5,31 @@ import { openDialog } from "./dialog.js";
 import { KEYS, keyLabel } from "../keys.js";
 
 /** @import { Guide } from "../../types.js" */
+/** @import { KeyGroup } from "../keys.js" */
 
 const COMMON_CHARACTERS = "ſßæœþðȝꝑꝓꝰ⁊¶§£½¼¾°†—¬⸗";
 
-/** @param {(typeof KEYS)[number]} section */
+/** @param {KeyGroup} section */
 function keyTable({ group, keys }) {
   const rows = keys.map(([, checking, typing, meaning]) => {
-    const names = [checking, typing].filter(Boolean).map((name) => h("kbd", null, keyLabel(name)));
+    const names = `${checking} ${typing}`.split(" ").filter(Boolean).map((name) => h("kbd", null, keyLabel(name)));
     return h("tr", null, h("td", null, meaning), h("td", null, names));
   });
   return h("table", { class: "keys" }, h("caption", null, group), h("tbody", null, rows));
 }
 
-export function showHelp() {
+/** @param {KeyGroup[]} groups */
+export function showHelp(groups) {
   const legend = h(
     "p",
     { class: "row" },
     h("mark", { class: "doubtful" }, "doubtful"),
     h("mark", { class: "suggested" }, "corrected elsewhere"),
     h("mark", { class: "from-lexicon" }, "from the lexicon"),
+    h("mark", { class: "reread" }, "read anew"),
     h("small", null, "Where there are two keys, the second also works while you type."),
   );
-  openDialog("Keys", "wide", legend, h("div", { class: "sides" }, KEYS.map(keyTable)));
+  openDialog("Keys", "wide", legend, h("div", { class: "sides" }, groups.map(keyTable)));
 }
 
 /** @param {Guide} guide */
@@ -61,12 +64,12 @@ export function showGuide({ instructions, glossary }) {
 /** @param {Guide} guide @param {string} text The page's own. @param {(character: string) => void} onPick */
 export function showPalette(guide, text, onPick) {
   const own = [...text].filter((character) => character > "~" && character.trim());
-  const buttons = [...new Set([...guide.characters, ...own, ...COMMON_CHARACTERS])].map((character, index) => {
+  const buttons = [...new Set([...guide.characters, ...own, ...COMMON_CHARACTERS, "\t"])].map((character, index) => {
     const onclick = () => (dialog.close(), onPick(character));
     return h(
       "button",
-      { onclick, "aria-label": character },
-      character.replace(/^\p{M}/u, "◌$&"),
+      { onclick, "aria-label": character === "\t" ? "Tab" : character },
+      character.replace(/^\p{M}/u, "◌$&").replace("\t", "⇥"),
       index < 9 && h("small", null, index + 1),
     );
   });

@@ -56,12 +56,13 @@ export class Strip {
     if (!page) return;
     const { state, name, sign } = stateOf(page);
     const [first, held] = [comesFirst(page), page.held_by && `open with ${page.held_by}`];
-    const notes = [page.label, name, first && "first in review", page.flag && "flagged", held];
+    const draft = this.pages.outbox.drafts.unconfirmed.has(page.id) && "unconfirmed changes";
+    const notes = [page.label, name, first && "first in review", page.flag && "flagged", held, draft];
     const title = [`Page ${number}`, ...notes].filter(Boolean).join(", ");
     if (button.title === title && button.dataset.image === page.image_hash) return;
     button.title = button.ariaLabel = title;
-    Object.assign(button.dataset, { state, sign: (first ? "▲" : sign) + (page.flag ? "⚑" : "") });
-    button.classList.toggle("first", first);
+    Object.assign(button.dataset, { state, sign: (first ? "▲" : sign) + (page.flag ? "⚑" : "") + (draft ? "●" : "") });
+    button.classList.toggle("first", first || Boolean(draft));
     button.classList.toggle("held", Boolean(page.held_by));
     // Each listing signs the address anew, and a new address would fetch the image again.
     if (button.dataset.image === page.image_hash) return;

@@ -3,7 +3,7 @@
 import { get } from "../../api.js";
 import { Pictures } from "../scan/pictures.js";
 
-/** @import { Caller, Document, Page } from "../../types.js" */
+/** @import { Caller, Document, Guide, Page } from "../../types.js" */
 /** @import { Outbox } from "./outbox.js" */
 
 const AHEAD = 4;
@@ -12,6 +12,8 @@ const SEARCH_EVERY_MS = 5000;
 
 export class Pages {
   pictures = new Pictures();
+  /** @type {Set<string>} The ids of pages that await approval, which this person has left to others. */
+  passed = new Set();
   /** @type {Map<number, Page>} The newest word on each page, maybe without its text. */
   #listed = new Map();
   /** @type {Map<string, number>} The number of each listed page, by its id. */
@@ -25,12 +27,17 @@ export class Pages {
   #searchedAt = 0;
   #doubtsListedAt = 0;
 
-  /** @param {Document} document @param {Caller} me @param {Outbox} outbox */
-  constructor(document, me, outbox) {
+  /** @param {Document} document @param {Guide} guide @param {Caller} me @param {Outbox} outbox */
+  constructor(document, guide, me, outbox) {
     this.document = document;
+    this.guide = guide;
     this.me = me;
     this.outbox = outbox;
     this.path = `/documents/${document.id}`;
+  }
+
+  async fetchGuide() {
+    this.guide = await get(`${this.path}/guide`);
   }
 
   /** @param {number} number */
@@ -175,7 +182,7 @@ export class Pages {
 
   /** @param {Page} page */
   #needsMe(page) {
-    const closed = page.verified || page.state === "skipped" || page.state === "blank";
+    const closed = page.verified || page.state === "skipped" || page.state === "blank" || this.passed.has(page.id);
     return !closed && page.proposed_by !== this.me.name && (!page.held_by || page.held_by === this.me.name);
   }
 

@@ -21,13 +21,18 @@ export class Shelf {
     this.prefix = `${["inkloop", me.workspace, me.name, documentId, kind].map(encodeURIComponent).join("/")}/`;
   }
 
+  /** As JSON. @param {string} name */
+  stored(name) {
+    return overflow.get(this.prefix + name) ?? localStorage.getItem(this.prefix + name) ?? undefined;
+  }
+
   /** @param {string} name @returns {Value | undefined} */
   get(name) {
-    const stored = overflow.get(this.prefix + name) ?? localStorage.getItem(this.prefix + name);
+    const stored = this.stored(name);
     return stored ? JSON.parse(stored) : undefined;
   }
 
-  /** @param {string} name @param {Value} value */
+  /** Gives it as it is stored. @param {string} name @param {Value} value */
   set(name, value) {
     const [key, stored] = [this.prefix + name, JSON.stringify(value)];
     try {
@@ -36,6 +41,12 @@ export class Shelf {
     } catch {
       overflow.set(key, stored);
     }
+    return stored;
+  }
+
+  /** @param {(name: string) => void} onChange Called when another tab sets or deletes a value. */
+  watch(onChange) {
+    addEventListener("storage", ({ key }) => key?.startsWith(this.prefix) && onChange(key.slice(this.prefix.length)));
   }
 
   /** @param {string} name */

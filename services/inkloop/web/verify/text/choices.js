@@ -59,14 +59,13 @@ export class Choices {
   }
 
   drop() {
-    const { doubt, rows } = this.editor;
+    const { doubt, layout, selection, listeners } = this.editor;
     if (doubt?.kind !== "suggested") return;
-    const kept = rows.map((row) => ({
-      ...row,
-      marks: row.marks.filter((it) => it.kind !== doubt.kind || it.word !== doubt.word),
+    const lines = layout.lines.map((line) => ({
+      ...line,
+      marks: line.marks?.filter((it) => it.kind !== doubt.kind || it.word !== doubt.word),
     }));
-    this.editor.replace(kept);
-    this.editor.select(doubt.start + doubt.word.length);
+    listeners.onEdit({ ...layout, lines }, selection, [selection[1], selection[1]]);
     // If this is lost, the suggestion only comes once more.
     post(`${this.path}/dismiss`, { wrong: doubt.word.normalize(), right: doubt.choices[0] }).catch(() => {});
   }
@@ -80,7 +79,7 @@ export class Choices {
       .map((word, index) => button(`${prefix}${index + 1}`, word, () => this.take(index + 1)));
     fill(this.element, buttons, more);
     this.element.hidden = false;
-    const [word, pane] = [this.editor.boxAt(offer.start), this.editor.element];
+    const [word, pane] = [this.editor.copy.boxAt(offer.start), this.editor.element];
     const frame = pane.getBoundingClientRect();
     const left = Math.min(word.left - frame.left, pane.clientWidth - this.element.offsetWidth - 8);
     this.element.style.translate = `${Math.max(8, left)}px ${word.bottom - frame.top + pane.scrollTop + 8}px`;

@@ -1,259 +1,253 @@
-// The text. A transparent textarea takes the typing, so the caret, input methods, paste and undo are the browser's
-// own. Under it lies a copy with the marks. The enlarged line opens a gap in the copy before the selected line, and
+// The text. A transparent textarea takes the typing, so the caret, input methods and paste are the browser's own.
+// Under it lies a copy with the marks. The enlarged line opens a gap in the copy before the selected line, and
 // the textarea is pushed down by as much, so the two agree from that line on. Above it, the copy takes the clicks.
 
-import { fill, h } from "../../dom.js";
-import { doubtsOf, edited, isVerified, marksOf, startOf, textOf } from "./rows.js";
+import { h } from "../../dom.js";
+import { Copy } from "./copy.js";
+import { doubtsOf, editedText, rowAt, rowsOf, spanAt, spansIn, spansOf } from "../layout/spans.js";
+import { editBetween, linesWithin, typed } from "../layout/typing.js";
 
-/** @import { Row } from "./rows.js" */
+/** @import { Layout, Line } from "../layout/layout.js" */
+/** @import { Verified } from "../layout/readings.js" */
+/** @import { Edit } from "../layout/typing.js" */
+/** @typedef {[start: number, end: number]} Selection */
+
+/**
+ * @typedef {object} Listeners
+ * @property {(layout: Layout, before: Selection, after: Selection, typingIn?: string) => void} onEdit It calls `show`.
+ * @property {(direction: "undo" | "redo") => void} onUndo From the browser's own menu.
+ * @property {() => void} onMove
+ * @property {() => void} onMode Typing has begun or ended.
+ */
 
 export class Editor {
   editing = false;
-  field = h("textarea");
-  copy = h("div", {
-    class: "copy",
-    "aria-hidden": "true",
-    onclick: (/** @type {MouseEvent} */ event) => this.#followClick(event),
+  field = h("textarea", {
+    dir: "auto",
+    "aria-label": "Text of the page",
+    autocapitalize: "off",
+    autocomplete: "off",
+    readOnly: true,
+    onbeforeinput: (/** @type {InputEvent} */ event) => this.#prepareInput(event),
+    oninput: (/** @type {InputEvent} */ event) => this.#followInput(event),
+    onpointerdown: () => this.setEditing(true),
   });
-  sheet = h("div", { class: "sheet" });
-  element = h("div", { class: "editor" }, this.sheet);
-  /** @type {Row[]} */
-  rows = [];
-  /** @type {Row[]} */
-  #first = [];
-  /** @type {WeakMap<Row, HTMLElement>} */
-  #drawn = new WeakMap();
+  /** @type {Layout} */
+  layout = { lines: [], regions: [] };
+  /** @type {Verified} */
+  #verified = {};
   #locked = false;
-  #selection = "";
+  /** @type {Selection} As it was last drawn. */
+  #selection = [0, 0];
+  /** @type {Line[]} What Ctrl+X took, for as long as nothing else can have come to use its places. */
+  #clipboard = [];
+  /** Counts the runs of typing, each of which is undone as one. */
+  #run = 0;
+  #typedLast = "";
 
-  /**
-   * @param {HTMLElement} loupe
-   * @param {{ onEdit: () => void, onMove: () => void }} listeners
-   * @param {AbortSignal} signal
-   */
+  /** @param {HTMLElement} loupe @param {Listeners} listeners @param {AbortSignal} signal */
   constructor(loupe, listeners, signal) {
-    this.loupe = loupe;
     this.listeners = listeners;
-    document.addEventListener("selectionchange", () => this.#followSelection(), { signal });
+    this.copy = new Copy(loupe, (range, isDouble) => {
+      if (range) this.select(...range);
+      // The first click of a double one has moved the line from under the pointer.
+      if (isDouble) this.select(...this.wordRange());
+      this.setEditing(true);
+    });
+    this.sheet = h("div", { class: "sheet" }, this.copy.element, this.field);
+    this.element = h("div", { class: "editor" }, this.sheet);
+    this.field.setAttribute("spellcheck", "false");
+    this.field.setAttribute("autocorrect", "off");
+    const follow = () => document.activeElement === this.field && this.#followSelection();
+    document.addEventListener("selectionchange", follow, { signal });
   }
 
+  /** @returns {Selection} */
+  get selection() {
+    return [this.field.selectionStart, this.field.selectionEnd];
+  }
+
+  /** The number of the text's line that has the caret, from 0. */
   get line() {
-    return this.field.value.slice(0, this.field.selectionStart).split("\n").length - 1;
+    return rowAt(this.layout, this.field.selectionStart);
+  }
+
+  get row() {
+    return rowsOf(this.layout)[this.line];
+  }
+
+  /** The written lines that are selected, or the one that has the caret. */
+  get spans() {
+    return spansIn(this.layout, ...this.selection);
+  }
+
+  get doubts() {
+    return doubtsOf(this.layout, this.isVerified);
   }
 
   /** The doubt that is selected. */
   get doubt() {
-    const { selectionStart: start, selectionEnd: end } = this.field;
-    return start === end
-      ? undefined
-      : doubtsOf(this.rows).find((it) => it.start === start && it.word.length === end - start);
+    const [start, end] = this.selection;
+    return start === end ? undefined : this.doubts.find((it) => it.start === start && it.word.length === end - start);
   }
 
-  /** @param {Row[]} rows @param {boolean} locked */
-  open(rows, locked) {
-    [this.rows, this.#first, this.#locked] = [rows, [...rows], locked];
-    // A new textarea has nothing of the last page to undo.
-    this.field = h("textarea", {
-      value: textOf(rows),
-      dir: "auto",
-      "aria-label": "Text of the page",
-      autocapitalize: "off",
-      autocomplete: "off",
-      oninput: () => this.#followInput(),
-      onpointerdown: () => this.setEditing(true),
-    });
-    this.field.setAttribute("spellcheck", "false");
-    this.field.setAttribute("autocorrect", "off");
-    this.field.setSelectionRange(0, 0);
-    this.sheet.classList.toggle(
-      "placed",
-      rows.some((row) => row.polygon.length > 0),
-    );
-    fill(this.sheet, this.copy, this.field);
-    this.editing = false;
-    this.draw();
+  /** @param {Line} line */
+  isVerified = (line) => this.#verified[line.id] === line.text;
+
+  /** Another page. @param {{ layout: Layout, verified: Verified }} draft @param {boolean} locked */
+  open(draft, locked) {
+    this.#locked = locked;
+    this.#setMode(false);
+    this.show(draft, [0, 0]);
     this.element.scrollTop = 0;
+  }
+
+  /** @param {{ layout: Layout, verified: Verified }} draft @param {Selection} [selection] Default: in the same lines. */
+  show({ layout, verified }, selection = this.#selectionIn(layout)) {
+    if (layout !== this.layout) this.#clipboard = [];
+    this.layout = layout;
+    this.#verified = verified;
+    const text = editedText(layout);
+    // Setting either would end an input method's composition.
+    if (this.field.value !== text) this.field.value = text;
+    if (this.selection.join() !== selection.join()) this.field.setSelectionRange(...selection);
+    const isPlaced = layout.lines.some((line) => line.polygon.length);
+    this.sheet.classList.toggle("placed", isPlaced);
+    this.#draw();
   }
 
   /** @param {boolean} editing */
   setEditing(editing) {
-    this.editing = editing && !this.#locked;
-    this.draw();
+    this.#setMode(editing && !this.#locked);
     this.focus();
+    this.listeners.onMode();
+  }
+
+  /** It leaves the focus where it is. */
+  stopTyping() {
+    this.#setMode(false);
+    this.listeners.onMode();
   }
 
   focus() {
     this.field.focus({ preventScroll: true });
   }
 
-  /** @param {number} start @param {number} [end] */
+  /** It leaves the focus where it is. @param {number} start @param {number} [end] */
   select(start, end = start) {
     this.field.setSelectionRange(start, end);
-    this.focus();
     this.#followSelection();
+  }
+
+  /** Says whether the line is in the text. @param {string} id @param {number} [start] @param {number} [end] */
+  selectLine(id, start = 0, end = start) {
+    const span = spansOf(this.layout).find(({ line }) => line.id === id);
+    if (span) this.select(Math.min(span.start + start, span.end), Math.min(span.start + end, span.end));
+    return Boolean(span);
   }
 
   /** @param {number} index */
   goToLine(index) {
-    this.select(startOf(this.rows, Math.max(0, Math.min(index, this.rows.length - 1))));
+    const rows = rowsOf(this.layout);
+    this.select(rows[Math.max(0, Math.min(index, rows.length - 1))].start);
   }
 
-  /** Says whether there was one. @param {1 | -1} direction */
-  goToDoubt(direction) {
-    const { selectionStart: start, selectionEnd: end } = this.field;
-    const doubts = doubtsOf(this.rows);
-    const next = direction > 0 ? doubts.find((it) => it.start >= end) : doubts.findLast((it) => it.start < start);
+  /** Says whether there was one. @param {1 | -1} direction @param {boolean} [goRound] */
+  goToDoubt(direction, goRound = false) {
+    const { doubts } = this;
+    const [start, end] = this.selection;
+    const ahead = direction > 0 ? doubts.find((it) => it.start >= end) : doubts.findLast((it) => it.start < start);
+    const next = ahead ?? (goRound ? doubts.at(direction > 0 ? 0 : -1) : undefined);
     if (next) this.select(next.start, next.start + next.word.length);
     return Boolean(next);
   }
 
   /** Types over a part of the text, by default the selection. @param {string} text */
   type(text, start = this.field.selectionStart, end = this.field.selectionEnd) {
-    this.field.setSelectionRange(start, end);
-    if (text || start < end) this.#command(text ? "insertText" : "delete", text);
+    this.edit([{ start, end, text }], start + text.length);
   }
 
-  /** Replaces all rows, as one edit that can be undone. @param {Row[]} rows */
-  replace(rows) {
-    const [line, text] = [this.line, textOf(rows)];
-    const { selectionStart: start, selectionEnd: end } = this.field;
-    const shift = startOf(rows, line) - startOf(this.rows, line);
-    const keepsCaret = rows[line]?.text === this.rows[line].text;
-    if (text !== this.field.value) this.type(text, 0, this.field.value.length);
-    if (text !== this.field.value) this.field.value = text; // a dialog has the focus
-    this.rows = rows;
-    this.sheet.classList.toggle(
-      "placed",
-      rows.some((row) => row.polygon.length > 0),
-    );
-    this.listeners.onEdit();
-    this.draw();
-    if (keepsCaret) this.select(start + shift, end + shift);
-    else this.goToLine(line);
-  }
-
-  /** Says whether there was an edit to take back. */
-  undo() {
-    const before = this.field.value;
-    this.#command("undo", "");
-    return this.field.value !== before;
-  }
-
-  /** The selection, or else the word at the caret. @returns {[number, number]} */
-  wordRange() {
-    const { value, selectionStart: start, selectionEnd: end } = this.field;
-    if (start < end) return [start, end];
-    const [before, after] = [value.slice(0, start).split(/\s/).at(-1) ?? "", value.slice(end).split(/\s/)[0]];
-    return [start - before.length, end + after.length];
-  }
-
-  /** Where a place in the text is on the screen. @param {number} offset */
-  boxAt(offset) {
-    const before = this.field.value.slice(0, offset).split("\n");
-    const row = this.#elementOf(this.rows[before.length - 1]);
-    const texts = document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
-    for (
-      let left = before[before.length - 1].length;
-      texts.nextNode();
-      left -= texts.currentNode.textContent?.length ?? 0
-    ) {
-      if (left >= (texts.currentNode.textContent?.length ?? 0)) continue;
-      const range = new Range();
-      range.setStart(texts.currentNode, left);
-      range.setEnd(texts.currentNode, left + 1);
-      return range.getBoundingClientRect();
-    }
-    return row.getBoundingClientRect();
-  }
-
-  draw() {
-    const line = this.line;
-    /** @type {HTMLElement[]} */
-    const elements = this.rows.map((row) => this.#elementOf(row));
-    elements.forEach((element, index) => {
-      element.classList.toggle("current", index === line);
-      element.classList.toggle("above", index < line);
-    });
-    elements.splice(line, 0, this.loupe);
-    if (
-      elements.length !== this.copy.children.length ||
-      elements.some((it, index) => it !== this.copy.children[index])
-    ) {
-      fill(this.copy, elements);
-    }
-    this.field.readOnly = !this.editing;
-    this.element.classList.toggle("editing", this.editing);
-    this.#selection = [this.field.selectionStart, this.field.selectionEnd].join();
-    this.listeners.onMove();
-  }
-
-  /** Unlike setting the value, execCommand keeps the browser's undo history. @param {string} name @param {string} text */
-  #command(name, text) {
+  /** Several edits, one after another, that are undone as one. @param {Edit[]} edits @param {number} caret */
+  edit(edits, caret) {
     if (this.#locked) return;
-    this.field.readOnly = false;
-    this.focus();
-    if (document.activeElement === this.field) document.execCommand(name, false, text);
-    this.field.readOnly = !this.editing;
+    const layout = edits.reduce((edited, edit) => typed(edited, edit), this.layout);
+    this.listeners.onEdit(layout, this.selection, [caret, caret]);
+    this.reveal();
   }
 
-  #followInput() {
-    this.rows = edited(this.rows, this.field.value, this.#first);
-    this.listeners.onEdit();
-    this.draw();
-    this.#reveal();
+  /** The selection, or else the word at the caret, without the punctuation round it. @returns {Selection} */
+  wordRange() {
+    const [start, end] = this.selection;
+    if (start < end) return [start, end];
+    const { line, start: offset } = spanAt(this.layout, start);
+    const words = [...line.text.matchAll(/[^\s\p{P}]+(?:\p{P}[^\s\p{P}]+)*/gu)];
+    const word = words.find(({ index, 0: own }) => offset + index <= start && start <= offset + index + own.length);
+    return word ? [offset + word.index, offset + word.index + word[0].length] : [start, end];
+  }
+
+  reveal() {
+    this.field.scrollTop = 0;
+    if (this.field.selectionEnd - this.field.selectionStart <= this.row.text.length) this.copy.reveal(this.line);
+  }
+
+  /** @param {boolean} editing */
+  #setMode(editing) {
+    this.editing = editing;
+    this.field.readOnly = !editing;
+    this.element.classList.toggle("editing", editing);
+  }
+
+  #draw() {
+    this.#selection = this.selection;
+    this.copy.draw(this.layout, this.isVerified, this.line);
+  }
+
+  /** @param {Layout} layout @returns {Selection} */
+  #selectionIn(layout) {
+    const rows = rowsOf(layout);
+    const [start, end] = this.selection.map((offset) => {
+      const then = spanAt(this.layout, offset);
+      const now = spansOf(layout).find(({ line }) => line.id === then.line.id);
+      return now ? Math.min(now.start + offset - then.start, now.end) : rows[Math.min(this.line, rows.length - 1)].start;
+    });
+    return [start, Math.max(start, end)];
+  }
+
+  /** @param {InputEvent} event */
+  #prepareInput(event) {
+    this.#selection = this.selection; // the event that says so may still be on its way
+    if (!event.inputType.startsWith("history")) return;
+    event.preventDefault();
+    this.listeners.onUndo(event.inputType === "historyUndo" ? "undo" : "redo");
+  }
+
+  /** @param {InputEvent} event */
+  #followInput({ inputType = "", isComposing }) {
+    const { layout, selection } = this;
+    const from = inputType === "insertFromDrop" ? selection[0] : Math.min(selection[0], this.#selection[0]);
+    const edit = editBetween(editedText(layout), this.field.value, from, selection[1]);
+    if (edit.start === edit.end && !edit.text) return;
+    const isPaste = /^insertFrom(Paste|Drop)/.test(inputType);
+    const stillCut = isPaste || edit.text.trim() ? [] : this.#clipboard;
+    const cutOut = /^deleteBy(Cut|Drag)/.test(inputType) ? linesWithin(layout, edit) : stillCut;
+
+    // A word that is typed, or a run of Backspace, is undone as one.
+    const isKey = /^(insertText|deleteContent)/.test(inputType) && this.#selection[0] === this.#selection[1];
+    const isSimple = isKey && !/[\n\t]/.test(edit.text + editedText(layout).slice(edit.start, edit.end));
+    const goesOn = isSimple && this.#typedLast === [inputType, this.#selection[1]].join() && edit.text !== " ";
+    if (!goesOn && !(isComposing && this.#typedLast.startsWith(inputType))) this.#run++;
+    this.#typedLast = isSimple || edit.text.trim() ? [inputType, selection[1]].join() : "";
+
+    const edited = typed(layout, edit, isPaste ? this.#clipboard : []);
+    this.listeners.onEdit(edited, this.#selection, selection, `text ${this.#run}`);
+    this.#clipboard = cutOut;
+    this.reveal();
   }
 
   #followSelection() {
-    if (this.#selection === [this.field.selectionStart, this.field.selectionEnd].join()) return;
-    this.draw();
-    this.#reveal();
+    if (this.#selection.join() === this.selection.join()) return;
+    this.#draw();
+    this.listeners.onMove();
+    this.reveal();
   }
-
-  #reveal() {
-    this.field.scrollTop = 0;
-    if (this.field.selectionEnd - this.field.selectionStart > this.rows[this.line].text.length) return;
-    this.loupe.scrollIntoView({ block: "nearest" });
-    this.#elementOf(this.rows[this.line]).scrollIntoView({ block: "nearest" });
-  }
-
-  /** @param {MouseEvent} event */
-  #followClick(event) {
-    const selection = getSelection();
-    const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
-    const start = range && this.#offsetOf(range.startContainer, range.startOffset);
-    if (range && start !== undefined) this.select(start, this.#offsetOf(range.endContainer, range.endOffset) ?? start);
-    // The first click of a double one has moved the line from under the pointer.
-    if (event.detail === 2) this.select(...this.wordRange());
-    this.setEditing(true);
-  }
-
-  /** @param {Node} node @param {number} offset */
-  #offsetOf(node, offset) {
-    const index = this.rows.findIndex((row) => this.#elementOf(row).contains(node));
-    if (index < 0) return undefined;
-    const before = new Range();
-    before.setStart(this.#elementOf(this.rows[index]), 0);
-    before.setEnd(node, offset);
-    return startOf(this.rows, index) + before.toString().length;
-  }
-
-  /** Rows never change, so each is drawn once. @param {Row} row */
-  #elementOf(row) {
-    const element = this.#drawn.get(row) ?? drawRow(row);
-    this.#drawn.set(row, element);
-    return element;
-  }
-}
-
-/** @param {Row} row */
-function drawRow(row) {
-  const element = h("div", { class: isVerified(row) ? "text-line verified" : "text-line" });
-  let end = 0;
-  for (const { kind, word, start } of marksOf(row)) {
-    if (start < end) continue;
-    element.append(row.text.slice(end, start), h("mark", { class: kind }, word));
-    end = start + word.length;
-  }
-  element.append(row.text.slice(end));
-  return element;
 }

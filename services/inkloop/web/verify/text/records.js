@@ -7,22 +7,30 @@ import { fill, h } from "../../dom.js";
 
 export class Records {
   element = h("section", { class: "records", "aria-label": "Records", hidden: true });
-  /** @type {Entry[]} */
+  /** @type {Entry[]} Never mutated, since the undo history has them too. */
   #records = [];
   #locked = false;
+  /** @type {{ properties?: Record<string, Field>, required?: string[] } | undefined} */
+  schema;
 
-  /** @param {string} schema As JSON, or empty. @param {(records: Entry[]) => void} onEdit */
-  constructor(schema, onEdit) {
-    /** @type {{ properties?: Record<string, Field>, required?: string[] } | undefined} */
-    this.schema = schema ? JSON.parse(schema) : undefined;
+  /** @param {(records: Entry[], typingIn?: string) => void} onEdit */
+  constructor(onEdit) {
     this.onEdit = onEdit;
   }
 
-  /** @param {Entry[] | undefined} records @param {boolean} locked */
-  open(records, locked) {
-    [this.#records, this.#locked] = [records ?? [], locked];
-    this.element.hidden = !this.schema;
-    if (this.schema) this.#draw();
+  /** @param {string} schema As JSON, or empty. @param {Entry[] | undefined} records Undefined hides it. @param {boolean} locked */
+  show(schema, records, locked) {
+    this.element.hidden = !records;
+    if (!records || (records === this.#records && locked === this.#locked)) return;
+    const controls = () => [...this.element.querySelectorAll("input, select, button")];
+    const focused = controls().findIndex((control) => control === document.activeElement);
+    this.schema = schema ? JSON.parse(schema) : undefined;
+    this.#records = records;
+    this.#locked = locked;
+    this.#draw();
+    const again = focused < 0 ? undefined : (controls()[focused] ?? controls().at(-1));
+    if (again instanceof HTMLElement) again.focus();
+    if (again instanceof HTMLInputElement) again.setSelectionRange(again.value.length, again.value.length);
   }
 
   focus() {
@@ -31,11 +39,12 @@ export class Records {
     )?.focus();
   }
 
-  /** Points at the first cell that the schema would refuse. */
+  /** Points at the first cell that the schema would refuse. An empty row is not sent. */
   check() {
-    return [...this.element.querySelectorAll("input, select")].every((cell) =>
-      /** @type {HTMLInputElement} */ (cell).reportValidity(),
-    );
+    const rows = this.element.hidden ? [] : [...this.element.querySelectorAll("tbody tr")];
+    const filled = rows.filter((_, index) => Object.keys(this.#records[index]).length);
+    const cells = filled.flatMap((row) => [...row.querySelectorAll("input, select")]);
+    return cells.every((cell) => /** @type {HTMLInputElement} */ (cell).reportValidity());
   }
 
   #draw() {
@@ -74,7 +83,7 @@ export class Records {
 
   /** @param {number} index @param {number} removed @param {...Entry} added */
   #splice(index, removed, ...added) {
-    this.#records.splice(index, removed, ...added);
+    this.#records = this.#records.toSpliced(index, removed, ...added);
     this.onEdit(this.#records);
     this.#draw();
     const first = this.element.querySelectorAll("td:first-child > *")[index];
@@ -92,9 +101,11 @@ export class Records {
       title: field.description,
       "aria-label": `${name}, record ${index + 1}`,
       oninput: () => {
-        if (cell.value === "") Reflect.deleteProperty(record, name);
-        else record[name] = options?.find((option) => String(option) === cell.value) ?? parsed(cell.value, field);
-        this.onEdit(this.#records);
+        const edited = { ...this.#records[index] };
+        if (cell.value === "") Reflect.deleteProperty(edited, name);
+        else edited[name] = options?.find((option) => String(option) === cell.value) ?? parsed(cell.value, field);
+        this.#records = this.#records.with(index, edited);
+        this.onEdit(this.#records, `record ${index} ${name}`);
       },
     };
     const cell = options
