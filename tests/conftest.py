@@ -7,12 +7,16 @@ from hypothesis import settings as hypothesis_settings
 from inkloop.config import Config
 from inkloop.launch import process
 from inkloop.launch.background import in_background
+from inkloop.tasks import worker
 from tests import deployments, servers
 from tests.api import Api
 from tests.engines import SCRIPTS
+from tests.processes import Shell
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+worker.RENEW_SECONDS = 1  # a renewal is how a worker finds that its claim is lost, and tests wait for that
 
 
 @pytest.fixture(scope="session")
@@ -73,6 +77,23 @@ def api(deployment, workspace):
     yield api
     for document in list(api.listed("ListDocuments", "documents")):
         api.call("DeleteDocument", document_id=document.id, forever=True)
+
+
+@pytest.fixture
+def shell(tmp_path):
+    with Shell(INKLOOP_DATA=tmp_path / "data") as shell:
+        yield shell
+
+
+@pytest.fixture
+def api_shell(shell, api):
+    """A shell whose commands go to the same server and workspace as `api`."""
+    shell.environment |= {
+        "INKLOOP_SERVER": api.server.url,
+        "INKLOOP_TOKEN": api.server.token,
+        "INKLOOP_WORKSPACE": api.server.workspace,
+    }
+    return shell
 
 
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the marks

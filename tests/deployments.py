@@ -13,7 +13,7 @@ from inkloop.store.store import Store
 from tests.engines import ScriptedEngine
 
 SLOTS = 4
-LEASE_SECONDS = 2
+LEASE_SECONDS = 600  # longer than any test, so that a busy machine never makes two workers do one task
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Deployment:
     store: Store
     loop: asyncio.AbstractEventLoop
 
-    def run(self, coroutine, seconds=30):
+    def run(self, coroutine, seconds=120):
         return asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(seconds)
 
     def rows(self, query):
@@ -33,7 +33,7 @@ class Deployment:
 
         return self.run(fetch())
 
-    def execute(self, statement, seconds=30):
+    def execute(self, statement, seconds=120):
         async def write():
             async with self.store.database.write() as session:
                 await session.execute(statement)

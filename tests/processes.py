@@ -5,8 +5,10 @@ import os
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 COMMAND = [sys.executable, "-m", "inkloop"]
+ROOT = Path(__file__).resolve().parents[1]
 
 
 class Shell(ExitStack):
@@ -37,13 +39,14 @@ class Shell(ExitStack):
         (line,) = result.stderr.splitlines()
         return line
 
-    def start(self, *words, **variables):
-        command, environment = [*COMMAND, *map(str, words)], self.environment | variables
-        process = self.enter_context(subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True))
+    def start(self, *words, program=COMMAND, **variables):
+        command, environment = [*program, *map(str, words)], self.environment | variables
+        process = subprocess.Popen(command, env=environment, cwd=ROOT, stdout=subprocess.PIPE, text=True)
+        self.enter_context(process)
         self.callback(process.kill)
         return process
 
-    def up(self, *words):
-        process = self.start("up", "--port", 0, *words)
+    def up(self, *words, program=COMMAND):
+        process = self.start("up", "--port", 0, *words, program=program)
         process.link = next(line for line in process.stdout if line.startswith("Sign in: ")).split()[-1]
         return process

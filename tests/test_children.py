@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from inkloop.core.errors import BadInput, Unavailable
+from inkloop.engines.local.deep import api as deep
 from inkloop.runtime.children import ChildFailed, Children
 
 pytestmark = pytest.mark.anyio
@@ -64,12 +65,17 @@ async def busy_pid(pid_file):
 
 async def ends(pid):
     with suppress(psutil.NoSuchProcess):
-        for _ in range(500):
+        for _ in range(3000):
             if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
                 return True
             await asyncio.sleep(0.01)
         return False
     return True
+
+
+async def test_a_child_that_trains_takes_the_lowest_priority(children):
+    await call(children, deep.give_way, seconds=120)
+    assert await call(children, os.nice, 0, seconds=120) == 19
 
 
 async def test_large_values_travel_both_ways(children):

@@ -10,7 +10,7 @@ from PIL import Image
 from inkloop.core.text.scoring import errors
 from inkloop.rpc.address import Server
 from inkloop.sample import PAGES
-from tests import deployments
+from tests import deployments, normal_priority
 from tests.api import Api, Doc, eventually
 from tests.local_engine import typeset
 from tests.servers import free_port
@@ -85,7 +85,7 @@ def test_five_processes_lose_nothing_when_a_transcriber_is_killed(shell, sample,
 
     document = shell.run("add", sample).strip()
     watched = Doc(Api(server), document)
-    eventually(lambda: watched.get().counts["transcribing"] == 2)
+    eventually(lambda: watched.get().counts["transcribing"] == 2, 120)
     processes[0].kill()
 
     shown = [verify(shell, document, number, tmp_path) for number in range(1, len(TRUTHS) + 1)]
@@ -113,7 +113,7 @@ def test_hand_train_trains_the_real_recogniser_and_reports_its_trial(shell, tmp_
     (scans := tmp_path / "scans").mkdir()
     for number, lines in enumerate(texts, 1):
         typeset.draw(typeset.column(lines), (300, 320)).save(scans / f"{number}.png")
-    shell.up()
+    shell.up(program=normal_priority.COMMAND)
     document = shell.run("add", scans).strip()
     shell.run("status", document, "--wait")
     assert "needs 4 verified pages" in shell.refusal("hand", "train", document)

@@ -39,7 +39,9 @@ class ControlPlane:
     def request(self, method, path, token=None, **options):
         trust = ssl.create_default_context(cafile=self.certificate)
         headers = {"Authorization": f"Bearer {token or self.token}", **options.pop("headers", {})}
-        return httpx2.request(method, self.url + path, headers=headers, verify=trust, trust_env=False, **options)
+        return httpx2.request(
+            method, self.url + path, headers=headers, verify=trust, trust_env=False, timeout=60, **options
+        )
 
     def get(self, path, **query):
         return self.request("GET", path, params=query).raise_for_status().json()

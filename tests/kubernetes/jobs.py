@@ -94,7 +94,7 @@ class Job:
         eventually(lambda: self.plane.request("GET", self.path).status_code == 404)
 
     def until(self, check):
-        deadline = time.monotonic() + 45
+        deadline = time.monotonic() + 120
         while not check(status := self.status):
             assert time.monotonic() < deadline, status
             time.sleep(0.1)

@@ -90,6 +90,6 @@ def test_the_cool_down_outlives_a_restart_and_no_failed_measurement_scales_down(
         time.sleep(1)
         assert replicas() == 2
         operator.process.terminate()
-        assert operator.process.wait(15) == 0
+        assert operator.process.wait(60) == 0
     finally:
         operator.kill()

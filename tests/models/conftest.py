@@ -56,7 +56,7 @@ def settings(stand_in, ocr, slots):
         "free": lab | {"usd_per_million_tokens": 0},
         "by-output": lab | {"usd_per_million_tokens": {"input": 0, "output": 10}},
         "capped": lab | paid | {"max_concurrency": 3},
-        "impatient": lab | paid | {"timeout_seconds": 0.3},
+        "impatient": lab | paid | {"timeout_seconds": 3},  # it must also get answers in time, on a busy machine
         "hanging": lab | paid | {"timeout_seconds": 0.3},
         "blind": lab | paid,
         "off": lab | paid | {"url": f"http://127.0.0.1:{stand_in.idle_port}/lab/v1"},

@@ -1,3 +1,4 @@
+import asyncio
 import time
 
 import pytest
@@ -5,6 +6,7 @@ from sqlalchemy import select, update
 
 from inkloop.core.errors import WrongState
 from inkloop.store.tables import CachedReply, EngineState, Page, StepResult, Task
+from inkloop.tasks.worker import Worker
 from tests import scans
 from tests.api import Api, eventually
 from tests.providers import Says
@@ -76,13 +78,20 @@ def test_another_workspace_does_not_share_the_cache(api, deployment, provider):
     assert len(provider.requests) == 2
 
 
-def test_a_call_whose_claim_is_lost_is_settled_and_not_thrown_away(api, deployment, provider):
+def test_a_call_whose_claim_is_lost_is_settled_and_not_thrown_away(api, deployment, provider, monkeypatch):
+    def noting(self, claim, error):
+        if isinstance(error, asyncio.CancelledError):
+            cancelled.append(claim.document.id)
+        return record(self, claim, error)
+
+    cancelled, record = [], Worker._record
+    monkeypatch.setattr(Worker, "_record", noting)
     provider.open.clear()
     document = api.start(1, engine="lab")
     eventually(lambda: provider.requests)
     lost = update(Task).filter_by(document_id=document.id, kind="step")
     deployment.execute(lost.values(claim="another worker", due_at=time.time() + 600))
-    time.sleep(1)  # its next renewal finds that out
+    eventually(lambda: document.id in cancelled)  # its next renewal finds that out
     provider.open.set()
     eventually(lambda: document.charges()[0].outcome == "read")
     deployment.execute(lost.values(due_at=0))

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 
 import tomli_w
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from inkloop.config import Config
 from inkloop.launch.background import in_background
-from inkloop.store.tables import StepResult
+from inkloop.store.tables import StepResult, Task
 from tests import deployments
 from tests.api import Api, eventually
 from tests.models.conftest import settings
@@ -53,6 +53,7 @@ def test_a_killed_worker_loses_and_repeats_nothing(stand_in, ocr_stand_in, postg
         in_flight = set(map(item_of, stand_in.requests)) - finished
         assert (len(in_flight), len(finished) >= 15) == (4, True)
 
+        deployment.execute(update(Task).where(Task.claim.is_not(None)).values(due_at=0))  # its leases run out
         ocr_stand_in.status = "succeeded"
         stand_in.open.set()
         shell.start(*serve)

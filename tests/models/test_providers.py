@@ -125,8 +125,11 @@ def test_a_page_that_alone_breaks_the_server_fails_in_the_end(api, provider, scr
 
 def test_a_time_out_is_charged_at_its_worst_case_as_an_estimate(api, provider):
     api.add(1, engine="impatient")  # so that it has answered before
-    provider.script = [Says(delay=1)]
-    document = api.add({"other.jpg": scans.encoded(7)}, engine="impatient")
+    provider.open.clear()
+    document = api.start({"other.jpg": scans.encoded(7)}, engine="impatient")
+    eventually(lambda: "timed_out" in outcomes(document))
+    provider.open.set()
+    document.settle()
     unknown, known = document.charges()
     assert (unknown.outcome, unknown.estimated, known.estimated) == ("timed_out", True, False)
     assert document.call("GetUsage").estimated_usd == unknown.usd > 8000 * 15e-6

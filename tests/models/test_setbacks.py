@@ -47,7 +47,7 @@ def test_the_servers_own_words_show_after_the_first_failure(api, provider, monke
 
 
 def test_an_engine_that_has_never_answered_pauses_the_document(api, provider):
-    provider.otherwise = lambda request: Says(delay=1)
+    provider.open.clear()
     document = api.add(1, engine="hanging")
     assert (document.get().state, len(document.charges())) == ("paused", 1)
     assert "did not answer in time. It has never answered" in document.get().reason

@@ -42,12 +42,12 @@ def test_a_frozen_process_loses_its_locks(postgres):
             await database.close()
 
     with pytest.raises(Unavailable):
-        asyncio.run(freeze(Database.postgresql(postgres.create_database(), idle_seconds=0.2)))
+        asyncio.run(freeze(Database.postgresql(postgres.create_database(), idle_seconds=1)))
 
 
 def test_a_failure_is_recorded_once_the_database_is_back(api, deployment, script, monkeypatch):
     async def away_twice(self, claim, error):
-        if len(tries) < 2:
+        if claim.document.workspace == api.server.workspace and len(tries) < 2:  # other tests leave purges behind
             tries.append(claim)
             raise Unavailable("Away.")
         await record(self, claim, error)
@@ -83,14 +83,15 @@ def test_an_absent_data_folder_is_an_outage_and_work_goes_on(tmp_path, monkeypat
         return in_child(children, function, *arguments)
 
     def noting(self, claim, error):
-        failures.append(error)
+        if self.store is deployment.store:  # the workers of other tests' deployments run in this process too
+            failures.append(error)
         return record(self, claim, error)
 
     laptop, away, failures = places.folder(tmp_path / "data"), tmp_path / "away", []
     mount_point, in_child, record = laptop.folder / part, sources.in_child, worker.Worker._record
     monkeypatch.setattr(worker, "OUTAGE_SECONDS", 0.1)
-    monkeypatch.setattr(worker.Worker, "_record", noting)
     with places.running(laptop) as (api, deployment):
+        monkeypatch.setattr(worker.Worker, "_record", noting)
         image_url = api.add(1).call("GetPage", 1).image_url
         monkeypatch.setattr(sources, "in_child", unplug_during_the_first_page)
         document = api.draft({"scan.pdf": scans.pdf(3)})

@@ -31,15 +31,17 @@ def test_measurements_leave_out_waiting_breaks_and_repeated_readings(api, deploy
         return deployment.rows(select(column).filter_by(id=document.id))[0]
 
     document = api.add(3)
-    time.sleep(1.5)
+    time.sleep(1.5)  # which is no part of the verifier's time
+    arrived = time.time()
     document.confirm(1, document.text(1))
+    at_the_page = time.time() - arrived
     document.confirm(2, "typed without looking")
     page = document.call("GetPage", 3, wait=True)
     deployment.execute(update(Reading).filter_by(page_id=page.id).values(seen_at=time.time() - 1000))
     deployment.execute(update(Cursor).filter_by(document_id=document.id).values(arrived_at=time.time() - 1000))
     document.confirm(3, "after lunch")
     (seconds,) = measured(Document.verify_times)
-    assert seconds < 1.5
+    assert seconds <= at_the_page + 0.1  # it is rounded
     assert len(measured(Document.read_times)) == 3
 
 

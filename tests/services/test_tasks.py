@@ -15,10 +15,10 @@ from inkloop.core.errors import BadInput, Unavailable
 from inkloop.launch.background import in_background
 from inkloop.store.tables import Reading, Task
 from inkloop.tasks.claims import claim as claim_tasks
-from inkloop.tasks.worker import Postponed
+from inkloop.tasks.worker import Postponed, Worker
 from tests import deployments
 from tests.api import Api, eventually
-from tests.deployments import LEASE_SECONDS, SLOTS
+from tests.deployments import SLOTS
 from tests.engines import SCRIPTS
 
 
@@ -45,11 +45,14 @@ def test_outages_use_no_attempt(api, script):
     assert api.add(1).states() == ["transcribed"]
 
 
-def test_a_slow_page_keeps_its_lease(api, script):
+def test_a_slow_page_keeps_its_lease(api, script, monkeypatch):
+    lease_seconds = 4
+    # A property, so that it holds for the workers that already run.
+    monkeypatch.setattr(Worker, "lease_seconds", property(lambda _: lease_seconds), raising=False)
     script.held.add(1)
     document = api.start(1)
     eventually(lambda: script.started)
-    time.sleep(LEASE_SECONDS + 1.5)
+    time.sleep(lease_seconds + 1.5)
     script.held.clear()
     assert (document.text(1), script.started) == ("page 1", [1])
 
@@ -129,9 +132,10 @@ def test_a_stopping_worker_finishes_its_page_or_hands_it_back(tmp_path, stop_sec
 
 
 def test_an_outage_is_explained_while_it_lasts(api, script):
-    script.faults[1] = [Unavailable("The scanner's share is away.")]
+    script.faults[1] = [Unavailable("The scanner's share is away.")] * 100
     document = api.start(1)
     assert eventually(lambda: document.get().reason).startswith("The scanner's share is away.")
+    script.faults.clear()
     assert document.settle().reason == ""
 
 

@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 1  # times the attempts used
 OUTAGE_SECONDS = 2
 RECORD_SECONDS = 0.25  # shorter than IDLE_SECONDS, so that a task is usually handed back before it is claimed again
+RENEW_SECONDS = 10  # the longest that work goes on under a lost claim, however long the lease
 IDLE_SECONDS = 1  # the longest that a lost message, a retry or a run-out lease goes unnoticed
 
 
@@ -162,7 +163,7 @@ class Worker:
     async def _renew_lease(self, claim: Claim, work: asyncio.Task[None]) -> None:
         try:
             while True:
-                await asyncio.sleep(self.lease_seconds / 4)
+                await asyncio.sleep(min(self.lease_seconds / 4, RENEW_SECONDS))
                 with suppress(Unavailable):
                     await leases.renew(self.store, claim, self.lease_seconds)
         except ClaimLost:
