@@ -19,11 +19,11 @@ def deployment(small):
 
 
 @pytest.fixture
-def run(api):
+def run(api_shell):
+    """In this process, which is quicker."""
+
     def run(*words):
-        server = api.server
-        variables = {"INKLOOP_SERVER": server.url, "INKLOOP_TOKEN": server.token, "INKLOOP_WORKSPACE": server.workspace}
-        result = CliRunner().invoke(inkloop, list(map(str, words)), env=variables, catch_exceptions=False)
+        result = CliRunner().invoke(inkloop, list(map(str, words)), env=api_shell.environment, catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.output
 

@@ -1,13 +1,6 @@
 import pytest
 
 from inkloop.sample import write_sample
-from tests.processes import Shell
-
-
-@pytest.fixture
-def shell(tmp_path):
-    with Shell(INKLOOP_DATA=tmp_path / "data") as shell:
-        yield shell
 
 
 @pytest.fixture(scope="session")

@@ -4,28 +4,25 @@ import os
 import signal
 import subprocess
 import threading
-from dataclasses import replace
 
 import pytest
 
 from inkloop.cli.inputs import gather
 from inkloop.store import images
 from tests import scans
-from tests.api import Api, eventually
+from tests.api import eventually
 from tests.processes import COMMAND
 from tests.servers import free_port
 
 
 @pytest.fixture
-def client(shell, small, workspace):
-    """A shell that talks to a running server."""
-    Api(small.server).call("CreateWorkspace", name=workspace)
-    shell.environment |= {
-        "INKLOOP_SERVER": small.server.url,
-        "INKLOOP_TOKEN": small.server.token,
-        "INKLOOP_WORKSPACE": workspace,
-    }
-    return shell
+def deployment(small):
+    return small
+
+
+@pytest.fixture
+def client(api_shell):
+    return api_shell
 
 
 def write(folder, files):
@@ -77,8 +74,8 @@ def test_a_file_that_a_document_was_made_from_is_never_replaced(client, tmp_path
 
 
 @pytest.mark.parametrize(("answer", "is_kept"), [("n", True), ("y", False)])
-def test_on_a_terminal_another_file_is_asked_about(client, small, workspace, tmp_path, answer, is_kept):
-    document = Api(replace(small.server, workspace=workspace)).add(1)
+def test_on_a_terminal_another_file_is_asked_about(client, api, tmp_path, answer, is_kept):
+    document = api.add(1)
     (notes,) = write(tmp_path, {"notes.txt": b"my notes"})
     ours, theirs = os.openpty()
     os.write(ours, f"{answer}\n".encode())
@@ -88,8 +85,8 @@ def test_on_a_terminal_another_file_is_asked_about(client, small, workspace, tmp
     assert (notes.read_bytes() == b"my notes") == is_kept
 
 
-def test_ctrl_c_in_add_gives_the_id_of_a_document_that_goes_on(client, small, workspace, tmp_path, monkeypatch):
-    go_on, put, api = threading.Event(), images.put, Api(replace(small.server, workspace=workspace))
+def test_ctrl_c_in_add_gives_the_id_of_a_document_that_goes_on(client, api, tmp_path, monkeypatch):
+    go_on, put = threading.Event(), images.put
 
     async def held(*arguments):
         await asyncio.to_thread(go_on.wait, 60)

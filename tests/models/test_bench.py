@@ -5,7 +5,6 @@ import pytest
 
 from inkloop.core.errors import NotFound
 from tests import scans
-from tests.processes import Shell
 from tests.providers import Says
 
 READING = "name: mine\nrecord_schema: {properties: {name: {type: string}}}\nsteps:\n  read: {engine: lab}\n"
@@ -16,15 +15,7 @@ def deployment(small):
     return small
 
 
-@pytest.fixture
-def shell(api):
-    with Shell(
-        INKLOOP_SERVER=api.server.url, INKLOOP_TOKEN=api.server.token, INKLOOP_WORKSPACE=api.server.workspace
-    ) as it:
-        yield it
-
-
-def test_a_benchmark_scores_replays_and_finds_a_regression(api, shell, provider, tmp_path):
+def test_a_benchmark_scores_replays_and_finds_a_regression(api, api_shell, provider, tmp_path):
     def answer(request):
         """It reads right only once it is shown the page before."""
         shown = [int(number) for number in re.findall(r"<b>truth (\d)", request.text.replace("&lt;", "<"))]
@@ -38,7 +29,7 @@ def test_a_benchmark_scores_replays_and_finds_a_regression(api, shell, provider,
         (tmp_path / f"{number}.json").write_text('[{"name": "A"}]')
     (preset := tmp_path / "mine.yaml").write_text(READING)
 
-    first = shell.json("bench", tmp_path, "--preset", preset, "--html", tmp_path / "report.html")
+    first = api_shell.json("bench", tmp_path, "--preset", preset, "--html", tmp_path / "report.html")
     scores = [
         (run["learning"], *(run["score"][it] for it in ("cer", "wer", "field_f1", "usd"))) for run in first["runs"]
     ]
@@ -49,27 +40,27 @@ def test_a_benchmark_scores_replays_and_finds_a_regression(api, shell, provider,
     assert not api.call("Search", query="truth").hits
 
     preset.write_text(READING + "  clean: {uses: clean-up}\n")
-    second = shell.json("bench", tmp_path, "--preset", preset, "--replay", first["id"], "--baseline", first["id"])
+    second = api_shell.json("bench", tmp_path, "--preset", preset, "--replay", first["id"], "--baseline", first["id"])
     assert (second["usd"], len(provider.requests), second["runs"][0]["preset_version"]) == (0, 10, 2)
     signed_in = {"authorization": f"Bearer {api.server.token}", "inkloop-workspace": api.server.workspace}
     assert "<polyline" in api.http("GET", f"/benchmarks/{second['id']}/report", headers=signed_in).text
 
-    worse = shell.attempt("bench", tmp_path, "--learning", "on", "--baseline", first["id"])
+    worse = api_shell.attempt("bench", tmp_path, "--learning", "on", "--baseline", first["id"])
     assert (worse.returncode, "CER of plain-text, learning on, is worse" in worse.stderr) == (7, True)
     (tmp_path / "5.txt").write_text("another truth")
-    assert "another truth" in shell.refusal("bench", tmp_path, "--baseline", first["id"])
+    assert "another truth" in api_shell.refusal("bench", tmp_path, "--baseline", first["id"])
 
 
-def test_a_benchmark_of_a_document_sees_no_truth_early_and_goes_with_it(api, shell):
+def test_a_benchmark_of_a_document_sees_no_truth_early_and_goes_with_it(api, api_shell):
     document = api.add(3)
     for number in (1, 3):
         document.confirm(number, f"truth {number}")
-    made = shell.json("bench", document.id, "--learning", "on")
+    made = api_shell.json("bench", document.id, "--learning", "on")
     assert [(it["text"], it["truth"]) for it in made["runs"][0]["pages"]] == [
         ("page 1", "truth 1"),
         ("page 2\ntruth 1", "truth 3"),
     ]
-    assert made["id"] in shell.run("benchmarks", "list")
+    assert made["id"] in api_shell.run("benchmarks", "list")
     document.call("DeleteDocument", forever=True)
     with pytest.raises(NotFound):
         api.call("GetBenchmark", benchmark_id=made["id"])
