@@ -2,11 +2,14 @@ import secrets
 from dataclasses import replace
 
 import pytest
+from argon2 import PasswordHasher, profiles
 from hypothesis import settings as hypothesis_settings
 
+from inkloop.accounts import passwords
 from inkloop.config import Config
 from inkloop.launch import process
 from inkloop.launch.background import in_background
+from inkloop.store import database
 from inkloop.tasks import worker
 from tests import deployments, servers
 from tests.api import Api
@@ -16,6 +19,9 @@ from tests.processes import Shell
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
+# For the servers that run in this process. Those in processes of their own keep the real values.
+passwords._hasher = PasswordHasher.from_parameters(profiles.CHEAPEST)
+database.KEPT_CONNECTIONS = database.POSTGRESQL_CONNECTIONS  # each new one is a process, and prepares statements anew
 worker.RENEW_SECONDS = 1  # a renewal is how a worker finds that its claim is lost, and tests wait for that
 
 
@@ -108,6 +114,10 @@ def pytest_collection_modifyitems(items):
         else:
             group = f"{folder}-{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
+
+
+def pytest_sessionstart():
+    process.settle()  # importing the tests makes many objects, and hardly any garbage
 
 
 def pytest_collection_finish():

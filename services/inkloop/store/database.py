@@ -38,6 +38,8 @@ from inkloop.store.tables import Cursor, PresetVersion, Reading, Revision
 
 MIGRATION_LOCK = 0x696E6B6C
 BUSY_SECONDS = 30
+POSTGRESQL_CONNECTIONS, KEPT_CONNECTIONS = 10, 3  # an idle replica leaves the others to the busy ones
+SQLITE_CONNECTIONS = 15  # all are kept, since a new one starts a thread and parses the schema and every statement again
 VALUES_PER_STATEMENT = 2000
 VACUUM_PAGES = 1000  # at once, so that other writers come in between
 # SQLSTATEs: a broken connection, a standby, an ended idle transaction, a deadlock, a full disk, a shutdown, bad I/O.
@@ -69,7 +71,12 @@ class Database:
         url = URL.create("sqlite+aiosqlite", database=file.absolute().as_uri(), query={"mode": "rw", "uri": "true"})
         reader, writer = (
             create_async_engine(
-                url, connect_args={"timeout": BUSY_SECONDS, "isolation_level": None}, hide_parameters=True
+                url,
+                connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+                pool_size=SQLITE_CONNECTIONS,
+                max_overflow=0,
+                pool_use_lifo=True,  # the latest has the warmest cache
+                hide_parameters=True,
             )
             for _ in range(2)
         )
@@ -91,8 +98,8 @@ class Database:
         writer = create_async_engine(
             "postgresql+asyncpg://",
             connect_args={"dsn": dsn, "timeout": 10},
-            pool_size=3,
-            max_overflow=7,
+            pool_size=KEPT_CONNECTIONS,
+            max_overflow=POSTGRESQL_CONNECTIONS - KEPT_CONNECTIONS,
             hide_parameters=True,
         )
         limit = f"SET idle_in_transaction_session_timeout = {round(idle_seconds * 1000)}"
