@@ -5,8 +5,10 @@ import shutil
 import subprocess
 import sys
 
+HEADLESS_SHELL = "chromium-headless-shell"  # the tests prefer it, and the benchmarks time the whole browser
+PACKAGES = (HEADLESS_SHELL, "chromium", "fonts-dejavu-core", "fonts-liberation")
 NO_CHROMIUM = (
-    "The tests need Chromium. Install it (on Debian: sudo apt-get install chromium), "
+    "The tests need Chromium. Install it (on Debian: sudo apt-get install chromium-headless-shell), "
     "or name it or Chrome in the variable CHROMIUM, and try again."
 )
 
@@ -17,13 +19,15 @@ def apt_get(*arguments: str) -> bool:
 
 
 def main() -> None:
-    if shutil.which(os.environ.get("CHROMIUM", "chromium")):
+    if shutil.which(os.environ.get("CHROMIUM", HEADLESS_SHELL)):
         return
-    if "CHROMIUM" in os.environ or os.geteuid() != 0 or not shutil.which("apt-get"):
+    if "CHROMIUM" in os.environ:
         sys.exit(NO_CHROMIUM)
-    print("Installing Chromium", flush=True)
-    apt_get("update")  # one unreachable source fails this, and may not be the one that matters
-    if not apt_get("install", "--no-install-recommends", "chromium", "fonts-dejavu-core", "fonts-liberation"):
+    if os.geteuid() == 0 and shutil.which("apt-get"):
+        print("Installing Chromium", flush=True)
+        apt_get("update")  # one unreachable source fails this, and may not be the one that matters
+        apt_get("install", "--no-install-recommends", *PACKAGES)
+    if not (shutil.which(HEADLESS_SHELL) or shutil.which("chromium")):
         sys.exit(NO_CHROMIUM)
 
 

@@ -10,7 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 NO_TRAFFIC_OF_ITS_OWN = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-WAIT_MS = 20_000
+HEADLESS_SHELL = "chromium-headless-shell"  # the whole browser spends over a second on each new window's own parts
+WAIT_MS = 60_000
 
 expect.set_options(timeout=WAIT_MS)
 
@@ -23,7 +24,7 @@ def deployment(small):
 @pytest.fixture(scope="package")
 def browser():
     """Not for the whole session: Playwright keeps an event loop running, under which `asyncio.run` fails."""
-    program = shutil.which(os.environ.get("CHROMIUM", "chromium"))
+    program = shutil.which(os.environ.get("CHROMIUM") or shutil.which(HEADLESS_SHELL) or "chromium")
     assert program, "These tests need Chromium. Run: make chromium"
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=program, args=NO_TRAFFIC_OF_ITS_OWN)
