@@ -21,7 +21,7 @@ class Shell(ExitStack):
 
     def attempt(self, *words, **variables):
         command, environment = [*COMMAND, *map(str, words)], self.environment | variables
-        return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=200)
+        return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=400)
 
     def run(self, *words, **variables):
         result = self.attempt(*words, **variables)

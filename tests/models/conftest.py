@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import update
 
 from inkloop.config import Config
-from inkloop.launch import cluster
+from inkloop.launch import cluster, process
 from inkloop.launch.background import in_background
 from inkloop.store.tables import EngineState
 from tests import deployments, ocr_services, providers, servers
@@ -15,8 +15,18 @@ from tests.engines import ScriptedEngine
 from tests.providers import KEY, MODELS
 
 
+def load_providers_libraries():
+    """It takes seconds, and many more on a busy machine, which would count against the first test's deadline."""
+    import pydantic_ai.models.anthropic
+    import pydantic_ai.models.google
+    import pydantic_ai.models.openai  # noqa: F401
+
+    process.settle()
+
+
 @pytest.fixture(scope="package")
 def stand_in():
+    load_providers_libraries()
     with providers.provider() as server:
         server.idle_port = servers.free_port()
         yield server

@@ -121,9 +121,17 @@ def test_an_engines_cap_holds_across_documents_and_replicas(api, provider, deplo
 
 
 def test_retry_after_holds_every_replica(api, provider):
-    provider.script = [Says(error="rate", retry_after=3)]
+    def wait_until_seen(request):
+        if not seen:
+            provider.open.clear()  # or the reason could come and go between two looks
+        return Says()
+
+    provider.script, provider.otherwise, seen = [Says(error="rate", retry_after=3)], wait_until_seen, False
     first = api.start(1, engine="lab")
     eventually(lambda: "pause" in first.get().reason)
+    with provider.lock:
+        seen = True
+        provider.open.set()
     api.add(4, engine="lab")
     limited, *later = provider.requests
     assert min(request.at for request in later) >= limited.at + 3

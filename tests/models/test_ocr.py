@@ -59,11 +59,12 @@ def test_polling_holds_no_worker_and_uses_no_attempt(api, ocr, deployment):
 
 @pytest.mark.parametrize("deployment", ["small"], indirect=True)
 def test_trouble_with_a_service_has_the_consequences_of_its_kind(api, ocr):
-    api.call("ApplyPreset", yaml="name: once\nsteps: {read: {retries: 0, timeout_seconds: 0.9}}")
+    api.call("ApplyPreset", yaml="name: once\nsteps: {read: {retries: 0}}")
+    api.call("ApplyPreset", yaml="name: hurried\nsteps: {read: {retries: 0, timeout_seconds: 0.9}}")
     ocr.errors, ocr.statuses = [429], ["failed"]
     document = api.add(1, preset="azure")
     assert [charge.outcome for charge in document.charges()] == ["rate_limited", "submitted", "submitted"]
     assert document.text(1) == "Anno 1742"
     assert "refuses its key" in api.add(1, preset="once", engine="mistral-wrong-key").get().reason
     ocr.status = "running"
-    assert "0.9 seconds" in api.add(1, preset="once", engine="azure").pages()[0].failure
+    assert "0.9 seconds" in api.add(1, preset="hurried", engine="azure").pages()[0].failure

@@ -135,7 +135,7 @@ def test_a_child_is_pinned_and_a_run_ends_under_the_version_that_it_began_with(a
 
 @pytest.mark.parametrize("deployment", ["small"], indirect=True)
 def test_a_step_has_its_own_time_out_and_retries_and_then_its_fallback(api, provider, script):
-    steps = "{a: {engine: local, retries: 1, timeout_seconds: 0.3}, b: {fallback_for: a},"
+    steps = "{a: {engine: local, retries: 1, timeout_seconds: 1.5}, b: {fallback_for: a},"
     steps += " c: {uses: spell-check, needs: a, with: {languages: [en]}}}"
     api.call("ApplyPreset", yaml=f"name: hurried\nsteps: {steps}")
     script.held.add(1)
@@ -143,7 +143,7 @@ def test_a_step_has_its_own_time_out_and_retries_and_then_its_fallback(api, prov
     document = api.add(1, preset="hurried", engine="lab")
     assert document.call("GetPage", 1).reading.lines[0].words[0].alternatives[0] == "yesterday"
     assert (states(document), len(script.started)) == ({"a": "failed", "b": "done", "c": "done"}, 2)
-    assert "0.3 seconds" in document.call("GetRun", 1).steps[0].reason
+    assert "1.5 seconds" in document.call("GetRun", 1).steps[0].reason
 
 
 @pytest.mark.parametrize("deployment", ["small"], indirect=True)
