@@ -34,15 +34,17 @@ test: tools chromium $(NODE_MODULES)
 	@.venv/bin/python -m compileall -q services operator  # the tests start many processes
 	@$(MAKE) --no-print-directory --jobs 2 test-main $(if $(TESTS),,beside-tests)
 
+# Three processes keep two cores busy. tests/conftest.py puts the tests in groups, and the groups in order.
 test-main:
-	.venv/bin/pytest --numprocesses 2 --dist loadgroup --durations 10 $(TESTS)
+	.venv/bin/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder --durations 10 $(TESTS)
 
 beside-tests:
 	@$(MAKE) --no-print-directory --jobs 1 lint test-kraken
 
 # kraken holds several libraries back, and brings torch, so it has an environment and a lock file of its own.
+# Its tests start several processes, and without cached bytecode each would compile torch again.
 test-kraken: $(KRAKEN)
-	.venv-kraken/bin/pytest --confcutdir tests/kraken tests/kraken
+	PYTHONDONTWRITEBYTECODE= .venv-kraken/bin/pytest --confcutdir tests/kraken tests/kraken
 
 lint: tools lint-web check-stubs $(WHEELS)
 	.venv/bin/ruff check .

@@ -24,6 +24,9 @@ passwords._hasher = PasswordHasher.from_parameters(profiles.CHEAPEST)
 database.KEPT_CONNECTIONS = database.POSTGRESQL_CONNECTIONS  # each new one is a process, and prepares statements anew
 worker.RENEW_SECONDS = 1  # a renewal is how a worker finds that its claim is lost, and tests wait for that
 
+# How the names of groups start. One that began late would keep a single process busy after the others had finished.
+LONGEST_FIRST = ("large", "models", "command", "kubernetes", "faults", "local_engine", "browser", "access")
+
 
 @pytest.fixture(scope="session")
 def postgres(tmp_path_factory):
@@ -102,18 +105,27 @@ def api_shell(shell, api):
     return shell
 
 
+def group_of(item):
+    """Tests that share a heavy fixture go to one process, so that it starts once."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    is_large = "large" in item.fixturenames or parameters.get("deployment") == "large"
+    folder = item.path.parent.name
+    if folder == "kubernetes":
+        return folder
+    if folder == "models":
+        return "models-large" if is_large else "models"
+    return "large" if is_large else f"{folder}-{item.path.stem}"
+
+
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the marks
 def pytest_collection_modifyitems(items):
-    """Tests that share a heavy fixture go to one process, so that it starts once."""
+    def place(item):
+        group = group_of(item)
+        return next((index for index, start in enumerate(LONGEST_FIRST) if group.startswith(start)), len(LONGEST_FIRST))
+
+    items.sort(key=place)
     for item in items:
-        parameters = item.callspec.params if hasattr(item, "callspec") else {}
-        if (folder := item.path.parent.name) in ("browser", "kubernetes", "models"):
-            group = folder
-        elif "large" in item.fixturenames or parameters.get("deployment") == "large":
-            group = "large"
-        else:
-            group = f"{folder}-{item.path.stem}"
-        item.add_marker(pytest.mark.xdist_group(group))
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
 
 
 def pytest_sessionstart():
