@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from inkloop.engines import setbacks
 from inkloop.store.tables import EngineState
+from inkloop.tasks import engine_holds
 from tests import scans
 from tests.api import eventually
 from tests.processes import Shell
@@ -14,6 +15,7 @@ from tests.providers import Says
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(setbacks, "WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(engine_holds, "FIRST_HOLD_SECONDS", 0.2)  # it doubles with each round of failures
 
 
 @pytest.mark.parametrize(("error", "tries"), [("gateway", 3), ("html", 3), ("server", 10), ("overloaded", 10)])
@@ -31,8 +33,11 @@ def test_a_bad_last_page_holds_nobody_and_fails_after_a_few_tries(api, deploymen
 def test_an_engine_that_fails_for_every_page_pauses_the_document_and_fails_no_page(api, provider):
     document = api.add(2, engine="lab")
     provider.otherwise = lambda request: Says(error="gateway")
+    provider.open.clear()  # or the first page could use all its tries before the second is asked for
     for number in (1, 2):
         document.call("RereadPage", number)
+    eventually(lambda: provider.at_once == 2)
+    provider.open.set()
     assert "It fails for every page" in eventually(lambda: (it := document.get()).state == "paused" and it.reason)
     assert len(document.charges()) <= 2 + 2 * setbacks.MOST_BILLED_TRIES
     assert not any(page.failure for page in document.pages())
