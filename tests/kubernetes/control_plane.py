@@ -4,7 +4,8 @@ import json
 import secrets
 import ssl
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 import httpx2
@@ -36,12 +37,15 @@ class ControlPlane:
         (self.folder / f"{name}.yaml").write_text(yaml.safe_dump(config))
         return self.folder / f"{name}.yaml"
 
-    def request(self, method, path, token=None, **options):
+    @cached_property
+    def http(self):
+        """One for all requests: tests poll, and a TLS handshake costs both sides more than the request does."""
         trust = ssl.create_default_context(cafile=self.certificate)
+        return httpx2.Client(base_url=self.url, verify=trust, trust_env=False, timeout=60)
+
+    def request(self, method, path, token=None, **options):
         headers = {"Authorization": f"Bearer {token or self.token}", **options.pop("headers", {})}
-        return httpx2.request(
-            method, self.url + path, headers=headers, verify=trust, trust_env=False, timeout=60, **options
-        )
+        return self.http.request(method, path, headers=headers, **options)
 
     def get(self, path, **query):
         return self.request("GET", path, params=query).raise_for_status().json()
@@ -105,8 +109,8 @@ def control_plane(folder):
         return [program(name), *(f"--{option}={value}" for option, value in options.items())]
 
     def ready():
-        with suppress(OSError, httpx2.HTTPError):
-            return plane.request("GET", "/readyz").is_success
+        with suppress(OSError, httpx2.HTTPError):  # its certificate is written as it starts
+            return plane.key.exists() and plane.request("GET", "/readyz").is_success
 
     with (
         _running(command("etcd", etcd_options), folder, lambda: True),  # the API server waits for it
@@ -114,4 +118,5 @@ def control_plane(folder):
     ):
         plane.kubectl("create", "--filename", ROOT / "crds/transcriptionjobs.yaml")
         plane.kubectl("wait", "--for=condition=Established", "crd/transcriptionjobs.inkloop.dev")
-        yield plane
+        with closing(plane.http):
+            yield plane
