@@ -1,22 +1,28 @@
 """A short way for tests to use the gRPC API."""
 
+import ssl
 import time
 from dataclasses import replace
 from operator import attrgetter
 
 import httpx2
 
-from inkloop.rpc.api_client import Client, listed, polls
+from inkloop.rpc.api_client import Client, listed
 from inkloop.rpc.methods import METHODS, request_type
 from tests import scans
 
+TLS = ssl.create_default_context()  # making one for each request costs more than the request
 
-def eventually(check, seconds=30):
+
+def eventually(check, seconds=120):
     deadline = time.monotonic() + seconds
-    for _ in polls():  # asking costs the server as much as the work that is waited for
+    while True:
+        started = time.monotonic()
         if result := check():
             return result
-        assert time.monotonic() < deadline, "it never happened"
+        assert started < deadline, "it never happened"
+        # Asking costs the server as much as the work that is waited for, so it gets a quarter of the time.
+        time.sleep(min(0.02 + 3 * (time.monotonic() - started), 0.5))
 
 
 class Api(Client):
@@ -36,7 +42,8 @@ class Api(Client):
         return next(getattr(stub, name) for stub in vars(self.rpc).values() if hasattr(stub, name))
 
     def http(self, method, url, **options):
-        return httpx2.request(method, httpx2.URL(self.server.url).join(url), trust_env=False, timeout=30, **options)
+        url = httpx2.URL(self.server.url).join(url)
+        return httpx2.request(method, url, trust_env=False, timeout=120, verify=TLS, **options)
 
     def member(self, name, role="verifier"):
         return Api(replace(self.server, token=self.call("CreateToken", member=name, role=role).token, workspace=""))

@@ -44,6 +44,7 @@ def test_failures_and_unverified_readings_are_called_what_they_are(page, api, sc
 def test_the_list_fetches_only_the_rows_that_it_shows(page, api):
     for number in range(52):
         api.call("CreateDocument", title=f"Été {number}")
+    page.goto("about:blank")  # or the response could be the last screen's
     with page.expect_response("**/api/v1/documents?*") as listed:
         page.goto("/")
     assert len(listed.value.json()["documents"]) == 50
