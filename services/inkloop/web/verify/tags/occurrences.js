@@ -1,13 +1,14 @@
 // Where names that were tagged once stand again without a tag. No I/O.
 
 /** @import { Line } from "../../types.js" */
+/** @import { Selected } from "../host.js" */
 /** @typedef {{ kind: string, value: string }} Meaning What a tag says of its words. */
-/** @typedef {{ line: string, start: number, end: number }} Span In code points of the line with this id. */
-/** @typedef {Meaning & { spans: Span[], words: string }} Occurrence */
-/** @typedef {{ key: string, line: Line, span: Span }} Token */
+/** @typedef {Meaning & { spans: Selected[], words: string }} Occurrence */
+/** @typedef {{ key: string, line: Line, span: Selected }} Token */
 
 /** A word, or a sign that parts two names. Stops, hyphens and apostrophes may stand within one. */
 const TOKEN = /[\p{L}\p{M}\p{N}]+|[,;:()]/gu;
+const MOST_WORDS = 10;
 const BROKEN = /[-¬⸗=]$/;
 
 /** Without case and accents. @param {string} text */
@@ -22,21 +23,34 @@ export class Spellings {
   #known = new Map();
   #longest = 0;
 
+  /** @param {Spellings} [more] Those that hold where these say nothing. */
+  constructor(more) {
+    this.more = more;
+    this.#longest = more ? more.#longest : 0;
+  }
+
+  /** @param {string} key @returns {Meaning & { capital: boolean } | undefined} */
+  #meaningOf(key) {
+    return this.#known.get(key) ?? (this.more && this.more.#meaningOf(key));
+  }
+
   /** A later meaning of the same words replaces an earlier. @param {string} words @param {Meaning} meaning */
   add(words, { kind, value }) {
     const keys = keysOf(words);
+    if (!keys.length) return;
     this.#known.set(keys.join(""), { kind, value, capital: hasCapital(words) });
-    this.#longest = Math.max(this.#longest, keys.length + 1); // a word may be broken over two lines
+    // One more, since a word may be broken over two lines.
+    this.#longest = Math.max(this.#longest, Math.min(keys.length, MOST_WORDS) + 1);
   }
 
   /** @param {Line[]} lines In reading order. @returns {Occurrence[]} */
   untaggedIn(lines) {
     const found = [];
-    const tokens = this.#known.size ? lines.flatMap(tokensOf) : [];
+    const tokens = this.#longest ? lines.flatMap(tokensOf) : [];
     for (let first = 0; first < tokens.length; first++) {
       for (let count = Math.min(this.#longest, tokens.length - first); count > 0; count--) {
         const run = tokens.slice(first, first + count);
-        const meaning = this.#known.get(run.map((token) => token.key).join(""));
+        const meaning = this.#meaningOf(run.map((token) => token.key).join(""));
         if (!meaning || !isOnePassage(run)) continue;
         const occurrence = occurrenceOf(run, meaning);
         // The place Bath is not every bath.
@@ -57,7 +71,7 @@ const hasCapital = (words) => /\p{Lu}/u.test(words);
 function tokensOf(line) {
   return [...line.text.matchAll(TOKEN)].map(({ 0: word, index }) => {
     const start = [...line.text.slice(0, index)].length;
-    return { key: folded(word), line, span: { line: line.id, start, end: start + [...word].length } };
+    return { key: folded(word), line, span: { id: line.id, start, end: start + [...word].length } };
   });
 }
 
@@ -76,7 +90,7 @@ function isTagged({ line, span }, kind) {
 function occurrenceOf(run, { kind, value }) {
   const lines = [...new Set(run.map((token) => token.line))];
   const spans = lines.map((line, index) => ({
-    line: line.id,
+    id: line.id,
     start: index ? 0 : run[0].span.start,
     end: index < lines.length - 1 ? [...line.text].length : run[run.length - 1].span.end,
   }));
