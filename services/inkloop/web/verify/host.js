@@ -22,10 +22,11 @@ import { toPoints, toUnits } from "./layout/tags.js";
  * @property {Guide} guide
  * @property {() => Promise<void>} reloadGuide
  * @property {boolean} readOnly
- * @property {Selected[]} selection In the text, one for each line. A bare caret is one with `start === end`.
- * @property {() => DOMRect} selectionBox Where the selection begins on the screen.
+ * @property {Selected[]} selection In the text or in a cell, one for each line. A bare caret is one with `start === end`.
+ * @property {() => void} followSelection Tells of a new selection in a cell.
  * @property {(id: string, start?: number, end?: number) => void} selectLine It leaves the focus where it is.
  * @property {() => void} focus Gives the keys back to the text, or to the table if that is shown.
+ * @property {(shown: boolean) => void} showTable
  * @property {(message: string) => void} say
  * @property {(change: "page" | "layout" | "selection", listener: () => void) => void} on "page" is another page,
  *   image or guide. "layout" is any other change of the layout: an edit, an undo or a newer reading.
@@ -52,6 +53,7 @@ export function hostOf(bench) {
       return openPage.locked;
     },
     get selection() {
+      if (bench.showsTable) return bench.table.selection;
       const [from, to] = editor.selection;
       const written = editor.spans.filter(({ line }) => editor.layout.lines.includes(line));
       return written.map(({ line: { id, text }, start }) => ({
@@ -66,8 +68,10 @@ export function hostOf(bench) {
       await pages.fetchGuide();
       bench.showDraft(undefined, "page");
     },
-    selectionBox: () => editor.copy.boxAt(editor.selection[0]),
+    followSelection: () => changes.dispatchEvent(new Event("selection")),
+    showTable: (shown) => bench.showTable(shown),
     selectLine(id, start = 0, end = start) {
+      if (bench.showsTable) return bench.table.selectLine(id, start, end);
       const text = editor.layout.lines.find((line) => line.id === id)?.text ?? "";
       editor.selectLine(id, toUnits(text, start), toUnits(text, end));
     },

@@ -5,7 +5,7 @@ import { actionOf, KEYS, LAYOUT_KEYS, PEN_KEYS, REPEATING } from "./keys.js";
 /** @import { Workbench } from "./workbench.js" */
 
 const IN_ANY_FIELD = ["confirm", "stopEditing"];
-const IN_A_CELL = [...IN_ANY_FIELD, "undo", "redo", "table", "pageBack", "pageOn", "guide", "refresh"];
+const IN_A_CELL = [...IN_ANY_FIELD, "undo", "redo", "table", "pageBack", "pageOn", "guide", "refresh", "columns"];
 
 /** @param {Workbench} bench */
 export function followKeys(bench) {
@@ -28,7 +28,7 @@ export function followKeys(bench) {
     // Someone who is typing goes on typing, wherever a click has left the focus.
     if (editor.editing && event.target.matches("body, .editor")) editor.focus();
     const action = actionAt(event, document.activeElement ?? event.target);
-    if (!action || !(action in bench.actions)) return;
+    if (!action || !bench.actionOf(action)) return;
     const repeats = REPEATING.includes(action) || (action === "undo" && editor.editing);
     if (!repeats) pressed = event.code;
     if ((event.repeat && !repeats) || bench.run(action, event) !== false) event.preventDefault();
@@ -38,13 +38,13 @@ export function followKeys(bench) {
   /** @param {KeyboardEvent} event @param {Element} target */
   function actionAt(event, target) {
     const inText = target === editor.field;
-    const always = [...KEYS, tagging.keys];
+    const always = [...KEYS, tagging.keys, ...(bench.showsTable ? [table.keys] : [])];
     if (inText && editor.editing) return actionOf(event, always, true);
     if (isField(target)) {
       const action = actionOf(event, always, true) ?? "";
       const inCell = table.element.contains(target) || records.element.contains(target);
-      const isTagging = action in tagging.actions && table.element.contains(target);
-      return isTagging || (inCell ? IN_A_CELL : IN_ANY_FIELD).includes(action) ? action : undefined;
+      const isTables = (action in tagging.actions || action in table.actions) && table.element.contains(target);
+      return isTables || (inCell ? IN_A_CELL : IN_ANY_FIELD).includes(action) ? action : undefined;
     }
     if (tools.pen) return actionOf(event, [PEN_KEYS], false);
     if (!inText && event.key === "Tab") return undefined;

@@ -39,6 +39,7 @@ export const KEYS = [
       ["drop", "0", "Chord+0", "Drop a suggestion"],
       ["palette", "P", "Chord+P", "Special characters"],
       ["table", "T", "Chord+T", "Go to the table, or back"],
+      ["columns", "", "Chord+C", "Move and name a table’s columns, or make one"],
       ["layout", "L", "", "Mend the layout"],
       ["draw", "D", "", "Draw a missed line"],
       ["moveUp", "", "Chord+ArrowUp", "Move lines up"],
@@ -139,7 +140,7 @@ export function actionOf(event, groups, typing) {
 export const digitOf = (event) => Number(/^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? NaN);
 
 /** @param {KeyboardEvent} event */
-function nameOf(event) {
+export function nameOf(event) {
   const [control, chord] = MAC ? [event.metaKey, event.ctrlKey] : [event.ctrlKey, event.altKey];
   if (MAC ? event.altKey : event.metaKey) return undefined;
   const key = keyOf(event);
@@ -161,6 +162,6 @@ function keyOf(event) {
 
 /** A key as people write it. @param {string} name */
 export function keyLabel(name) {
-  const signs = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", Ctrl: CONTROL, Chord: CHORD };
+  const signs = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", Comma: ",", Period: ".", Ctrl: CONTROL, Chord: CHORD };
   return name.replace(/\w+/g, (part) => Reflect.get(signs, part) ?? part);
 }

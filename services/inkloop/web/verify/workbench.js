@@ -78,7 +78,7 @@ export class Workbench {
   }
 
   get hasTable() {
-    return hasTable(this.openPage.draft.layout) || this.openPage.pages.guide.is_table;
+    return hasTable(this.openPage.draft.layout) || this.openPage.pages.guide.is_table || this.table.showsColumns;
   }
 
   /** Whether the person's next key would be a letter of some text. */
@@ -87,9 +87,14 @@ export class Workbench {
     return this.editor.editing || (focused !== this.editor.field && Boolean(focused?.matches("input, select, textarea")));
   }
 
+  /** The table's own come first while it is shown. @param {string} action */
+  actionOf(action) {
+    return (this.showsTable ? this.table.actions[action] : undefined) ?? this.actions[action];
+  }
+
   /** @param {string} action @param {KeyboardEvent} [event] */
   run(action, event) {
-    const result = this.actions[action]?.(event);
+    const result = this.actionOf(action)?.(event);
     if (result instanceof Promise) result.catch((error) => this.frame.say(error.message));
     return result;
   }
@@ -206,6 +211,7 @@ export class Workbench {
       },
       onUndo: (direction) => this.run(direction),
       onMove: () => {
+        this.table.selectLine(this.editor.spans[0].line.id, 0, 0);
         this.picking.followText();
         this.followSelection();
       },

@@ -54,6 +54,7 @@ export function correcting(bench) {
       bench.showTable(false);
       editor.setEditing(true);
     },
+    columns: () => (bench.table.showsColumns ? bench.table.closeColumns() : bench.table.openColumns()),
     nextDoubt: (event) => goToDoubt(1, event),
     previousDoubt: (event) => goToDoubt(-1, event),
     choose: (event) => event && choices.take(digitOf(event)),
@@ -72,7 +73,7 @@ export function correcting(bench) {
       // The characters of pages verified meanwhile are there the next time.
       openPage.pages.fetchGuide().catch(() => {});
       showPalette(openPage.pages.guide, textOf(editor.layout), (character) => {
-        if (!bench.showsTable) editor.setEditing(true);
+        editor.setEditing(true);
         editor.type(character);
       });
     },

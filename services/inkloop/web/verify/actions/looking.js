@@ -24,7 +24,7 @@ export function looking(bench) {
     fit: () => viewer.fit(),
     rotate: () => viewer.rotate(),
     contrast: () => viewer.contrast(),
-    help: () => showHelp([...KEYS, LAYOUT_KEYS, bench.tagging.keys]),
+    help: () => showHelp([...KEYS, LAYOUT_KEYS, bench.table.keys, bench.tagging.keys]),
     guide: () => showGuide(openPage.pages.guide),
     flag: () => showDetails(openPage, () => bench.draw()),
     steps: () => showRun(openPage, bench.signal),
@@ -35,7 +35,9 @@ export function looking(bench) {
     },
     table() {
       if (!bench.hasTable) return bench.records.element.contains(document.activeElement) ? bench.focus() : bench.records.focus();
-      return bench.showTable(!bench.showsTable);
+      const { isTyping } = bench;
+      bench.showTable(!bench.showsTable);
+      if (isTyping) bench.run("edit"); // or the next letters would be commands
     },
     history: () =>
       showHistory(openPage, (content) => {

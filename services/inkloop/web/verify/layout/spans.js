@@ -70,6 +70,13 @@ export function spansIn(layout, start, end) {
   return covered.length ? covered : [spanAt(layout, start)];
 }
 
+/** The word at a caret, without the punctuation round it. @param {string} text @param {number} caret @returns {[number, number]} */
+export function wordIn(text, caret) {
+  const words = [...text.matchAll(/[^\s\p{P}]+(?:\p{P}[^\s\p{P}]+)*/gu)];
+  const word = words.find(({ index, 0: own }) => index <= caret && caret <= index + own.length);
+  return word ? [word.index, word.index + word[0].length] : [caret, caret];
+}
+
 /** The marks whose words are still there. @param {Line} line */
 export function marksOf({ text, marks = [], given }) {
   if (text === given) return marks;

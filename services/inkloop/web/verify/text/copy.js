@@ -92,7 +92,7 @@ export class Copy {
 }
 
 /** @param {Row} row @param {(line: Line) => boolean} isVerified @returns {Underline[]} */
-function underlinesOf(row, isVerified) {
+export function underlinesOf(row, isVerified) {
   return row.spans.flatMap(({ line, start }) => {
     const offset = start - row.start;
     const at = (/** @type {number} */ points) => offset + toUnits(line.text, points);
@@ -104,7 +104,7 @@ function underlinesOf(row, isVerified) {
 }
 
 /** @param {Row} row @param {Underline[]} underlines @param {boolean} isVerified */
-function drawRow({ text, kind }, underlines, isVerified) {
+export function drawRow({ text, kind }, underlines, isVerified) {
   const ends = [...new Set([text.length, ...underlines.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
   const pieces = ends.map((end, index) => {
     const start = ends[index - 1] ?? 0;

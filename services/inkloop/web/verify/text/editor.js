@@ -4,7 +4,7 @@
 
 import { h } from "../../dom.js";
 import { Copy } from "./copy.js";
-import { doubtsOf, editedText, rowAt, rowsOf, spanAt, spansIn, spansOf } from "../layout/spans.js";
+import { doubtsOf, editedText, rowAt, rowsOf, spanAt, spansIn, spansOf, wordIn } from "../layout/spans.js";
 import { editBetween, linesWithin, typed } from "../layout/typing.js";
 
 /** @import { Layout, Line } from "../layout/layout.js" */
@@ -180,9 +180,8 @@ export class Editor {
     const [start, end] = this.selection;
     if (start < end) return [start, end];
     const { line, start: offset } = spanAt(this.layout, start);
-    const words = [...line.text.matchAll(/[^\s\p{P}]+(?:\p{P}[^\s\p{P}]+)*/gu)];
-    const word = words.find(({ index, 0: own }) => offset + index <= start && start <= offset + index + own.length);
-    return word ? [offset + word.index, offset + word.index + word[0].length] : [start, end];
+    const [from, to] = wordIn(line.text, start - offset);
+    return [offset + from, offset + to];
   }
 
   reveal() {

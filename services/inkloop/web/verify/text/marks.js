@@ -2,7 +2,11 @@
 
 import { spanAt } from "../layout/spans.js";
 
-/** @import { Editor } from "./editor.js" */
+/**
+ * The text, or a cell of the grid.
+ * @typedef {Pick<import("./editor.js").Editor, "layout" | "selection" | "wordRange" | "edit" | "type" | "setEditing">
+ *   & { element: Element, field: { value: string } }} Editor
+ */
 
 /** @param {Editor} editor */
 export function markActions(editor) {
