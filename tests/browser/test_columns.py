@@ -88,9 +88,9 @@ def test_columns_are_moved_added_and_named_once(api, script, page, axe):
     button(page, "Columns").click()
     page.get_by_label("Name, column 2").fill("act")
     button(page, "Insert before column 1").click()
-    screen.type("number\n")
-    expect(page.locator(".notices")).to_contain_text("number, day, act, parties")
-    assert spreadsheet(document, "number", "day", "act", "parties") == [
+    screen.type("folio\n")
+    expect(page.locator(".notices")).to_contain_text("folio, day, act, parties")
+    assert spreadsheet(document, "folio", "day", "act", "parties") == [
         ("", "9", "PROCURATION", "Jeanne Turgot"),
         ("", "10", "Transactions", "Anne"),
     ]
