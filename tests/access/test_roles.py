@@ -20,7 +20,7 @@ TABLE = {
         SignOut SwitchWorkspace ChangePassword CreateToken ListTokens RevokeTokens ListDocuments GetPage ListRevisions
         GetRun GetPrompt GetUsage ListCharges Search GetGuide GetLearningCurve ListWords ListWordPages ListPresets
         GetPreset ListBenchmarks GetBenchmark GetTraining FindWorkspace FindSources ListNames
-        ListColumnValues""",
+        ListDuplicates ListColumnValues""",
     "verifier owner admin": """
         OpenPage ConfirmPage ConfirmLines UpdatePage SkipPage UndoPage RereadPage RotatePage StrikeWord
         DismissSuggestion SetColumns ReadLines ReadTable""",
@@ -31,7 +31,7 @@ TABLE = {
         CreateInvitation ListMembers SetRole RemoveMember UpdateDocument SplitPage MovePages RereadPages ReopenPages
         GetProgress ListEngines ApplyPreset CheckPresets SetPreset CreateBenchmark FinishBenchmark DeleteBenchmark
         TrainHand ListInvitations WithdrawInvitation ReinstateTokens RemovePages ListTrash RestoreFromTrash
-        EmptyTrash""",
+        EmptyTrash RetryFiles UndoSplit""",
     "admin": "CreateSignInLink",
     "admin operator": "CreateWorkspace GetDemand",
     "admin monitor": "GetMetrics",

@@ -11,7 +11,7 @@ from tests.api import Api
 WORD = "quillwort"
 ENOUGH = {"title": "Test", "text": "x", "format": "txt", "budget_usd": 1, "degrees": 90, "to": 1, "role": "viewer"}
 ENOUGH |= {"query": WORD, "word": WORD, "lines": [{"text": "x"}], "failed": True, "pages": ["2"]}
-NAMING = {"like", "replay", "page", "preset", "member"}  # beside those that end in _id
+NAMING = {"like", "replay", "page", "preset", "member", "replace"}  # beside those that end in _id
 NOT_LOOKED_UP = {("CreateToken", "member")}  # it makes that member
 
 
@@ -30,6 +30,7 @@ def furnish(admin, word):
         "document_id": document.id,
         "like": document.id,
         "page": page.id,
+        "replace": page.id,
         "reading_id": page.reading.id,
         "export_id": document.call("CreateExport", format="txt").id,
         "benchmark_id": benchmark.id,

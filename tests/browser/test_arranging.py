@@ -64,6 +64,41 @@ def test_a_verifier_turns_and_an_owner_splits_what_they_see(page, api, sign_in):
     assert document.get().pages == 3
 
 
+def test_an_owner_undoes_a_split_replaces_a_scan_inserts_a_page_and_lays_text_over_it(page, api):
+    def choose(field, name, content):
+        field.set_input_files({"name": name, "mimeType": "", "buffer": content})
+
+    document = api.add(numbered(2))
+    document.call("SplitPage", 1, gutter=0.5)
+    page.goto(f"/documents/{document.id}/pages")
+    tiles = page.get_by_role("option")
+    tiles.first.click()
+    page.keyboard.press("Control+a")
+    button(page, "Undo split").click()
+    expect(tiles).to_have_count(2)
+
+    document.confirm(2, "kept")
+    tiles.last.click()
+    button(page, "Replace scan").click()
+    choose(page.get_by_label("New scan"), "better.jpg", scans.encoded(7))
+    button(page, "Replace").click()
+    expect(tiles.last).to_have_attribute("title", re.compile("from better.jpg"))
+
+    button(page, "Insert before").click()
+    expect(page.get_by_label("Insert at")).to_have_value("2")
+    choose(page.locator("input[type=file][multiple]"), "between.jpg", scans.encoded(8))
+    choose(page.locator("input[type=file][multiple]"), "1.txt", b"typed long ago")
+    page.get_by_text("2 files").wait_for()
+    button(page, "Upload and read").click()
+    page.get_by_text("1 page came in. 1 page took a transcription.").wait_for()
+
+    page.goto("/trash")
+    page.get_by_role("button", name="Restore The earlier scan of page 2").click()
+    page.get_by_text("is back").wait_for()
+    first, between, last = document.pages()
+    assert (first.text, between.source, last.source, last.text) == ("typed long ago", "between.jpg", "2.jpg", "kept")
+
+
 def test_the_grid_holds_only_what_is_in_view(page, api):
     page.goto(f"/documents/{api.add(60).id}/pages")
     page.get_by_label("Go to page").fill("58")

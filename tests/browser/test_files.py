@@ -5,6 +5,7 @@ import zipfile
 
 from playwright.sync_api import expect
 
+from inkloop.core.files import natural_key
 from tests import scans
 from tests.browser.steps import button, choose_files, only_document, overview
 from tests.scans import locked_pdf
@@ -19,12 +20,45 @@ def test_a_protected_pdf_opens_on_a_second_try(page, api):
     choose_files(page, {"Will.pdf": locked_pdf("sesame seeds")})
     expect(page.get_by_label("Transcriptions")).to_be_hidden()
     send(page)
-    page.get_by_role("link", name="Try again with a password").click()
+    button(page, "Try again with a password").click()
     expect(page.get_by_label("Password of the files")).to_be_focused()
-    page.keyboard.type("sesame seeds")
-    send(page)
+    page.keyboard.type("sesame seeds\n")
+    page.get_by_text("1 page came in.").wait_for()
     assert only_document(api).settle().state == "done"
     assert "sesame" not in page.evaluate("JSON.stringify([localStorage, sessionStorage, location.href])")
+
+
+def test_the_list_is_in_the_servers_order_and_a_second_folders_namesakes_follow(page, api):
+    names = ["Scan 1.jpg", "Scan (2).jpg", "Scan.jpg", "scan 01a.jpg", "10.jpg", "2v.jpg", "2.jpg", "É.jpg", "_f.b.jpg"]
+    choose_files(page, {name: scans.encoded(number) for number, name in enumerate(names)})
+    second = {"2.jpg": scans.encoded(20), "3.jpg": scans.encoded(0), "10.jpg": scans.encoded(4)}
+    chosen = [{"name": name, "mimeType": "", "buffer": content} for name, content in second.items()]
+    page.locator("input[type=file][multiple]").set_input_files(chosen)
+    expected = [*sorted(names, key=natural_key), "set 2/2.jpg", "set 2/3.jpg"]
+    expect(page.get_by_role("list", name="Files to send").get_by_role("listitem")).to_have_text(expected)
+    send(page)
+    expect(page.get_by_role("list", name="Duplicates")).to_contain_text("(set 2/3.jpg) is the same scan as page")
+    button(page, "Move 1 repeated page to the trash").click()
+    expect(page.get_by_role("list", name="Duplicates")).to_be_hidden()
+    assert [it.source for it in only_document(api).pages()] == expected[:-1]
+
+
+def test_dead_pages_get_a_password_or_another_scan(page, api, axe):
+    document = api.add({"1.jpg": scans.encoded(1), "2.pdf": locked_pdf("sesame"), "3.jpg": scans.encoded(3)[:700]})
+    overview(page, document)
+    button(page, "Read failed pages again").click()
+    button(page, "Give the password of page 2").wait_for()
+    axe(page)
+    button(page, "Give the password of page 2").click()
+    page.keyboard.type("sesame\n")
+    page.get_by_text("1 page came in.").wait_for()
+    button(page, "Read failed pages again").click()
+    button(page, "Replace the scan of page 3").click()
+    page.get_by_label("New scan").set_input_files({"name": "new.jpg", "mimeType": "", "buffer": scans.encoded(3)})
+    button(page, "Replace").click()
+    expect(button(page, "Read failed pages again")).to_be_hidden()
+    document.settle()
+    assert document.states() == ["transcribed", "blank", "transcribed"]
 
 
 def test_added_pages_come_last_with_their_transcriptions_and_cancelling_keeps_the_document(page, api):

@@ -119,7 +119,7 @@ async def _remake_images(session: AsyncSession, blobs: Blobs, gaps: dict[str, An
                 if missing & (own := {key(document, page.image_hash) for key in (keys.image, keys.thumbnail)}):
                     if await remaker.remake(await remaking.Origin.of(session, document, page)):
                         missing -= own
-                    else:
+                    elif page.number > 0:
                         lost[document_id].append(page.number)
             found["missing"] = sorted(missing)
     return {document_id: sorted(numbers) for document_id, numbers in lost.items()}

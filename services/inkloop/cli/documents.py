@@ -56,6 +56,7 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
     left_out = shortfalls.left_out(client, document_id) if document.left_out else []
     if as_json:
         more = {"usage": to_json(usage), "training": to_json(training), "left_out_files": list(map(to_json, left_out))}
+        more["duplicates"] = list(map(to_json, shortfalls.listed_duplicates(client, document_id)))
         return print_json(to_json(document) | more)
     counts = ", ".join(f"{document.counts[state]} {state}" for state in PAGE_STATES if document.counts[state])
     failed = shortfalls.failed_pages(client, document_id)
@@ -74,6 +75,7 @@ def status(document_id: str, as_json: bool, wait: bool) -> None:
             *([("Learning", training.summary)] if training.state else []),
             *((f"Page {page.number}", page.failure) for page in islice(failed, FAILURES_SHOWN)),
             *(("Left out", f"{file.name}: {file.reason}") for file in left_out),
+            *(("Twice", line) for line in shortfalls.duplicates(client, document_id)),
         ]
     )
 

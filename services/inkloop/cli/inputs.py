@@ -24,12 +24,15 @@ class Upload:
     files: dict[str, Path | str]  # by name, in order: a file, or an address for the server to fetch
 
 
-def gather(inputs: Sequence[Path | str], *, each: bool) -> list[Upload]:
-    """Addresses come after the files."""
+def gather(inputs: Sequence[Path | str], *, each: bool, lone_transcriptions: bool = False) -> list[Upload]:
+    """Addresses come after the files. `lone_transcriptions` keeps those that have no scan beside them."""
     addresses = [str(given) for given in inputs if re.match(r"https?://", str(given), re.IGNORECASE)]
     named = _ordered([Path(given) for given in inputs if given not in addresses])
     paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in named))  # noqa: PTH100 (keeps links)
-    uploads = [upload for path in paths for upload in _each(path)] if each else [_upload(paths)] if paths else []
+    if each:
+        uploads = [upload for path in paths for upload in _each(path)]
+    else:
+        uploads = [_upload(paths, lone_transcriptions)] if paths else []
     uploads += [Upload(files.name_in(address), {files.name_in(address): address}) for address in addresses]
     if each:
         return uploads
@@ -64,7 +67,7 @@ def _each(path: Path) -> list[Upload]:
     ]
 
 
-def _upload(named: Sequence[Path]) -> Upload:
+def _upload(named: Sequence[Path], lone_transcriptions: bool = False) -> Upload:
     found = [file for path in named for file in files_in(path)]
     try:
         root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in named]))
@@ -74,15 +77,16 @@ def _upload(named: Sequence[Path]) -> Upload:
     if len(by_name) < len(set(found)):
         raise BadInput("Two files have names that differ only in bytes that are not UTF-8. Rename one.")
     title = named[0].stem if len(named) == 1 and named[0].is_file() else root.name
-    return Upload(_printable(title) or "Untitled", dict(_usable(by_name, set(named))))
+    return Upload(_printable(title) or "Untitled", dict(_usable(by_name, set(named), lone_transcriptions)))
 
 
-def _usable(by_name: dict[str, Path], named: set[Path]) -> dict[str, Path]:
+def _usable(by_name: dict[str, Path], named: set[Path], lone_transcriptions: bool) -> dict[str, Path]:
     """What cannot be used is refused if the user named it, and left out if it only lies in a folder."""
     transcriptions, left_out = files.transcribed_scans(by_name), {}
     for name, file in by_name.items():
         is_damaged_scan = files.ending(name) in files.ENDINGS and file not in named  # it keeps its place, as failed
-        if name in transcriptions or is_damaged_scan:
+        is_kept_text = name in transcriptions or (lone_transcriptions and files.ending(name) in files.TEXT_ENDINGS)
+        if is_kept_text or is_damaged_scan:
             continue
         kind = files.kind_of(head := _head(file))
         if kind is None and file in named:

@@ -8,6 +8,7 @@ import click
 from inkloop.cli import (
     accounts,
     adding,
+    arranging,
     backups,
     doctor,
     documents,
@@ -43,6 +44,7 @@ for module in (
     servers,
     one_shot,
     adding,
+    arranging,
     documents,
     trash,
     pages,

@@ -62,14 +62,16 @@ def add_document(
 
 
 def add_pages(
-    client: Client, document_id: str, upload: Upload, report: Report, password: str, transcriptions: str
+    client: Client, document_id: str, upload: Upload, report: Report, password: str, transcriptions: str, **choices: Any
 ) -> ingest_pb2.Document:
     """Returns the document once they are all split."""
     _check_limits(upload)
     client.watch(document_id, lambda state: not state.splitting)
     _send_files(client, document_id, upload, report, password)
     client.rpc.ingest.StartIngest(
-        ingest_pb2.StartIngestRequest(document_id=document_id, keep_order=True, transcriptions=transcriptions)
+        ingest_pb2.StartIngestRequest(
+            document_id=document_id, keep_order=True, transcriptions=transcriptions, **choices
+        )
     )
     return client.watch(document_id, lambda state: not state.splitting)
 

@@ -41,15 +41,15 @@ def trash() -> None:
 @trash.command("list")
 @json_option
 def list_items(as_json: bool) -> None:
-    """List the documents and pages in the trash."""
+    """List the documents, pages and replaced scans in the trash."""
     items = list(listed(Client().rpc.ingest.ListTrash, ingest_pb2.ListTrashRequest(), lambda reply: reply.items))
     if as_json:
         return print_json([to_json(item) for item in items])
     rows = [
         (
             item.id,
-            f"page {item.page_number}" if item.page_number else "document",
-            f"{item.verified_pages} of {item.pages}",
+            _what(item),
+            "" if item.is_scan else f"{item.verified_pages} of {item.pages}",
             item.deleted_by,
             f"{item.expire_time.ToDatetime():%Y-%m-%d}",
             item.title,
@@ -59,10 +59,16 @@ def list_items(as_json: bool) -> None:
     print_table([("ID", "WHAT", "VERIFIED", "DELETED BY", "KEPT UNTIL", "TITLE"), *rows])
 
 
+def _what(item: ingest_pb2.TrashItem) -> str:
+    if item.is_scan:
+        return f"scan of page {item.page_number}"
+    return f"page {item.page_number}" if item.page_number else "document"
+
+
 @trash.command()
 @click.argument("item_ids", metavar="ID...", nargs=-1, required=True, type=arguments.TEXT)
 def restore(item_ids: tuple[str, ...]) -> None:
-    """Put documents or pages back as they were."""
+    """Put documents, pages or scans back as they were."""
     client = Client()
     for item_id in item_ids:
         document = client.rpc.ingest.RestoreFromTrash(ingest_pb2.RestoreFromTrashRequest(item_id=item_id))

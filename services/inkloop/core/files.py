@@ -74,6 +74,16 @@ def check_file_count(count: int) -> None:
         raise TooLarge(f"At most {limits.FILES:,} files go in at once, not {count:,}. Split them into several.")
 
 
+def check_transcription(pages: int, of_scan: int) -> None:
+    if pages != of_scan:
+        raise BadInput(f"it has {pages} pages and its scan has {of_scan}. Divide the pages with form feeds.")
+
+
+def needs_password(reason: str) -> bool:
+    """Whether that is why a file gave no page."""
+    return "password" in reason
+
+
 def least_pages(names: Iterable[str]) -> int:
     """What files count for until they are opened."""
     return sum(ending(name) not in TEXT_ENDINGS for name in names)
@@ -102,17 +112,17 @@ def transcribed_scans(names: Collection[str]) -> dict[str, str]:
     scans = [name for name in names if ending(name) in SCAN_ENDINGS]
     exactly, nearly = defaultdict(list), defaultdict(list)
     for scan in scans:
-        exactly[_folder(scan), _stem(scan)].append(scan)
+        exactly[_folder(scan), stem(scan)].append(scan)
         for folder in _shorter(_folder(scan)):
-            nearly[folder, _stem(scan)].append(scan)
+            nearly[folder, stem(scan)].append(scan)
 
     with_scans, pairs = set(map(_folder, scans)), {}
     for text in (name for name in names if ending(name) in TEXT_ENDINGS):
         own = _folder(text)
         places = [own] if own in with_scans else [own, *_shorter(own)]
-        found = [scan for folder in places for scan in exactly.get((folder, _stem(text)), [])[:2]]
+        found = [scan for folder in places for scan in exactly.get((folder, stem(text)), [])[:2]]
         if not found and own not in with_scans:
-            found = [scan for folder in places for scan in nearly.get((folder, _stem(text)), [])[:2]]
+            found = [scan for folder in places for scan in nearly.get((folder, stem(text)), [])[:2]]
         if len(set(found)) == 1:
             pairs[text] = found[0]
     return pairs
@@ -126,10 +136,10 @@ def _shorter(folder: tuple[str, ...]) -> list[tuple[str, ...]]:
     return [folder[:at] + folder[at + 1 :] for at in range(len(folder))[-NEAR_FOLDERS:]]
 
 
-def _stem(name: str) -> str:
+def stem(name: str) -> str:
     """`1.jpg.txt`, `1.gt.txt` and `1.alto.xml` all belong to `1.jpg`."""
-    stem = PurePosixPath(name).stem.casefold()
-    return PurePosixPath(stem).stem if ending(stem) in ENDINGS | {".gt", ".alto", ".page"} else stem
+    own = PurePosixPath(name).stem.casefold()
+    return PurePosixPath(own).stem if ending(own) in ENDINGS | {".gt", ".alto", ".page"} else own
 
 
 def each(names: Iterable[str]) -> dict[str, list[str]]:

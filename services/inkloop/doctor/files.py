@@ -27,8 +27,10 @@ class File(NamedTuple):
     def __str__(self) -> str:
         if self.kind == "hand":
             return f"the hand of {self.document.id}"
-        page = "a removed page" if self.page.trashed_at else f"page {self.page.number}"
-        return f"the {self.kind} of {page} of {self.document.id}"
+        page = self.page
+        aside = "a replaced scan" if page.scan_of else "a removed page" if page.trashed_at else "a split spread"
+        name = f"page {page.number}" if page.number > 0 else aside
+        return f"the {self.kind} of {name} of {self.document.id}"
 
 
 async def sample(database: Database, blobs: Blobs) -> str:

@@ -2,15 +2,16 @@
 
 import re
 
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, func, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from inkloop.core import files
 from inkloop.core.errors import NotFound
 from inkloop.core.states import Ingest
 from inkloop.store.store import Change
-from inkloop.store.tables import Document, Page
+from inkloop.store.tables import Cursor, Document, Page
 
-FIRST_IN_TRASH = -1_000_000  # the numbers of pages in the trash fall from here
+FIRST_ASIDE = -1_000_000  # the numbers of the rows that are none of a document's pages fall from here
 
 
 class NotSplitYet(NotFound):
@@ -34,4 +35,21 @@ async def renumber(change: Change, low: int, high: int, numbers: ColumnElement[i
     """By way of negative numbers, since databases check row by row that no two pages have the same."""
     pages = update(Page).filter_by(document_id=change.document.id).execution_options(synchronize_session="fetch")
     await change.session.execute(pages.where(Page.number.between(low, high)).values(number=-numbers))
-    await change.session.execute(pages.where(Page.number.between(FIRST_IN_TRASH + 1, -1)).values(number=-Page.number))
+    await change.session.execute(pages.where(Page.number.between(FIRST_ASIDE + 1, -1)).values(number=-Page.number))
+
+
+async def make_room(change: Change, number: int, count: int) -> None:
+    """For new pages from that number on. People stay with the pages that they are at."""
+    document = change.document
+    files.check_page_count(document.pages + count)
+    if number <= document.pages:
+        await renumber(change, number, document.pages, Page.number + count)
+        behind = (Cursor.number > number) | ((Cursor.number == number) & Cursor.held_page_id.is_not(None))
+        theirs = update(Cursor).where(Cursor.document_id == document.id, behind)
+        await change.session.execute(theirs.values(number=Cursor.number + count))
+    document.pages += count
+
+
+async def number_aside(change: Change) -> int:
+    lowest = await change.session.scalar(select(func.min(Page.number)).filter_by(document_id=change.document.id))
+    return min((lowest or 0) - 1, FIRST_ASIDE)

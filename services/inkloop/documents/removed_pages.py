@@ -3,12 +3,12 @@
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import delete, exists, func, select
+from sqlalchemy import delete, exists, select
 
 from inkloop.core.errors import WrongState
 from inkloop.core.states import VERIFIED, Ingest, PageProgress
 from inkloop.documents import hands, revisions, schedule, search_index
-from inkloop.documents.pages import FIRST_IN_TRASH, renumber
+from inkloop.documents.pages import make_room, number_aside, renumber
 from inkloop.store import keys
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision, StepResult
@@ -23,8 +23,7 @@ async def remove(change: Change, pages: Sequence[Page], by: str) -> None:
         raise WrongState("The document is still being split. Remove pages when that is done.")
     if len(pages) == document.pages:
         raise WrongState("That would leave the document with no page. Delete the document instead.")
-    lowest = await session.scalar(select(func.min(Page.number)).filter_by(document_id=document.id)) or 0
-    for index, page in enumerate(sorted(pages, key=lambda page: -page.number)):
+    for page in sorted(pages, key=lambda page: -page.number):
         await schedule.cancel_run(change, page)
         number = page.number
         page.before_trash = {name: getattr(page, name) for name in SET_ASIDE} | {
@@ -38,7 +37,7 @@ async def remove(change: Change, pages: Sequence[Page], by: str) -> None:
         for name, value in SET_ASIDE.items():
             setattr(page, name, value)
         page.trashed_at, page.trashed_by = time.time(), by
-        page.number = min(lowest - 1, FIRST_IN_TRASH) - index
+        page.number = await number_aside(change)
         await renumber(change, number + 1, document.pages, Page.number - 1)
         document.pages -= 1
         document.expected_pages -= 1
@@ -49,8 +48,7 @@ async def restore(change: Change, page: Page) -> None:
     session, document, before = change.session, change.document, page.before_trash
     assert before
     number = await _place_for(change, page)
-    await renumber(change, number, document.pages, Page.number + 1)
-    document.pages += 1
+    await make_room(change, number, 1)
     document.expected_pages += 1
     for name in SET_ASIDE:
         setattr(page, name, before[name])
@@ -62,7 +60,7 @@ async def restore(change: Change, page: Page) -> None:
 
 
 async def erase(change: Change, page: Page) -> None:
-    """The sweep finds what else was derived from its image."""
+    """With the earlier images that only it could bring back. The sweep finds what else was derived from them."""
     session, document = change.session, change.document
     change.blobs_to_delete += filter(
         None, await session.scalars(select(StepResult.blob_key).filter_by(page_id=page.id))
@@ -72,6 +70,12 @@ async def erase(change: Change, page: Page) -> None:
     if page.image_hash and not await session.scalar(select(shared)):
         change.blobs_to_delete += [keys.image(document, page.image_hash), keys.thumbnail(document, page.image_hash)]
     document.served_at = time.time()
+    ours = select(Page).filter_by(document_id=document.id)
+    for scan in (await session.scalars(ours.filter_by(scan_of=page.id))).all():
+        await erase(change, scan)
+    if page.spread_id and not await session.scalar(select(ours.filter_by(spread_id=page.spread_id).exists())):
+        for spread in (await session.scalars(ours.filter_by(id=page.spread_id))).all():
+            await erase(change, spread)
 
 
 async def _place_for(change: Change, page: Page) -> int:

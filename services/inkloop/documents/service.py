@@ -99,7 +99,7 @@ class DocumentCalls(IngestServiceServicer):
     async def RestoreFromTrash(self, request: pb.RestoreFromTrashRequest, context: Context) -> pb.Document:
         async with self.store.database.read() as session:
             item = await trash.find(session, caller().workspace, request.item_id)
-        await trash.restore(self.store, item)
+        await trash.restore(self.store, item, caller().name)
         return await self._document(item.document_id)
 
     async def EmptyTrash(self, request: pb.EmptyTrashRequest, context: Context) -> pb.EmptyTrashResponse:

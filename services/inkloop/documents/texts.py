@@ -15,6 +15,7 @@ from inkloop.core.reading import Transcript
 from inkloop.core.records import Record, renamed
 from inkloop.core.text import placing
 from inkloop.core.text.placing import NOTHING
+from inkloop.core.text.placing_again import placed_again
 from inkloop.documents import preset_versions
 from inkloop.store.blobs import Blobs, MissingBlob, get_model
 from inkloop.store.tables import Document, FollowUp, Page, Reading, Revision
@@ -102,11 +103,15 @@ class PageText:
         if read.lines and not self.written:
             return read
         known = self.stored_layout
-        came_before_reading = self.written and not (self.written.reading_id or known.is_placed or known.has_tags)
-        if not known.lines or (came_before_reading and read.lines):
+        if known.lines and not known.is_placed and read.lines:  # it came before the reading, or before the scan
+            if known.text == self.text and known != self._placed_by(NOTHING):  # it says more than its text does
+                return placed_again(known, read)
             known = read
-        elif known.text == self.text:
+        elif known.lines and known.text == self.text:
             return known
+        return self._placed_by(known if known.lines else read)
+
+    def _placed_by(self, known: Layout) -> Layout:
         return placing.place_text(self.text, known, self.columns, tables=not self.has_models_records)
 
     @cached_property
@@ -135,6 +140,8 @@ class PageText:
         layout = Layout(lines=layout.lines, regions=layout.regions).tidied()
         if affine := self.page.earlier_images.get(drawn_on):
             layout = geometry.moved(layout, affine, self.page.width, self.page.height)
+        elif drawn_on not in ("", self.page.image_hash):  # another scan
+            layout = geometry.without_places(layout)
         return tables.with_names(layout, self.document.renamed_fields)
 
 

@@ -1,4 +1,4 @@
-"""Deleted documents and removed pages rest for 30 days, out of lists, search and learning."""
+"""Deleted documents, removed pages and replaced scans rest for 30 days, out of lists, search and learning."""
 
 import logging
 import time
@@ -9,7 +9,7 @@ from sqlalchemy import Row, Select, func, null, select, union_all
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from inkloop.core.errors import NotFound, WrongState
-from inkloop.documents import changes, deletion, hands, removed_pages
+from inkloop.documents import changes, deletion, hands, removed_pages, scans
 from inkloop.documents.views import moment
 from inkloop.store.store import Store
 from inkloop.store.tables import PAGE_IS_VERIFIED, Document, Page, Task
@@ -38,13 +38,15 @@ async def throw_away(store: Store, document_id: str, workspace: str, by: str) ->
     await deletion.release_followers(store, document_id)
 
 
-async def restore(store: Store, item: Item) -> None:
+async def restore(store: Store, item: Item, by: str) -> None:
     document_id, page_id, _ = item
     async with changes.change(store, document_id, None) as change:
         page = await change.session.get(Page, page_id) if page_id else None
         if page_id and change.document.is_gone:
             raise WrongState(f"That page's document is in the trash too. Restore {document_id} first.")
-        if page and page.trashed_at:
+        if page and page.scan_of:
+            await scans.restore(change, page, by)
+        elif page and page.trashed_at:
             await removed_pages.restore(change, page)
         elif change.document.is_in_trash:
             change.document.trashed_at = change.document.trashed_by = None
@@ -117,6 +119,6 @@ async def messages(session: AsyncSession, items: Sequence[Item]) -> list[TrashIt
         )
         if page_id and (before := pages[page_id].before_trash):
             message.page_number, message.pages, message.verified_pages = before["number"], 1, int(before["verified"])
-            message.deleted_by = pages[page_id].trashed_by or ""
+            message.deleted_by, message.is_scan = pages[page_id].trashed_by or "", bool(pages[page_id].scan_of)
         found.append(message)
     return found

@@ -27,7 +27,7 @@ async def document_messages(session: AsyncSession, documents: Sequence[Document]
     """With as many statements for all as for one."""
     counts = {document.id: dict.fromkeys(map(str, states.PAGE_STATES), 0) for document in documents}
     groups = Page.document_id, Page.verdict, Page.progress
-    pages = select(*groups, func.count()).where(Page.document_id.in_(counts)).group_by(*groups)
+    pages = select(*groups, func.count()).where(Page.document_id.in_(counts), Page.number > 0).group_by(*groups)
     for document_id, verdict, progress, count in await session.execute(pages):
         counts[document_id][states.page_state(progress, verdict)] += count
     named = select(PresetVersion.id, PresetVersion.name, PresetVersion.number)
@@ -43,7 +43,6 @@ async def document_messages(session: AsyncSession, documents: Sequence[Document]
 def _message(
     document: Document, counts: dict[str, int], work: Backlog, preset: str, preset_version: int
 ) -> ingest_pb2.Document:
-    counts[states.PageProgress.BLANK] -= sum(counts.values()) - document.pages  # those in the trash
     begun = work.busy or document.generation > bool(document.like_id) or counts[states.Verdict.SKIPPED] > 0
     return ingest_pb2.Document(
         id=document.id,
@@ -57,6 +56,7 @@ def _message(
         counts=counts,
         expected_pages=document.expected_pages,
         left_out=document.left_out,
+        last_ingest=ingest_pb2.IngestCounts(**document.batch_counts),
         following_up=work.following_up,
         busy=work.busy,
         require_approval=document.require_approval,

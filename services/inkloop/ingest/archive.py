@@ -37,11 +37,10 @@ def entries(path: str, password: str) -> list[Entry]:
     if locked := [index for index, info in listed.items() if info.flag_bits & ENCRYPTED]:
         _head(path, locked[0], password)  # a wrong password is said once, not for each file
 
-    expected = files.transcribed_scans([_name(info) for info in listed.values()])
     found = []
     for index, info in listed.items():
         name = _name(info)
-        unexpected = name not in expected and files.ending(name) not in files.SCAN_ENDINGS
+        unexpected = files.ending(name) not in files.SCAN_ENDINGS | files.TEXT_ENDINGS
         found.append(
             Entry(index, name, info.file_size, _why_left_out(path, index, name, password) if unexpected else "")
         )
@@ -91,7 +90,7 @@ def _entry(path: str, index: int, password: str) -> Iterator[IO[bytes]]:
             raise BadInput("the ZIP's compression or encryption is not supported. Unpack it, and add that.") from None
         except RuntimeError:
             problem = "the password is wrong" if password else "the ZIP is protected by a password"
-            raise BadInput(f"{problem}. Give the right one when you add the file (--password).") from None
+            raise BadInput(f"{problem}. Give the right one (--password).") from None
         with packed:
             yield packed
 

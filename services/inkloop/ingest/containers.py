@@ -41,7 +41,7 @@ async def contents(
         raise BadInput("the ZIP holds no files.")
     for position, source in enumerate(found):
         source.id, source.position, source.container_id = new_id(), position, container.id
-        source.document_id, source.batch = container.document_id, container.batch
+        source.document_id, source.batch, source.before_id = container.document_id, container.batch, container.before_id
         source.password, source.finished = container.password, bool(source.left_out)
         source.pages = 0 if source.finished else files.least_pages([source.name])
     uploads.pair(found)

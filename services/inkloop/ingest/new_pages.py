@@ -1,73 +1,103 @@
 """Records what has come of a batch's files, and the end of the batch."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import exists, select, update
 
-from inkloop.core import files, geometry
-from inkloop.core.imported import ImportedPage
-from inkloop.core.states import Action, Ingest, PageProgress, Transcriptions
-from inkloop.core.text.typed import page_text
-from inkloop.documents import revisions, schedule
-from inkloop.documents.revisions import Decision
-from inkloop.ingest.unpacking import Closed, Outcome, Split
+from inkloop.core import files
+from inkloop.core.states import Ingest, PageProgress
+from inkloop.documents import hands, scans
+from inkloop.documents.pages import make_room
+from inkloop.ingest import places
+from inkloop.ingest.importing import texts
+from inkloop.ingest.outcomes import Closed, Outcome, Overlay, Split
 from inkloop.store.store import Change
-from inkloop.store.tables import Page, Revision, Source, Task, new_id
+from inkloop.store.tables import Page, Source, Task, new_id
 from inkloop.tasks import tasks
-from inkloop.tasks.tasks import Priority
 
 NO_SECRETS = {"url": "", "other_url": "", "authorization": "", "password": ""}
+REASONS_GIVEN = 10  # for one file's pages
 
 
 async def record(change: Change, outcomes: Sequence[Outcome]) -> None:
     session, document = change.session, change.document
     named = await session.scalars(select(Source).where(Source.id.in_({outcome.source.id for outcome in outcomes})))
     sources = {source.id: source for source in named}
+    new: dict[str | None, list[Split]] = defaultdict(list)  # by the page that they go before
     for outcome in outcomes:
-        source, pages_in_file = sources[outcome.source.id], 0 if isinstance(outcome, Closed) else outcome.pages_in_file
-        document.expected_pages += pages_in_file - source.pages
+        source, pages_in_file = sources[outcome.source.id], outcome.pages_in_file if isinstance(outcome, Split) else 0
+        replaces = isinstance(outcome, Split) and bool(source.replaces_id) and outcome.index == 0
+        document.expected_pages += pages_in_file - source.pages - replaces
         files.check_page_count(document.expected_pages)
         source.pages = pages_in_file
-        if isinstance(outcome, Closed):
-            document.left_out += bool(outcome.left_out and not source.left_out)
-            source.left_out = source.left_out or outcome.left_out
-        else:
-            source.pages_split += 1
-            await _add_page(change, outcome)
+        source.pages_split += isinstance(outcome, Split)
         source.finished = source.pages_split == source.pages
+        if isinstance(outcome, Closed):
+            _leave_out(change, source, outcome.left_out)
+        elif isinstance(outcome, Overlay):
+            await _lay_over(change, source, outcome)
+        elif replaces:
+            await _replace_scan(change, source, outcome)
+        else:
+            new[source.before_id].append(outcome)
+    for before_id, splits in new.items():
+        first, count = await places.number_for(change, before_id), document.pages
+        await make_room(change, first, len(splits))
+        for offset, split in enumerate(splits):
+            await _add_page(change, split, first + offset, serial=count + offset + 1)
 
 
-async def _add_page(change: Change, split: Split) -> None:
-    document, image, text = change.document, split.image, split.text
-    document.pages += 1
-    page = Page(id=new_id(), document_id=document.id, number=document.pages, source_name=split.source.name)
-    page.serial = page.number
-    page.label = (text and text.label) or split.source.label or (image.label if image else "")
+async def _add_page(change: Change, split: Split, number: int, serial: int) -> None:
+    image, text = split.image, split.text
+    page = Page(id=new_id(), document_id=change.document.id, number=number, serial=serial, label=split.label)
     page.progress, page.failure = PageProgress.FAILED, split.failure
-    if split.failure:
-        change.tallies["failures", "unreadable page"] += 1
-    has_text = bool(text and text.text.strip())
+    scans.take_in(page, split.source, split.index, image)
     if image:
-        page.progress = PageProgress.BLANK if image.blank and not has_text else PageProgress.PENDING
-        page.image_hash, page.width, page.height = image.sha256, image.width, image.height
+        page.progress = PageProgress.BLANK if image.blank else PageProgress.PENDING
+    else:
+        change.tallies["failures", "unreadable page"] += 1
+    _count(change, "added" if image else "failed")
     change.session.add(page)
-    if text and has_text:
+    if text and text.text.strip():
         await change.session.flush()
-        await _import(change, page, text)
+        await texts.give(change, page, text)
 
 
-async def _import(change: Change, page: Page, text: ImportedPage) -> None:
-    document = change.document
-    verified = document.transcriptions == Transcriptions.VERIFIED and not (text.unverified or document.require_approval)
-    revision = Revision(action=Action.CONFIRMED if verified else Action.IMPORTED, text=page_text(text.text))
-    if page.image_hash and text.is_placed:
-        across, down = text.size if text.size and all(text.size) else (page.width, page.height)
-        affine = geometry.scale(page.width / across, page.height / down)
-        revision.write(geometry.moved(text, affine, page.width, page.height), page)
-    await revisions.append(Decision(change, page, document.added_by, "", None), revision)
-    await revisions.let_stand(change, page, revision)
-    if verified and page.image_hash and document.free and not revision.placed:  # a reading gives its lines' places
-        await schedule.start_runs(change, [page], Priority.BULK, insisted=True)
+async def _replace_scan(change: Change, source: Source, split: Split) -> None:
+    """A file that gives no other image takes nothing from a page that has one."""
+    page, image = await change.session.get_one(Page, source.replaces_id), split.image
+    if page.image_hash and (image is None or image.sha256 == page.image_hash):
+        reason = f"page {page.number} already has this scan." if image else split.failure
+        return _leave_out(change, source, reason.removeprefix(f"{source.name}: "))
+    _count(change, "replaced" if page.image_hash else "added" if image else "failed")
+    if image:
+        await scans.replace(change, page, source, image, change.document.added_by)
+    else:
+        scans.take_in(page, source, 0, None)
+        page.failure = split.failure
+    page.label = page.label or split.label
+    if split.text and split.text.text.strip() and (reason := await texts.give(change, page, split.text)):
+        beside = select(Source).filter_by(document_id=page.document_id, beside_id=source.id, left_out="")
+        _leave_out(change, await change.session.scalar(beside.limit(1)) or source, reason)
+
+
+async def _lay_over(change: Change, source: Source, overlay: Overlay) -> None:
+    written = [(row_id, text) for row_id, text in overlay.texts if text.text.strip()]
+    results = [result for row_id, text in written for result in await texts.lay_over(change, row_id, text)]
+    _count(change, "transcribed", results.count(""))
+    reasons = list(filter(None, results if written else ["it has no text."]))
+    more = [f"and so on, for {len(reasons):,} pages."] if len(reasons) > REASONS_GIVEN else []
+    _leave_out(change, source, " ".join(reasons[:REASONS_GIVEN] + more))
+
+
+def _leave_out(change: Change, source: Source, reason: str) -> None:
+    change.document.left_out += bool(reason and not source.left_out)
+    source.left_out = source.left_out or reason
+
+
+def _count(change: Change, kind: str, pages: int = 1) -> None:
+    change.document.batch_counts = dict(Counter(change.document.batch_counts) + Counter({kind: pages}))
 
 
 async def end(change: Change, task: Task, failure: str) -> None:
@@ -78,6 +108,9 @@ async def end(change: Change, task: Task, failure: str) -> None:
         unused = batch.where(~Source.finished).values(finished=True, left_out=failure).returning(Source.id)
         document.left_out += len((await session.scalars(unused)).all())
     await session.execute(batch.values(NO_SECRETS))
+    of_batch = Source.document_id == document.id, Source.batch == document.batches - 1
+    if await session.scalar(select(exists().where(*of_batch, Source.before_id.is_not(None), Source.pages_split > 0))):
+        hands.outdate(change)  # pages have other numbers and neighbours, as after a move
 
     nothing_came = await _why_nothing_came(change)
     failed = nothing_came or (failure and document.batches == 1)
@@ -89,8 +122,8 @@ async def end(change: Change, task: Task, failure: str) -> None:
 async def _why_nothing_came(change: Change) -> str:
     """The first failure, if no page has an image."""
     document = change.document
-    best = select(Page).filter_by(document_id=document.id, trashed_at=None).order_by(Page.image_hash == "", Page.number)
-    if page := await change.session.scalar(best.limit(1)):
+    best = select(Page).where(Page.document_id == document.id, Page.number > 0)
+    if page := await change.session.scalar(best.order_by(Page.image_hash == "", Page.number).limit(1)):
         return "" if page.image_hash else page.failure
     left_out = (
         select(Source).filter_by(document_id=document.id, batch=document.batches - 1).where(Source.left_out != "")

@@ -52,7 +52,16 @@ class Origin:
 
     @classmethod
     async def of(cls, session: AsyncSession, document: Document, page: Page) -> "Origin":
-        """A page knows only its file's name and when it came in, and pages before it may have been deleted since."""
+        source = await session.get(Source, page.source_id) if page.source_id else None
+        if source is None or page.source_index is None:
+            return await cls._by_name(session, document, page)
+        same = select(Page).filter_by(document_id=document.id, source_id=source.id, source_index=page.source_index)
+        container = await session.get(Source, source.container_id) if source.container_id else None
+        return cls(document, page, (await session.scalars(same)).all(), [Scan(source, container, page.source_index)])
+
+    @classmethod
+    async def _by_name(cls, session: AsyncSession, document: Document, page: Page) -> "Origin":
+        """An earlier release's page knows only its file's name and when it came in, and others may have gone since."""
         namesakes = select(Page).filter_by(document_id=document.id, source_name=page.source_name)
         siblings = (await session.scalars(namesakes.filter_by(serial=page.serial))).all()
         serials = sorted(await session.scalars(namesakes.with_only_columns(Page.serial).distinct()))
@@ -74,10 +83,10 @@ class Origin:
     def gutters(self, image_hash: str) -> set[int]:
         """Where that image may have been cut: at an edge of one of the pages that it became."""
         return {
-            edge
+            round(edge)
             for page in self.siblings
             if (affine := page.earlier_images.get(image_hash))
-            for edge in _edges_before(affine, page.width, page.height)
+            for edge in geometry.box_before(affine, page.width, page.height)[::2]
         }
 
 
@@ -105,7 +114,8 @@ class Remaker:
 
     async def _starting_points(self, origin: Origin) -> AsyncGenerator[PageImage, None]:
         """The page's own image, if only its thumbnail is lost; earlier ones that are still stored; the scan."""
-        for image_hash in (origin.page.image_hash, *reversed(origin.page.earlier_images)):
+        earlier = [known for known, affine in origin.page.earlier_images.items() if affine]
+        for image_hash in (origin.page.image_hash, *reversed(earlier)):
             with suppress(MissingBlob, *UNREADABLE):
                 master = await images.get(self.blobs, origin.document, image_hash)
                 yield await in_child(self.children, render.describe, master)
@@ -143,12 +153,6 @@ async def remaker(blobs: Blobs) -> AsyncIterator[Remaker]:
     with scratch.folder() as folder:
         async with aclosing(Children(1)) as children:
             yield Remaker(blobs, children, folder)
-
-
-def _edges_before(affine: geometry.Affine, width: int, height: int) -> list[int]:
-    """Where a page's left and right edges lay in an earlier image. The inverse of a turn is its transpose."""
-    a, _, c, d, _, f = affine
-    return [round(a * (x - c) + d * (y - f)) for x, y in ((0, 0), (width, height))]
 
 
 class RemakeImages:

@@ -19,7 +19,7 @@ from inkloop.documents.pages import find_page
 from inkloop.documents.service import DocumentCalls, checked_catalogue
 from inkloop.documents.views import document_message
 from inkloop.engines import catalogue, listing
-from inkloop.ingest import uploads
+from inkloop.ingest import duplicates, retrying, uploads
 from inkloop.ingest.arranging.pages import Arranging
 from inkloop.presets import assignment
 from inkloop.presets.publishing import Library
@@ -75,7 +75,12 @@ class IngestService(DocumentCalls):
 
     async def StartIngest(self, request: pb.StartIngestRequest, context: Context) -> pb.Document:
         async with documents.change(self.store, request.document_id, caller().workspace) as change:
-            await uploads.start_ingest(change, caller().name, request.transcriptions, keep_order=request.keep_order)
+            await uploads.start_ingest(change, request, caller().name)
+        return await self._document(request.document_id)
+
+    async def RetryFiles(self, request: pb.RetryFilesRequest, context: Context) -> pb.Document:
+        async with documents.change(self.store, request.document_id, caller().workspace) as change:
+            await retrying.retry(change, request.password, self.encryption, caller().name)
         return await self._document(request.document_id)
 
     async def ListLeftOut(self, request: pb.ListLeftOutRequest, context: Context) -> pb.ListLeftOutResponse:
@@ -83,12 +88,18 @@ class IngestService(DocumentCalls):
         async with self.store.database.read() as session:
             document = await get_document(session, request.document_id, caller().workspace)
             left_out = select(Source).where(Source.document_id == document.id, Source.left_out != "")
+            left_out = left_out.filter_by(batch=document.batches - 1) if request.last_ingest else left_out
             in_order = left_out.order_by(Source.batch, Source.name, Source.id)
-            found = await session.scalars(in_order.offset(start).limit(size))
+            found = (await session.scalars(in_order.offset(start).limit(size + 1))).all()
         return pb.ListLeftOutResponse(
-            files=[pb.LeftOut(name=source.name, reason=source.left_out) for source in found],
-            next_page_token=str(start + size) if document.left_out > start + size else "",
+            files=[pb.LeftOut(name=source.name, reason=source.left_out) for source in found[:size]],
+            next_page_token=str(start + size) if len(found) > size else "",
         )
+
+    async def ListDuplicates(self, request: pb.ListDuplicatesRequest, context: Context) -> pb.ListDuplicatesResponse:
+        async with self.store.database.read() as session:
+            document = await get_document(session, request.document_id, caller().workspace)
+            return await duplicates.listed(session, document, int(read_token(request.page_token or "0")))
 
     async def RotatePage(self, request: pb.RotatePageRequest, context: Context) -> pb.Document:
         await self.arranging.rotate(request, caller().workspace)
@@ -96,6 +107,10 @@ class IngestService(DocumentCalls):
 
     async def SplitPage(self, request: pb.SplitPageRequest, context: Context) -> pb.Document:
         await self.arranging.split(request, caller().workspace, caller().name)
+        return await self._document(request.document_id)
+
+    async def UndoSplit(self, request: pb.UndoSplitRequest, context: Context) -> pb.Document:
+        await self.arranging.undo_split(request, caller().workspace, caller().name)
         return await self._document(request.document_id)
 
     async def MovePages(self, request: pb.MovePagesRequest, context: Context) -> pb.Document:

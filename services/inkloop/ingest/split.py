@@ -15,8 +15,9 @@ from sqlalchemy import select
 from inkloop import documents
 from inkloop.documents import preset_versions
 from inkloop.ingest import new_pages
+from inkloop.ingest.outcomes import Outcome, Split
 from inkloop.ingest.sources import SourceFiles
-from inkloop.ingest.unpacking import Outcome, Split, Unpacking
+from inkloop.ingest.unpacking import Unpacking
 from inkloop.runtime import scratch
 from inkloop.runtime.children import Children
 from inkloop.runtime.encryption import Encryption

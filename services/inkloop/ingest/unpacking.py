@@ -8,76 +8,78 @@ from dataclasses import dataclass, field, replace
 from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.core.imported import ImportedPage
-from inkloop.core.page_image import PageImage
 from inkloop.core.states import Transcriptions
 from inkloop.core.text.typed import page_text
 from inkloop.ingest import archive, containers, render, transcriptions
+from inkloop.ingest.importing.matching import EarlierFiles
+from inkloop.ingest.outcomes import Closed, Outcome, Overlay, Split
 from inkloop.ingest.sources import UNREADABLE, LocalFile, SourceFiles, storage_present
 from inkloop.store.store import Store
-from inkloop.store.tables import Source
+from inkloop.store.tables import Page, Source
 from inkloop.tasks.tasks import Claim
 
 SINGLE_PAGE_KINDS = ("jpeg", "png")
+ANOTHER_TAKEN = "another transcription of the same scan was taken."
 
 
-@dataclass(frozen=True)
-class Split:
-    """A file's next page: its image, or why it has none."""
-
-    source: Source
-    pages_in_file: int
-    image: PageImage | None = None
-    failure: str = ""
-    text: ImportedPage | None = field(default=None, repr=False)
-
-
-@dataclass(frozen=True)
-class Closed:
-    """A file that gives no page of its own."""
-
-    source: Source
-    left_out: str = ""
-
-
-Outcome = Split | Closed
-
-
-@dataclass(frozen=True)
+@dataclass
 class Unpacking:
     store: Store
     claim: Claim
     blank_threshold: float
+    earlier: EarlierFiles | None = None  # once a transcription has needed them
+    laid_over: set[str] = field(default_factory=set)
 
     async def outcomes(self, source_files: SourceFiles, sources: Sequence[Source]) -> AsyncIterator[Outcome]:
+        document = self.claim.document
         beside: dict[str | None, list[Source]] = defaultdict(list)
-        for source in sorted(
-            sources, key=lambda source: files.ending(source.name) != ".xml"
-        ):  # XML has the lines' places
-            beside[source.beside_id].append(source)
-        has_scans = any(files.ending(source.name) in files.ENDINGS for source in sources)
+        for source in _xml_first(sources):
+            beside[None if document.only_transcriptions else source.beside_id].append(source)
+        has_scans, alone = any(files.ending(source.name) in files.ENDINGS for source in sources), []
 
         for source in (source for source in sources if not source.finished):
-            is_scan = files.ending(source.name) not in files.TEXT_ENDINGS  # until its content says otherwise
+            is_text = files.ending(source.name) in files.TEXT_ENDINGS
+            is_scan = not is_text  # until its content says otherwise
             try:
                 password = source_files.password(source)
                 local = await source_files.fetch(source, password)
                 is_scan = local.kind not in (None, *files.CONTAINERS)
-                if is_scan:
-                    found = self._pages(source_files, source, local, password, beside[source.id])
-                elif source.beside_id:
+                if document.only_transcriptions and (is_scan or files.ending(source.name) in files.SCAN_ENDINGS):
+                    yield Closed(source)
+                elif is_scan:
+                    async for outcome in self._pages(source_files, source, local, password, beside[source.id]):
+                        yield outcome
+                elif source.beside_id and not document.only_transcriptions:
                     yield Closed(source)  # its scan reads it
-                    continue
+                elif is_text and local.kind is None and document.batches > 1:
+                    alone.append(source)
                 else:
                     _check_container(source, local, beside_scans=has_scans)
-                    found = self._contents(source_files, source, local, password)
-                async for outcome in found:
-                    yield outcome
+                    async for outcome in self._contents(source_files, source, local, password):
+                        yield outcome
             except UNREADABLE as error:
-                yield _unusable(source, str(error), is_scan=is_scan)
+                yield _unusable(source, str(error), is_scan=is_scan, makes_pages=not document.only_transcriptions)
                 for transcription in beside[source.id]:
                     yield Closed(transcription, "its scan cannot be opened.")
             finally:
                 source_files.discard(source)
+        for source in _xml_first(alone):
+            yield await self._overlay(source_files, source)
+
+    async def _overlay(self, source_files: SourceFiles, source: Source) -> Outcome:
+        if self.earlier is None:
+            async with self.store.database.read() as session:
+                self.earlier = await EarlierFiles.of(session, self.claim.document)
+        try:
+            texts = self.earlier.scans_for(source.name, await self._transcription(source_files, source))
+        except UNREADABLE as error:
+            return Closed(source, str(error))
+        finally:
+            source_files.discard(source)
+        if not (texts := [(row_id, text) for row_id, text in texts if row_id not in self.laid_over]):
+            return Closed(source, ANOTHER_TAKEN)
+        self.laid_over.update(row_id for row_id, _ in texts)
+        return Overlay(source, texts)
 
     async def _contents(
         self, source_files: SourceFiles, container: Source, local: LocalFile, password: str
@@ -95,16 +97,23 @@ class Unpacking:
     ) -> AsyncIterator[Outcome]:
         path, kind, single = str(local.path), local.kind or "", local.kind in SINGLE_PAGE_KINDS
         pages = 1 if single else await source_files.in_child(render.count_pages, path, kind, password)
+        if source.replaces_id and pages > 1 and not source.pages_split:
+            async with self.store.database.read() as session:
+                if (await session.get_one(Page, source.replaces_id)).image_hash:
+                    await source_files.in_child(render.release)
+                    raise BadInput(f"it has {pages} pages, and a scan is replaced by one.")
         texts: list[ImportedPage] = []
         for transcription in beside:
             try:
-                texts = await self._transcription(source_files, transcription, pages, already=bool(texts)) or texts
+                if found := await self._transcription(source_files, transcription, already=bool(texts)):
+                    files.check_transcription(len(found), pages)
+                    texts = found
             except UNREADABLE as error:
                 yield Closed(transcription, str(error))
             source_files.discard(transcription)
 
         for index in range(source.pages_split, pages):
-            page = Split(source, pages, text=texts[index] if texts else None)
+            page = Split(source, index, pages, text=texts[index] if texts else None)
             try:
                 image = await source_files.in_child(
                     render.render_page, path, kind, index, self.blank_threshold, password
@@ -118,7 +127,7 @@ class Unpacking:
             await source_files.in_child(render.release)
 
     async def _transcription(
-        self, source_files: SourceFiles, source: Source, pages: int, *, already: bool
+        self, source_files: SourceFiles, source: Source, *, already: bool = False
     ) -> list[ImportedPage]:
         local = await source_files.fetch(source, source_files.password(source))
         if local.kind not in (None, "iiif"):
@@ -128,7 +137,7 @@ class Unpacking:
         if not local.head:
             raise BadInput("the file is empty.")
         if already:
-            raise BadInput("another transcription of the same scan was taken.")
+            raise BadInput(ANOTHER_TAKEN)
         with storage_present(source_files.blobs):
             if local.path.stat().st_size > limits.TRANSCRIPTION_BYTES:
                 raise TooLarge(f"a transcription has at most {limits.TRANSCRIPTION_BYTES // 10**6} MB.")
@@ -136,22 +145,27 @@ class Unpacking:
         found: list[ImportedPage] = await source_files.in_child(
             transcriptions.parse, content, files.ending(source.name) == ".xml"
         )
-        if len(found) != pages:
-            raise BadInput(f"it has {len(found)} pages and its scan has {pages}. Divide the pages with form feeds.")
         for page in found:
             page_text(page.text)
         return found
 
 
+def _xml_first(sources: Sequence[Source]) -> list[Source]:
+    """XML has the lines' places."""
+    return sorted(sources, key=lambda source: files.ending(source.name) != ".xml")
+
+
 def _check_container(source: Source, local: LocalFile, *, beside_scans: bool) -> None:
     if local.kind is None or source.container_id:
         raise BadInput(files.why_no_scan(source.name, local.head))
+    if source.replaces_id:
+        raise BadInput("a scan is replaced by an image or a PDF, and not by a ZIP or a manifest.")
     if local.kind == "iiif" and beside_scans and not source.url:  # it most likely describes those
         raise BadInput("it is not a scan. A IIIF manifest is followed only when it is added by itself.")
 
 
-def _unusable(source: Source, reason: str, *, is_scan: bool) -> Outcome:
+def _unusable(source: Source, reason: str, *, is_scan: bool, makes_pages: bool) -> Outcome:
     """A damaged scan keeps its place, as a failed page."""
-    if is_scan or files.ending(source.name) in files.SCAN_ENDINGS:
-        return Split(source, source.pages_split + 1, failure=f"{source.name}: {reason}")
+    if makes_pages and (is_scan or files.ending(source.name) in files.SCAN_ENDINGS):
+        return Split(source, source.pages_split, source.pages_split + 1, failure=f"{source.name}: {reason}")
     return Closed(source, reason)

@@ -9,6 +9,8 @@ from inkloop.core import files, limits
 from inkloop.core.errors import BadInput, TooLarge, WrongState
 from inkloop.core.states import Ingest, Transcriptions
 from inkloop.core.text.typed import short, short_name
+from inkloop.documents.pages import find_page
+from inkloop.ingest import places
 from inkloop.runtime import safe_http
 from inkloop.runtime.encryption import Encryption
 from inkloop.store import keys
@@ -16,7 +18,7 @@ from inkloop.store.store import Change
 from inkloop.store.tables import Document, Page, Source, new_id
 from inkloop.tasks import tasks
 from inkloop.tasks.tasks import Priority
-from inkloop.v1.ingest_pb2 import File
+from inkloop.v1.ingest_pb2 import File, StartIngestRequest
 
 
 async def add_files(
@@ -54,25 +56,49 @@ async def add_files(
     return {file.name: keys.upload(document, sources[file.name].id) for file in announced if not file.url}
 
 
-async def start_ingest(change: Change, by: str, transcriptions: str, *, keep_order: bool) -> None:
-    document = change.document
-    if transcriptions not in ("", *Transcriptions):
-        raise BadInput(f"`transcriptions` is one of: {', '.join(Transcriptions)}.")
-    sources = (await change.session.scalars(select(Source).where(*_unstarted(document)))).all()
-    if not sources:
+async def start_ingest(change: Change, request: StartIngestRequest, by: str) -> None:
+    session, document = change.session, change.document
+    _check_choices(request)
+    replaced = await find_page(session, document, request.replace) if request.replace else None
+    sources = (await session.scalars(select(Source).where(*_unstarted(document)))).all()
+    if not sources or document.ingest == Ingest.RUNNING:
         if document.ingest == Ingest.DRAFT:
             raise WrongState("This document has no files. Add some first.")
         return
-    if not keep_order:
+    if not request.keep_order:
         for position, source in enumerate(sorted(sources, key=lambda source: files.natural_key(source.name))):
             source.position = position
-    document.added_by, document.transcriptions = by, Transcriptions(transcriptions or Transcriptions.UNVERIFIED)
+    document.added_by, document.transcriptions = by, Transcriptions(request.transcriptions or Transcriptions.UNVERIFIED)
+    document.only_transcriptions, document.overwrites = request.only_transcriptions, request.overwrite
     pair(sources)
+    if replaced:
+        await places.replace(change, sources, replaced)
+    elif request.at:
+        await places.insert_at(change, sources, request.at)
+    elif not request.only_transcriptions:
+        if document.ingest == Ingest.FAILED:
+            await _forget_failure(change)
+        await places.replace_failed(change, sources)
+    begin(change, sum(source.pages for source in sources))
+
+
+def begin(change: Change, pages: int) -> None:
+    """For the files of the next batch, which count for that many pages."""
+    document = change.document
     if document.ingest == Ingest.FAILED:
-        await _forget_failure(change)
-    document.expected_pages = document.pages + sum(source.pages for source in sources)
+        document.reason = ""
+    document.expected_pages, document.batch_counts = document.pages + pages, {}
     document.ingest, document.batches, document.done = Ingest.RUNNING, document.batches + 1, False
     tasks.add(change, "split", Priority.AWAITED)
+
+
+def _check_choices(request: StartIngestRequest) -> None:
+    if request.transcriptions not in ("", *Transcriptions):
+        raise BadInput(f"`transcriptions` is one of: {', '.join(Transcriptions)}.")
+    if sum(map(bool, (request.at, request.replace, request.only_transcriptions))) > 1:
+        raise BadInput("Files are inserted at a place, replace a scan, or are only transcriptions. Choose one.")
+    if request.only_transcriptions and request.transcriptions == Transcriptions.IGNORE:
+        raise BadInput("With neither scans nor transcriptions, nothing would be added. Choose one.")
 
 
 async def _forget_failure(change: Change) -> None:
@@ -85,7 +111,6 @@ async def _forget_failure(change: Change) -> None:
             delete(Source).where(Source.document_id == document.id, Source.batch < document.batches)
         )
         document.pages = document.left_out = 0
-    document.reason = ""
 
 
 def pair(sources: Iterable[Source]) -> None:

@@ -90,6 +90,7 @@ class Document(_message.Message):
     SUMMARY_FIELD_NUMBER: _builtins.int
     LEARNING_FAILURE_FIELD_NUMBER: _builtins.int
     RENAMED_FIELDS_FIELD_NUMBER: _builtins.int
+    LAST_INGEST_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     title: _builtins.str
     state: _builtins.str
@@ -136,6 +137,8 @@ class Document(_message.Message):
     def renamed_fields(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Fields of earlier presets whose values now show under another name: the old name to the new."""
 
+    @_builtins.property
+    def last_ingest(self) -> Global___IngestCounts: ...
     def __init__(
         self,
         *,
@@ -164,14 +167,48 @@ class Document(_message.Message):
         summary: _builtins.str = ...,
         learning_failure: _builtins.str = ...,
         renamed_fields: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        last_ingest: Global___IngestCounts | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "create_time", b"create_time", "pace", b"pace"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["catalogue", b"catalogue", "create_time", b"create_time", "last_ingest", b"last_ingest", "pace", b"pace"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "following_up", b"following_up", "generation", b"generation", "id", b"id", "learning_failure", b"learning_failure", "left_out", b"left_out", "pace", b"pace", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "renamed_fields", b"renamed_fields", "require_approval", b"require_approval", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "summary", b"summary", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["budget_usd", b"budget_usd", "busy", b"busy", "catalogue", b"catalogue", "counts", b"counts", "create_time", b"create_time", "engine", b"engine", "expected_pages", b"expected_pages", "following_up", b"following_up", "generation", b"generation", "id", b"id", "last_ingest", b"last_ingest", "learning_failure", b"learning_failure", "left_out", b"left_out", "pace", b"pace", "pages", b"pages", "preset", b"preset", "preset_hash", b"preset_hash", "preset_version", b"preset_version", "reason", b"reason", "renamed_fields", b"renamed_fields", "require_approval", b"require_approval", "spent_usd", b"spent_usd", "splitting", b"splitting", "state", b"state", "summary", b"summary", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Document: _TypeAlias = Document  # noqa: Y015
+
+@_typing.final
+class IngestCounts(_message.Message):
+    """What has come of the files of the last StartIngest or RetryFiles."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ADDED_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
+    REPLACED_FIELD_NUMBER: _builtins.int
+    TRANSCRIBED_FIELD_NUMBER: _builtins.int
+    added: _builtins.int
+    """Pages with an image that are new, or had failed."""
+    failed: _builtins.int
+    replaced: _builtins.int
+    """Pages that were given another scan."""
+    transcribed: _builtins.int
+    """Pages that were there before, and were given a transcription's text."""
+    def __init__(
+        self,
+        *,
+        added: _builtins.int = ...,
+        failed: _builtins.int = ...,
+        replaced: _builtins.int = ...,
+        transcribed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "failed", b"failed", "replaced", b"replaced", "transcribed", b"transcribed"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IngestCounts: _TypeAlias = IngestCounts  # noqa: Y015
 
 @_typing.final
 class Pace(_message.Message):
@@ -427,29 +464,74 @@ class StartIngestRequest(_message.Message):
     DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     KEEP_ORDER_FIELD_NUMBER: _builtins.int
     TRANSCRIPTIONS_FIELD_NUMBER: _builtins.int
+    AT_FIELD_NUMBER: _builtins.int
+    REPLACE_FIELD_NUMBER: _builtins.int
+    ONLY_TRANSCRIPTIONS_FIELD_NUMBER: _builtins.int
+    OVERWRITE_FIELD_NUMBER: _builtins.int
     document_id: _builtins.str
     keep_order: _builtins.bool
     """Take the files in the order of AddFiles, and not in the natural order of their names."""
     transcriptions: _builtins.str
-    """What becomes of transcriptions beside the scans: `unverified` (the default), `verified` or `ignore`."""
+    """What becomes of transcriptions: `unverified` (the default), `verified` or `ignore`."""
+    at: _builtins.int
+    """The number that the first new page is to have."""
+    replace: _builtins.str
+    """The id or number of a page that takes the one scan among the files. It keeps its text, whose lines are placed again
+    from a new reading, and its old scan goes to the trash. In the place of a failed page, the file may have many pages.
+    """
+    only_transcriptions: _builtins.bool
+    """Make no pages: pass over the scans, and lay every transcription over the pages that are there."""
+    overwrite: _builtins.bool
+    """A transcription replaces even a text that a person verified or proposed, which stays in the history. Otherwise the
+    transcription is filed there, and ListLeftOut names it.
+    """
     def __init__(
         self,
         *,
         document_id: _builtins.str = ...,
         keep_order: _builtins.bool = ...,
         transcriptions: _builtins.str = ...,
+        at: _builtins.int = ...,
+        replace: _builtins.str = ...,
+        only_transcriptions: _builtins.bool = ...,
+        overwrite: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "keep_order", b"keep_order", "transcriptions", b"transcriptions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["at", b"at", "document_id", b"document_id", "keep_order", b"keep_order", "only_transcriptions", b"only_transcriptions", "overwrite", b"overwrite", "replace", b"replace", "transcriptions", b"transcriptions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___StartIngestRequest: _TypeAlias = StartIngestRequest  # noqa: Y015
 
 @_typing.final
-class ListLeftOutRequest(_message.Message):
-    """Asks for part of the list."""
+class RetryFilesRequest(_message.Message):
+    """Gives the password of a document's protected PDFs and ZIPs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PASSWORD_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    password: _builtins.str
+    """It is forgotten once the files are split."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        password: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "password", b"password"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RetryFilesRequest: _TypeAlias = RetryFilesRequest  # noqa: Y015
+
+@_typing.final
+class ListDuplicatesRequest(_message.Message):
+    """Names a document."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -466,6 +548,104 @@ class ListLeftOutRequest(_message.Message):
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "page_token", b"page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListDuplicatesRequest: _TypeAlias = ListDuplicatesRequest  # noqa: Y015
+
+@_typing.final
+class ListDuplicatesResponse(_message.Message):
+    """Up to 200 pages, in their order. Blank pages are not among them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DUPLICATES_FIELD_NUMBER: _builtins.int
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    next_page_token: _builtins.str
+    """Empty at the end."""
+    @_builtins.property
+    def duplicates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Duplicate]: ...
+    def __init__(
+        self,
+        *,
+        duplicates: _abc.Iterable[Global___Duplicate] | None = ...,
+        next_page_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["duplicates", b"duplicates", "next_page_token", b"next_page_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListDuplicatesResponse: _TypeAlias = ListDuplicatesResponse  # noqa: Y015
+
+@_typing.final
+class Duplicate(_message.Message):
+    """A page that has the same scan as one that came into its document before it, or else as one of another document."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_ID_FIELD_NUMBER: _builtins.int
+    NUMBER_FIELD_NUMBER: _builtins.int
+    SOURCE_FIELD_NUMBER: _builtins.int
+    OTHER_PAGE_ID_FIELD_NUMBER: _builtins.int
+    OTHER_NUMBER_FIELD_NUMBER: _builtins.int
+    OTHER_SOURCE_FIELD_NUMBER: _builtins.int
+    OTHER_DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    OTHER_TITLE_FIELD_NUMBER: _builtins.int
+    page_id: _builtins.str
+    number: _builtins.int
+    source: _builtins.str
+    """The name of the file that it came from."""
+    other_page_id: _builtins.str
+    """The same of that other page, and its document."""
+    other_number: _builtins.int
+    other_source: _builtins.str
+    other_document_id: _builtins.str
+    other_title: _builtins.str
+    def __init__(
+        self,
+        *,
+        page_id: _builtins.str = ...,
+        number: _builtins.int = ...,
+        source: _builtins.str = ...,
+        other_page_id: _builtins.str = ...,
+        other_number: _builtins.int = ...,
+        other_source: _builtins.str = ...,
+        other_document_id: _builtins.str = ...,
+        other_title: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "other_document_id", b"other_document_id", "other_number", b"other_number", "other_page_id", b"other_page_id", "other_source", b"other_source", "other_title", b"other_title", "page_id", b"page_id", "source", b"source"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Duplicate: _TypeAlias = Duplicate  # noqa: Y015
+
+@_typing.final
+class ListLeftOutRequest(_message.Message):
+    """Asks for part of the list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    LAST_INGEST_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page_token: _builtins.str
+    last_ingest: _builtins.bool
+    """Only those of the last StartIngest or RetryFiles."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page_token: _builtins.str = ...,
+        last_ingest: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "last_ingest", b"last_ingest", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -592,6 +772,35 @@ class SplitPageRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__gutter) -> _WhichOneofReturnType__gutter | None: ...
 
 Global___SplitPageRequest: _TypeAlias = SplitPageRequest  # noqa: Y015
+
+@_typing.final
+class UndoSplitRequest(_message.Message):
+    """Names either half of a spread."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DOCUMENT_ID_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    IMAGE_HASH_FIELD_NUMBER: _builtins.int
+    document_id: _builtins.str
+    page: _builtins.str
+    """The page's id or number."""
+    image_hash: _builtins.str
+    """As in RotatePageRequest."""
+    def __init__(
+        self,
+        *,
+        document_id: _builtins.str = ...,
+        page: _builtins.str = ...,
+        image_hash: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["document_id", b"document_id", "image_hash", b"image_hash", "page", b"page"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UndoSplitRequest: _TypeAlias = UndoSplitRequest  # noqa: Y015
 
 @_typing.final
 class MovePagesRequest(_message.Message):
@@ -1096,7 +1305,7 @@ Global___ListTrashResponse: _TypeAlias = ListTrashResponse  # noqa: Y015
 
 @_typing.final
 class TrashItem(_message.Message):
-    """A deleted document, or a page that was removed from one."""
+    """A deleted document, a page that was removed from one, or a scan that was replaced."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1109,8 +1318,9 @@ class TrashItem(_message.Message):
     DELETED_BY_FIELD_NUMBER: _builtins.int
     DELETE_TIME_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    IS_SCAN_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """The document's id, or the page's."""
+    """The document's id, the page's, or the scan's."""
     document_id: _builtins.str
     title: _builtins.str
     """The document's."""
@@ -1120,6 +1330,8 @@ class TrashItem(_message.Message):
     """How many pages it holds, and how many of them are verified."""
     verified_pages: _builtins.int
     deleted_by: _builtins.str
+    is_scan: _builtins.bool
+    """It is only the earlier scan of that page."""
     @_builtins.property
     def delete_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -1138,10 +1350,11 @@ class TrashItem(_message.Message):
         deleted_by: _builtins.str = ...,
         delete_time: _timestamp_pb2.Timestamp | None = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
+        is_scan: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["delete_time", b"delete_time", "expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["delete_time", b"delete_time", "deleted_by", b"deleted_by", "document_id", b"document_id", "expire_time", b"expire_time", "id", b"id", "page_number", b"page_number", "pages", b"pages", "title", b"title", "verified_pages", b"verified_pages"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["delete_time", b"delete_time", "deleted_by", b"deleted_by", "document_id", b"document_id", "expire_time", b"expire_time", "id", b"id", "is_scan", b"is_scan", "page_number", b"page_number", "pages", b"pages", "title", b"title", "verified_pages", b"verified_pages"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -50,10 +50,20 @@ class IngestServiceStub:
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.StartIngestRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
                 _registered_method=True)
+        self.RetryFiles = channel.unary_unary(
+                '/inkloop.v1.IngestService/RetryFiles',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.RetryFilesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
         self.ListLeftOut = channel.unary_unary(
                 '/inkloop.v1.IngestService/ListLeftOut',
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.ListLeftOutRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListLeftOutResponse.FromString,
+                _registered_method=True)
+        self.ListDuplicates = channel.unary_unary(
+                '/inkloop.v1.IngestService/ListDuplicates',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.ListDuplicatesRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListDuplicatesResponse.FromString,
                 _registered_method=True)
         self.RotatePage = channel.unary_unary(
                 '/inkloop.v1.IngestService/RotatePage',
@@ -63,6 +73,11 @@ class IngestServiceStub:
         self.SplitPage = channel.unary_unary(
                 '/inkloop.v1.IngestService/SplitPage',
                 request_serializer=inkloop_dot_v1_dot_ingest__pb2.SplitPageRequest.SerializeToString,
+                response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+                _registered_method=True)
+        self.UndoSplit = channel.unary_unary(
+                '/inkloop.v1.IngestService/UndoSplit',
+                request_serializer=inkloop_dot_v1_dot_ingest__pb2.UndoSplitRequest.SerializeToString,
                 response_deserializer=inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
                 _registered_method=True)
         self.MovePages = channel.unary_unary(
@@ -170,14 +185,22 @@ class IngestServiceServicer:
 
     def AddFiles(self, request, context):
         """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL.
-        A document that has pages gets the new ones at its end.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def StartIngest(self, request, context):
-        """Starts splitting the uploaded files into pages. Repeating it is harmless.
+        """Starts splitting the uploaded files into pages. Repeating it is harmless. A document that has pages gets the new
+        ones at its end, unless the request says where. A file that has the name of one that failed takes its place, and a
+        transcription with no scan beside it is laid over the page that was made from its scan.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RetryFiles(self, request, context):
+        """Opens again the files that failed for want of a password. Their pages come in at their places.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -185,6 +208,13 @@ class IngestServiceServicer:
 
     def ListLeftOut(self, request, context):
         """Lists the files that gave neither pages nor text, those inside ZIPs included.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListDuplicates(self, request, context):
+        """Lists the pages whose scan is there twice, in this document or another of the workspace, under any name.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -199,6 +229,14 @@ class IngestServiceServicer:
 
     def SplitPage(self, request, context):
         """Cuts a two-page spread into two pages, and divides its text between them by where each line lies.
+        If no line of a person's text has a place yet, the page is read first, and the call waits up to 20 seconds for that.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UndoSplit(self, request, context):
+        """Makes a spread of its halves again. If people have worked on those, their text is joined.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -289,14 +327,14 @@ class IngestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListTrash(self, request, context):
-        """Lists the documents and pages in the trash, the last to be deleted first. Each stays for 30 days.
+        """Lists the documents, pages and scans in the trash, the last to be deleted first. Each stays for 30 days.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def RestoreFromTrash(self, request, context):
-        """Puts a document or a page back as it was, and gives the document.
+        """Puts a document or a page back as it was, and gives the document. A scan changes places with its page's present one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -348,10 +386,20 @@ def add_IngestServiceServicer_to_server(servicer, server):
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.StartIngestRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
             ),
+            'RetryFiles': grpc.unary_unary_rpc_method_handler(
+                    servicer.RetryFiles,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.RetryFilesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
+            ),
             'ListLeftOut': grpc.unary_unary_rpc_method_handler(
                     servicer.ListLeftOut,
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListLeftOutRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.ListLeftOutResponse.SerializeToString,
+            ),
+            'ListDuplicates': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListDuplicates,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.ListDuplicatesRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.ListDuplicatesResponse.SerializeToString,
             ),
             'RotatePage': grpc.unary_unary_rpc_method_handler(
                     servicer.RotatePage,
@@ -361,6 +409,11 @@ def add_IngestServiceServicer_to_server(servicer, server):
             'SplitPage': grpc.unary_unary_rpc_method_handler(
                     servicer.SplitPage,
                     request_deserializer=inkloop_dot_v1_dot_ingest__pb2.SplitPageRequest.FromString,
+                    response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
+            ),
+            'UndoSplit': grpc.unary_unary_rpc_method_handler(
+                    servicer.UndoSplit,
+                    request_deserializer=inkloop_dot_v1_dot_ingest__pb2.UndoSplitRequest.FromString,
                     response_serializer=inkloop_dot_v1_dot_ingest__pb2.Document.SerializeToString,
             ),
             'MovePages': grpc.unary_unary_rpc_method_handler(
@@ -547,6 +600,33 @@ class IngestService:
             _registered_method=True)
 
     @staticmethod
+    def RetryFiles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/RetryFiles',
+            inkloop_dot_v1_dot_ingest__pb2.RetryFilesRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListLeftOut(request,
             target,
             options=(),
@@ -563,6 +643,33 @@ class IngestService:
             '/inkloop.v1.IngestService/ListLeftOut',
             inkloop_dot_v1_dot_ingest__pb2.ListLeftOutRequest.SerializeToString,
             inkloop_dot_v1_dot_ingest__pb2.ListLeftOutResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDuplicates(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/ListDuplicates',
+            inkloop_dot_v1_dot_ingest__pb2.ListDuplicatesRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.ListDuplicatesResponse.FromString,
             options,
             channel_credentials,
             insecure,
@@ -616,6 +723,33 @@ class IngestService:
             target,
             '/inkloop.v1.IngestService/SplitPage',
             inkloop_dot_v1_dot_ingest__pb2.SplitPageRequest.SerializeToString,
+            inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UndoSplit(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/inkloop.v1.IngestService/UndoSplit',
+            inkloop_dot_v1_dot_ingest__pb2.UndoSplitRequest.SerializeToString,
             inkloop_dot_v1_dot_ingest__pb2.Document.FromString,
             options,
             channel_credentials,

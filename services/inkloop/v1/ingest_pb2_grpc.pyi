@@ -36,17 +36,26 @@ class IngestServiceStub:
     CreateDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.CreateDocumentRequest, _ingest_pb2.Document]
     """Makes an empty document, in the state `draft`."""
     AddFiles: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.AddFilesRequest, _ingest_pb2.AddFilesResponse]
-    """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL.
-    A document that has pages gets the new ones at its end.
-    """
+    """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL."""
     StartIngest: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.StartIngestRequest, _ingest_pb2.Document]
-    """Starts splitting the uploaded files into pages. Repeating it is harmless."""
+    """Starts splitting the uploaded files into pages. Repeating it is harmless. A document that has pages gets the new
+    ones at its end, unless the request says where. A file that has the name of one that failed takes its place, and a
+    transcription with no scan beside it is laid over the page that was made from its scan.
+    """
+    RetryFiles: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RetryFilesRequest, _ingest_pb2.Document]
+    """Opens again the files that failed for want of a password. Their pages come in at their places."""
     ListLeftOut: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListLeftOutRequest, _ingest_pb2.ListLeftOutResponse]
     """Lists the files that gave neither pages nor text, those inside ZIPs included."""
+    ListDuplicates: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListDuplicatesRequest, _ingest_pb2.ListDuplicatesResponse]
+    """Lists the pages whose scan is there twice, in this document or another of the workspace, under any name."""
     RotatePage: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RotatePageRequest, _ingest_pb2.Document]
     """Turns a page's image. Its text stays, and its lines turn with it."""
     SplitPage: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.SplitPageRequest, _ingest_pb2.Document]
-    """Cuts a two-page spread into two pages, and divides its text between them by where each line lies."""
+    """Cuts a two-page spread into two pages, and divides its text between them by where each line lies.
+    If no line of a person's text has a place yet, the page is read first, and the call waits up to 20 seconds for that.
+    """
+    UndoSplit: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.UndoSplitRequest, _ingest_pb2.Document]
+    """Makes a spread of its halves again. If people have worked on those, their text is joined."""
     MovePages: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.MovePagesRequest, _ingest_pb2.Document]
     """Moves a run of pages to another place."""
     RemovePages: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RemovePagesRequest, _ingest_pb2.Document]
@@ -72,9 +81,9 @@ class IngestServiceStub:
     DeleteDocument: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.DeleteDocumentRequest, _ingest_pb2.DeleteDocumentResponse]
     """Moves a document to the trash, or removes it for good. Either way it teaches nothing from then on."""
     ListTrash: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.ListTrashRequest, _ingest_pb2.ListTrashResponse]
-    """Lists the documents and pages in the trash, the last to be deleted first. Each stays for 30 days."""
+    """Lists the documents, pages and scans in the trash, the last to be deleted first. Each stays for 30 days."""
     RestoreFromTrash: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.RestoreFromTrashRequest, _ingest_pb2.Document]
-    """Puts a document or a page back as it was, and gives the document."""
+    """Puts a document or a page back as it was, and gives the document. A scan changes places with its page's present one."""
     EmptyTrash: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.EmptyTrashRequest, _ingest_pb2.EmptyTrashResponse]
     """Removes for good what is in the trash."""
     GetUsage: _grpc.UnaryUnaryMultiCallable[_ingest_pb2.GetUsageRequest, _ingest_pb2.Usage]
@@ -92,17 +101,26 @@ class IngestServiceAsyncStub(IngestServiceStub):
     CreateDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.CreateDocumentRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Makes an empty document, in the state `draft`."""
     AddFiles: _aio.UnaryUnaryMultiCallable[_ingest_pb2.AddFilesRequest, _ingest_pb2.AddFilesResponse]  # type: ignore[assignment]
-    """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL.
-    A document that has pages gets the new ones at its end.
-    """
+    """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL."""
     StartIngest: _aio.UnaryUnaryMultiCallable[_ingest_pb2.StartIngestRequest, _ingest_pb2.Document]  # type: ignore[assignment]
-    """Starts splitting the uploaded files into pages. Repeating it is harmless."""
+    """Starts splitting the uploaded files into pages. Repeating it is harmless. A document that has pages gets the new
+    ones at its end, unless the request says where. A file that has the name of one that failed takes its place, and a
+    transcription with no scan beside it is laid over the page that was made from its scan.
+    """
+    RetryFiles: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RetryFilesRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Opens again the files that failed for want of a password. Their pages come in at their places."""
     ListLeftOut: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListLeftOutRequest, _ingest_pb2.ListLeftOutResponse]  # type: ignore[assignment]
     """Lists the files that gave neither pages nor text, those inside ZIPs included."""
+    ListDuplicates: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListDuplicatesRequest, _ingest_pb2.ListDuplicatesResponse]  # type: ignore[assignment]
+    """Lists the pages whose scan is there twice, in this document or another of the workspace, under any name."""
     RotatePage: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RotatePageRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Turns a page's image. Its text stays, and its lines turn with it."""
     SplitPage: _aio.UnaryUnaryMultiCallable[_ingest_pb2.SplitPageRequest, _ingest_pb2.Document]  # type: ignore[assignment]
-    """Cuts a two-page spread into two pages, and divides its text between them by where each line lies."""
+    """Cuts a two-page spread into two pages, and divides its text between them by where each line lies.
+    If no line of a person's text has a place yet, the page is read first, and the call waits up to 20 seconds for that.
+    """
+    UndoSplit: _aio.UnaryUnaryMultiCallable[_ingest_pb2.UndoSplitRequest, _ingest_pb2.Document]  # type: ignore[assignment]
+    """Makes a spread of its halves again. If people have worked on those, their text is joined."""
     MovePages: _aio.UnaryUnaryMultiCallable[_ingest_pb2.MovePagesRequest, _ingest_pb2.Document]  # type: ignore[assignment]
     """Moves a run of pages to another place."""
     RemovePages: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RemovePagesRequest, _ingest_pb2.Document]  # type: ignore[assignment]
@@ -128,9 +146,9 @@ class IngestServiceAsyncStub(IngestServiceStub):
     DeleteDocument: _aio.UnaryUnaryMultiCallable[_ingest_pb2.DeleteDocumentRequest, _ingest_pb2.DeleteDocumentResponse]  # type: ignore[assignment]
     """Moves a document to the trash, or removes it for good. Either way it teaches nothing from then on."""
     ListTrash: _aio.UnaryUnaryMultiCallable[_ingest_pb2.ListTrashRequest, _ingest_pb2.ListTrashResponse]  # type: ignore[assignment]
-    """Lists the documents and pages in the trash, the last to be deleted first. Each stays for 30 days."""
+    """Lists the documents, pages and scans in the trash, the last to be deleted first. Each stays for 30 days."""
     RestoreFromTrash: _aio.UnaryUnaryMultiCallable[_ingest_pb2.RestoreFromTrashRequest, _ingest_pb2.Document]  # type: ignore[assignment]
-    """Puts a document or a page back as it was, and gives the document."""
+    """Puts a document or a page back as it was, and gives the document. A scan changes places with its page's present one."""
     EmptyTrash: _aio.UnaryUnaryMultiCallable[_ingest_pb2.EmptyTrashRequest, _ingest_pb2.EmptyTrashResponse]  # type: ignore[assignment]
     """Removes for good what is in the trash."""
     GetUsage: _aio.UnaryUnaryMultiCallable[_ingest_pb2.GetUsageRequest, _ingest_pb2.Usage]  # type: ignore[assignment]
@@ -157,9 +175,7 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.AddFilesRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.AddFilesResponse, _abc.Awaitable[_ingest_pb2.AddFilesResponse]]:
-        """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL.
-        A document that has pages gets the new ones at its end.
-        """
+        """Announces files, and gives a signed URL for each. Naming a file again before StartIngest renews its URL."""
 
     @_abc_1.abstractmethod
     def StartIngest(
@@ -167,7 +183,18 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.StartIngestRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
-        """Starts splitting the uploaded files into pages. Repeating it is harmless."""
+        """Starts splitting the uploaded files into pages. Repeating it is harmless. A document that has pages gets the new
+        ones at its end, unless the request says where. A file that has the name of one that failed takes its place, and a
+        transcription with no scan beside it is laid over the page that was made from its scan.
+        """
+
+    @_abc_1.abstractmethod
+    def RetryFiles(
+        self,
+        request: _ingest_pb2.RetryFilesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Opens again the files that failed for want of a password. Their pages come in at their places."""
 
     @_abc_1.abstractmethod
     def ListLeftOut(
@@ -176,6 +203,14 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.ListLeftOutResponse, _abc.Awaitable[_ingest_pb2.ListLeftOutResponse]]:
         """Lists the files that gave neither pages nor text, those inside ZIPs included."""
+
+    @_abc_1.abstractmethod
+    def ListDuplicates(
+        self,
+        request: _ingest_pb2.ListDuplicatesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.ListDuplicatesResponse, _abc.Awaitable[_ingest_pb2.ListDuplicatesResponse]]:
+        """Lists the pages whose scan is there twice, in this document or another of the workspace, under any name."""
 
     @_abc_1.abstractmethod
     def RotatePage(
@@ -191,7 +226,17 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.SplitPageRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
-        """Cuts a two-page spread into two pages, and divides its text between them by where each line lies."""
+        """Cuts a two-page spread into two pages, and divides its text between them by where each line lies.
+        If no line of a person's text has a place yet, the page is read first, and the call waits up to 20 seconds for that.
+        """
+
+    @_abc_1.abstractmethod
+    def UndoSplit(
+        self,
+        request: _ingest_pb2.UndoSplitRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
+        """Makes a spread of its halves again. If people have worked on those, their text is joined."""
 
     @_abc_1.abstractmethod
     def MovePages(
@@ -295,7 +340,7 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.ListTrashRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.ListTrashResponse, _abc.Awaitable[_ingest_pb2.ListTrashResponse]]:
-        """Lists the documents and pages in the trash, the last to be deleted first. Each stays for 30 days."""
+        """Lists the documents, pages and scans in the trash, the last to be deleted first. Each stays for 30 days."""
 
     @_abc_1.abstractmethod
     def RestoreFromTrash(
@@ -303,7 +348,7 @@ class IngestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _ingest_pb2.RestoreFromTrashRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_ingest_pb2.Document, _abc.Awaitable[_ingest_pb2.Document]]:
-        """Puts a document or a page back as it was, and gives the document."""
+        """Puts a document or a page back as it was, and gives the document. A scan changes places with its page's present one."""
 
     @_abc_1.abstractmethod
     def EmptyTrash(

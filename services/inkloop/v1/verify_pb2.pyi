@@ -64,6 +64,7 @@ class Page(_message.Message):
     DERIVED_RECORDS_FIELD_NUMBER: _builtins.int
     FIRST_IN_REVIEW_FIELD_NUMBER: _builtins.int
     EARLIER_IMAGES_FIELD_NUMBER: _builtins.int
+    SPREAD_ID_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     document_id: _builtins.str
     number: _builtins.int
@@ -101,13 +102,15 @@ class Page(_message.Message):
     """A note that asks for someone's attention."""
     flagged_by: _builtins.str
     image_hash: _builtins.str
-    """SHA-256 of its image. It changes when the page is rotated or split."""
+    """SHA-256 of its image. It changes when the page is rotated or split, or its scan is replaced."""
     imported: _builtins.bool
     """Its text came from a transcription file, or from a page that was split, and nobody has verified it since."""
     clean_text: _builtins.str
     """What steps made of `text` and `records`. Absent if none did, or if a person has changed those since."""
     first_in_review: _builtins.bool
     """A step doubts this open page, and asks that it be verified before the others."""
+    spread_id: _builtins.str
+    """The same on both halves of a split that can be undone, and otherwise empty."""
     @_builtins.property
     def verify_time(self) -> _timestamp_pb2.Timestamp: ...
     @_builtins.property
@@ -175,10 +178,11 @@ class Page(_message.Message):
         derived_records: _struct_pb2.ListValue | None = ...,
         first_in_review: _builtins.bool = ...,
         earlier_images: _abc.Iterable[Global___EarlierImage] | None = ...,
+        spread_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "clean_text", b"clean_text", "derived_records", b"derived_records", "reading", b"reading", "records", b"records", "verify_time", b"verify_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "approved_by", b"approved_by", "clean_text", b"clean_text", "confirmed_lines", b"confirmed_lines", "derived_records", b"derived_records", "document_id", b"document_id", "earlier_images", b"earlier_images", "failure", b"failure", "first_in_review", b"first_in_review", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_hash", b"image_hash", "image_url", b"image_url", "imported", b"imported", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "regions", b"regions", "revision", b"revision", "settled", b"settled", "source", b"source", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text", "approved_by", b"approved_by", "clean_text", b"clean_text", "confirmed_lines", b"confirmed_lines", "derived_records", b"derived_records", "document_id", b"document_id", "earlier_images", b"earlier_images", "failure", b"failure", "first_in_review", b"first_in_review", "flag", b"flag", "flagged_by", b"flagged_by", "height", b"height", "held_by", b"held_by", "id", b"id", "image_hash", b"image_hash", "image_url", b"image_url", "imported", b"imported", "label", b"label", "lines", b"lines", "number", b"number", "outdated", b"outdated", "proposed_by", b"proposed_by", "reading", b"reading", "records", b"records", "records_verified", b"records_verified", "regions", b"regions", "revision", b"revision", "settled", b"settled", "source", b"source", "spread_id", b"spread_id", "state", b"state", "suggestions", b"suggestions", "text", b"text", "thumbnail_url", b"thumbnail_url", "verified", b"verified", "verified_by", b"verified_by", "verify_time", b"verify_time", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__clean_text: _TypeAlias = _typing.Literal["clean_text"]  # noqa: Y015
     _WhichOneofArgType__clean_text: _TypeAlias = _typing.Literal["_clean_text", b"_clean_text"]  # noqa: Y015

@@ -67,6 +67,7 @@ class Shown(PageText):
             failure=self.follow_up.failure if self.follow_up else page.failure,
             first_in_review=page.first_in_review and page.verdict is None,
             image_hash=page.image_hash,
+            spread_id=page.spread_id or "",
             width=page.width,
             height=page.height,
             settled=is_settled(self.document, page),
@@ -109,7 +110,8 @@ class Shown(PageText):
         if self.written:
             add_lines(message, self.layout(read))
         for image_hash, affine in self.page.earlier_images.items():
-            message.earlier_images.add(image_hash=image_hash, affine=affine)
+            if affine:  # or else it is another scan
+                message.earlier_images.add(image_hash=image_hash, affine=affine)
         return message
 
 

@@ -2,6 +2,7 @@
 
 from sqlalchemy import func, select
 
+from inkloop.core import files
 from inkloop.core.errors import BadInput, WrongState
 from inkloop.core.states import UNDER_WAY, VERIFIED, PageProgress
 from inkloop.documents import runs, schedule
@@ -16,11 +17,17 @@ async def reread(change: Change, page: Page) -> None:
     if page.verdict in VERIFIED:
         raise WrongState(f"Page {page.number} is verified, so a new reading would not be shown. Undo that first.")
     if not page.image_hash:
-        raise WrongState(f"Page {page.number} has no image to read: {page.failure}")
+        raise _no_image(page)
     if page.progress in UNDER_WAY:
         await schedule.freshen(change, [page], Priority.AWAITED)
     else:
         await schedule.start_runs(change, [page], Priority.AWAITED, insisted=True)
+
+
+def _no_image(page: Page) -> WrongState:
+    is_locked = files.needs_password(page.failure.removeprefix(page.source_name))
+    remedy = "`inkloop retry` takes the password." if is_locked else "`inkloop replace` gives it another scan."
+    return WrongState(f"Page {page.number} has no image to read: {page.failure} {remedy}")
 
 
 async def _follow_up_again(change: Change, page: Page) -> None:
@@ -43,6 +50,9 @@ async def reread_all(change: Change, *, failed: bool, outdated: bool, verified: 
     unverified = select(Page).where(Page.document_id == change.document.id, Page.verdict.is_(None))
     idle = await change.session.scalars(unverified.where(Page.image_hash != "", Page.progress.not_in(UNDER_WAY)))
     pages = [page for page in idle if (failed and page.progress == PageProgress.FAILED) or (outdated and page.outdated)]
+    without_image = unverified.where(Page.image_hash == "", Page.number > 0).order_by(Page.number).limit(1)
+    if failed and not (pages or followed) and (first := await change.session.scalar(without_image)):
+        raise _no_image(first)
     await schedule.start_runs(change, pages, Priority.BULK, insisted=True)
     return len(pages) + len(followed)
 

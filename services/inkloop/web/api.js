@@ -35,12 +35,13 @@ export function get(path, query = {}) {
  * All of a list that comes in parts.
  * @param {string} path
  * @param {string} field
+ * @param {Parameters<typeof get>[1]} [query]
  */
-export async function getAll(path, field) {
+export async function getAll(path, field, query = {}) {
   const all = [];
   let token = "";
   do {
-    const part = await get(path, { page_token: token });
+    const part = await get(path, { ...query, page_token: token });
     all.push(...part[field]);
     token = part.next_page_token;
   } while (token);

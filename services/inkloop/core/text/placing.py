@@ -25,7 +25,7 @@ def place(typed: Sequence[Line], known: Layout, columns: Sequence[str] | None = 
     found = partners(
         [line.text for line in typed],
         [text_of(region, lines) for region, lines in placed],
-        [_width(lines[0]) if len(lines) == 1 else 0 for _, lines in placed],
+        [width_of(lines[0]) if len(lines) == 1 else 0 for _, lines in placed],
     )
     table = _table_for(known, columns) if tables else None
     # With no tab at all, a text says nothing of columns.
@@ -146,7 +146,7 @@ def _mapped(offsets: Sequence[int], old: str, new: str) -> list[int]:
     return list(map(in_new, offsets))
 
 
-def _width(line: Line) -> float:
+def width_of(line: Line) -> float:
     if line.baseline:
         return sum(math.dist(*ends) for ends in pairwise(line.baseline))
     return max((x for x, _ in line.polygon), default=0) - min((x for x, _ in line.polygon), default=0)

@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, ImageOps
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
 from inkloop.core.errors import BadInput
+from inkloop.core.page_image import FIRST_SIDEWAYS
 from inkloop.ingest.render import colour
 from inkloop.ingest.render.picture import LONG_SIDE, THUMBNAIL_SIDE, Picture, check_pixels, fitted, open_jpeg
 
@@ -34,11 +35,19 @@ def read(path: Path, kind: str) -> Picture:
         except (MemoryError, OverflowError) as error:
             raise ValueError("a length in its header is far too large") from error
         check_pixels(*image.size)
+        width, height = image.size
         image.draft(None, fitted(image.size, LONG_SIDE))  # a JPEG can be decoded at a fraction of its size
         if isinstance(image, Jpeg2KImageFile):
             _load_jpeg2000(image, file)
+        orientation = orientation_of(image)
         ImageOps.exif_transpose(image, in_place=True)
-        return shown(image, image.size)
+        file_size = (height, width) if orientation >= FIRST_SIDEWAYS else (width, height)
+        return shown(image, image.size)._replace(orientation=orientation, file_size=file_size)
+
+
+def orientation_of(image: Image.Image) -> int:
+    given = image.getexif().get(ExifTags.Base.Orientation)
+    return int(given) if given in range(1, 9) else 1
 
 
 @contextmanager

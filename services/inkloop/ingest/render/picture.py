@@ -20,6 +20,8 @@ class Picture(NamedTuple):
     jpeg: bytes | None = None  # the master, where it is encoded already
     preview: Image.Image | None = None  # a small copy, where there is one already
     bilevel: bool = False  # so it has no faint strokes for a coarser encoding to lose
+    orientation: int = 1  # as in EXIF: how it was turned upright
+    file_size: tuple[int, int] | None = None  # upright, before any scaling
 
 
 def check_pixels(width: int, height: int) -> None:
@@ -49,6 +51,8 @@ def finish(picture: Picture, blank_threshold: float) -> PageImage:
         height=stored.height,
         sha256=hashlib.sha256(master).hexdigest(),
         blank=not has_clear_marks(thumbnail, blank_threshold) and is_blank(whole, blank_threshold),
+        orientation=picture.orientation,
+        file_size=picture.file_size,
     )
 
 

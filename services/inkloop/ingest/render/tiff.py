@@ -13,7 +13,7 @@ from typing import BinaryIO, NamedTuple
 from PIL import ExifTags, Image, TiffImagePlugin
 from PIL.TiffImagePlugin import TiffImageFile
 
-from inkloop.ingest.render.image_file import decoding, shown
+from inkloop.ingest.render.image_file import decoding, orientation_of, shown
 from inkloop.ingest.render.picture import Picture, check_pixels
 
 Tag = ExifTags.Base
@@ -68,11 +68,12 @@ def read_page(path: Path, index: int) -> Picture:
     with _OnePage(path, _headers(path)[index]) as file, decoding(failure):
         image = _Frame(file)
         check_pixels(*image.size)
-        shape = _shape(image)
+        shape, orientation = _shape(image), orientation_of(image)
         if image.use_load_libtiff and isinstance(args := image.tile[0].args, tuple):
             image.tile = [image.tile[0]._replace(args=(NATIVE_ORDER.get(args[0], args[0]), *args[1:]))]
         image.load()  # also turns it upright
-        return shown(image, shape, white_is_zero=image.tag_v2.get(Tag.PhotometricInterpretation) == 0)
+        picture = shown(image, shape, white_is_zero=image.tag_v2.get(Tag.PhotometricInterpretation) == 0)
+        return picture._replace(orientation=orientation, file_size=image.size)
 
 
 def release() -> None:

@@ -36,4 +36,9 @@ def parse(content: bytes, named_xml: bool = False) -> list[ImportedPage]:
         raise BadInput("One of its coordinates or indexes is not a number. Export it again.") from None
     if not pages:
         raise BadInput("Its XML has no page. Export it again.")
+    named = [page.get("imageFilename", "") for page in root.iter("{*}Page")]
+    if len(pages) == 1:
+        named = [root.findtext("{*}Description/{*}sourceImageInformation/{*}fileName") or "".join(named[:1])]
+    for page, image_name in zip(pages, named, strict=False):
+        page.image_name = image_name.strip()
     return pages

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint, false
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -61,9 +61,12 @@ class Document(Record):
     replays: Mapped[list[str]] = mapped_column(default=list)  # that benchmark's
 
     ingest: Mapped[Ingest] = mapped_column(default=Ingest.DRAFT)
-    batches: Mapped[Count]  # of files, whose ingest has started. The next two are the last one's.
+    batches: Mapped[Count]  # of files, whose ingest has started. The next five are the last one's.
     added_by: Mapped[Note]
     transcriptions: Mapped[Transcriptions] = mapped_column(default=Transcriptions.UNVERIFIED)
+    only_transcriptions: Mapped[Flag] = mapped_column(server_default=false())
+    overwrites: Mapped[Flag] = mapped_column(server_default=false())  # a transcription may replace a person's text
+    batch_counts: Mapped[dict[str, Any]] = mapped_column(default=dict, server_default="{}")  # what has come of it
     left_out: Mapped[Count]
     stop: Mapped[Stop | None]
     reason: Mapped[Note]
@@ -126,6 +129,8 @@ class Source(Record):
     label: Mapped[Note]
     size: Mapped[Big]
     beside_id: Mapped[str | None]  # the scan that it transcribes
+    before_id: Mapped[str | None]  # the page that its own go before, unless they go to the end
+    replaces_id: Mapped[str | None]  # the page that takes its first image
 
     # Secrets, kept only until the batch is split.
     url: Mapped[Note]

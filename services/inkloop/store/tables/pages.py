@@ -20,6 +20,7 @@ class Page(Record):
     __table_args__ = (
         UniqueConstraint("document_id", "number"),
         Index(None, "document_id", "verdict", "progress"),
+        Index("ix_pages_states", "document_id", "verdict", "progress", "number"),
         Index(None, "document_id", "taught_at"),
         Index(None, "document_id", "first_in_review", "verdict", "number"),
         Index("ix_pages_open", "document_id", "number", sqlite_where=PAGE_IS_OPEN, postgresql_where=PAGE_IS_OPEN),
@@ -42,7 +43,15 @@ class Page(Record):
     image_hash: Mapped[Note]  # empty when the page could not be split
     width: Mapped[Count]
     height: Mapped[Count]
-    earlier_images: Mapped[dict[str, Any]] = mapped_column(default=dict)  # by hash: how each maps onto this one
+    # By hash: how each maps onto this one, or None for another scan.
+    earlier_images: Mapped[dict[str, Any]] = mapped_column(default=dict)
+
+    # Its scan as it came in. The pages of earlier releases have none of these.
+    source_id: Mapped[str | None]
+    source_index: Mapped[int | None]  # among that file's pages, from 0
+    scan_hash: Mapped[str | None] = mapped_column(index=True)
+    scan_shape: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    spread_id: Mapped[str | None]  # the row that keeps the image which it was split from
 
     progress: Mapped[PageProgress]
     failure: Mapped[Note]
@@ -64,10 +73,18 @@ class Page(Record):
     revisions: Mapped[Count]
     standing_revision_id: Mapped[str | None]  # the last one that has not been undone
 
-    # A page in the trash is like a blank one with a negative number, so nothing reads, finds or learns from it.
+    # A row with a negative number is none of its document's pages: it is in the trash, or only keeps an earlier image.
+    # It is stored as blank, so that nothing reads, finds or learns from it.
     trashed_at: Mapped[float | None]
     trashed_by: Mapped[str | None]
     before_trash: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    scan_of: Mapped[str | None]  # the page that has been given another scan in the place of this one
+    before_split: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+
+    @property
+    def first_image(self) -> str:
+        """The hash of its scan before any turn or cut."""
+        return self.scan_hash or next(iter(self.earlier_images or ()), self.image_hash)
 
 
 class Reading(Record):

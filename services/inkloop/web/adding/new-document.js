@@ -3,6 +3,7 @@
 import { get, post } from "../api.js";
 import { h } from "../dom.js";
 import { field, form, labelled, submit } from "../forms.js";
+import { navigate } from "../router.js";
 import { panel, row } from "../screens/parts.js";
 import { budgetField } from "../documents/settings.js";
 import { sourceFields } from "./sources.js";
@@ -21,7 +22,7 @@ export async function newDocument({ signal }) {
   const title = h("input", { name: "title", required: true, maxLength: 500, dir: "auto" });
   let suggested = "";
 
-  const sources = sourceFields(signal, [], (firstName) => {
+  const sources = sourceFields(signal, (firstName) => {
     if (!title.value || title.value === suggested) title.value = titleFor(firstName);
     suggested = titleFor(firstName);
   });
@@ -31,7 +32,7 @@ export async function newDocument({ signal }) {
     const batch = sources.batch();
     const named = engine.endsWith(ANY_MODEL) ? engine.replace(ANY_MODEL, `:${model.trim()}`) : engine;
     const created = await post("/documents", { title, preset, engine: named, budget_usd: Number(budget), like });
-    upload(created.id, batch, { isNew: true });
+    upload(created.id, batch, { isNew: true, done: () => navigate(`/documents/${created.id}/overview`) });
   }
 
   const details = form(

@@ -2,20 +2,21 @@
 
 import { fill, h } from "../dom.js";
 import { note, notifyFailure, row } from "../screens/parts.js";
-import { dropped, named, sift } from "./scans.js";
+import { dropped, inOrder, named, sift, withScans } from "./scans.js";
 import { counted, number, size } from "../screens/wording.js";
 
 /** @import { Scan } from "./scans.js" */
 
 const NAMES_SHOWN = 200;
-const naturally = new Intl.Collator("en", { numeric: true }).compare;
 
 /**
  * @param {(scans: Scan[]) => void} changed
  * @param {AbortSignal} signal
- * @param {Scan[]} first Those that are chosen from the start.
  */
-export function scanPicker(changed, signal, first) {
+export function scanPicker(changed, signal) {
+  /** @type {Map<string, File>[]} */
+  let sets = [];
+  let adding = Promise.resolve(); // one choice after another
   /** @type {Scan[]} */
   let scans = [];
   /** @type {string[]} */
@@ -36,20 +37,16 @@ export function scanPicker(changed, signal, first) {
   /** @param {Scan[]} given */
   async function add(given) {
     const sifted = sift(given);
-    const byName = new Map(scans.map((scan) => [scan.name, scan.file]));
-    for (const { name, file } of sifted.scans) {
-      const earlier = byName.get(name);
-      if (!earlier) byName.set(name, file);
-      else if (earlier.size !== file.size) sifted.leftOut.push(`${name}: another file has this name`);
-    }
-    scans = [...byName].map(([name, file]) => ({ name, file })).sort((a, b) => naturally(a.name, b.name));
+    adding = adding.then(async () => void (sets = await withScans(sets, sifted.scans))).catch(notifyFailure);
+    await adding;
+    scans = inOrder(sets);
     leftOut = [...new Set([...leftOut, ...sifted.leftOut])];
     show();
     if (!scans.length) summary.textContent = "No files were found there.";
   }
 
   function removeAll() {
-    [scans, leftOut] = [[], []];
+    [sets, scans, leftOut] = [[], [], []];
     show();
     chooseFiles[0].focus();
   }
@@ -68,7 +65,6 @@ export function scanPicker(changed, signal, first) {
     changed(scans);
   }
 
-  if (first.length) void add(first);
   acceptDrops(zone, add, signal);
   return h("div", { class: "stack" }, zone, h("div", { class: "row apart" }, summary, clear), chosen);
 }

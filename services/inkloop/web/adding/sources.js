@@ -2,11 +2,12 @@
 
 import { h } from "../dom.js";
 import { labelled } from "../forms.js";
+import { passwordField } from "./mending.js";
 import { scanPicker } from "./scan-picker.js";
 
 /** @import { Scan } from "./scans.js" */
 /** @typedef {{ name: string, url: string }} Address */
-/** @typedef {{ scans: Scan[], addresses: Address[], password: string, transcriptions: string }} Batch */
+/** @typedef {{ scans: Scan[], addresses: Address[], password: string, choices: object }} Batch `choices` are StartIngest's. */
 
 const ONLY_A_SCAN = /\.(pdf|jpe?g|png|webp|tiff?|jp2|heic)$/i; // it only decides whether a choice is shown
 const TRANSCRIPTIONS = {
@@ -17,13 +18,13 @@ const TRANSCRIPTIONS = {
 
 /**
  * @param {AbortSignal} signal
- * @param {Scan[]} scans Those that are chosen from the start.
- * @param {(firstName: string) => void} [changed]
+ * @param {(firstName: string, mayHoldText: boolean) => void} changed
  */
-export function sourceFields(signal, scans, changed) {
+export function sourceFields(signal, changed) {
+  /** @type {Scan[]} */
+  let scans = [];
   const typed = h("textarea", { rows: 2, placeholder: "https://", spellcheck: false, oninput: show });
-  // Browsers offer to save any other kind of password.
-  const password = h("input", { type: "password", autocomplete: "one-time-code" });
+  const password = passwordField("Only for a protected PDF or ZIP. It is forgotten once the files are split.");
   const choices = Object.entries(TRANSCRIPTIONS).map(([value, name]) => h("option", { value }, name));
   const choice = h("select", null, choices);
   const transcriptions = labelled(
@@ -37,7 +38,7 @@ export function sourceFields(signal, scans, changed) {
   function show() {
     const names = [...scans, ...addressesIn(lines(), scans)].map(({ name }) => name);
     transcriptions.hidden = names.every((name) => ONLY_A_SCAN.test(name));
-    changed?.(names[0] ?? "");
+    changed(names[0] ?? "", !transcriptions.hidden);
   }
 
   /** @returns {Batch} */
@@ -45,17 +46,17 @@ export function sourceFields(signal, scans, changed) {
     const wrong = lines().find((line) => !isAddress(line));
     if (wrong) throw new Error(`“${wrong}” is not a whole address. Begin it with https://.`);
     if (!scans.length && !lines().length) throw new Error("Choose the scans first, or give an address.");
-    return { scans, addresses: addressesIn(lines(), scans), password: password.value, transcriptions: choice.value };
+    const given = password.querySelector("input")?.value ?? "";
+    return { scans, addresses: addressesIn(lines(), scans), password: given, choices: { transcriptions: choice.value } };
   }
 
   const picker = h(
     "div",
     { class: "stack" },
-    scanPicker((chosen) => ((scans = chosen), show()), signal, scans),
+    scanPicker((chosen) => ((scans = chosen), show()), signal),
     labelled("Addresses", typed, "Of IIIF manifests, PDFs or images, one on each line. The server fetches them."),
   );
-  const hint = "Only for a protected PDF or ZIP. It is forgotten once the files are split.";
-  return { picker, password, options: [transcriptions, labelled("Password of the files", password, hint)], batch };
+  return { picker, options: [transcriptions, password], batch };
 }
 
 /** @param {string} line */

@@ -4,7 +4,6 @@ import { post, remove } from "../api.js";
 import { h } from "../dom.js";
 import { messageOf } from "../forms.js";
 import { UNREACHABLE } from "../http.js";
-import { navigate } from "../router.js";
 import { action, notifyFailure, openDialog } from "../screens/parts.js";
 import { counted, size } from "../screens/wording.js";
 
@@ -15,15 +14,12 @@ import { counted, size } from "../screens/wording.js";
 // A signed URL lasts an hour, so only the files that are about to be sent get one.
 const FILES_AT_ONCE = 4;
 
-/** @type {Map<string, Scan[]>} By document, so that a second try with a password needs no choosing again. */
-export const lastSent = new Map();
-
 /**
  * @param {string} documentId
  * @param {Batch} batch
- * @param {{ isNew: boolean }} options Cancelling removes a new document.
+ * @param {{ isNew: boolean, done: () => void }} options Cancelling removes a new document.
  */
-export function upload(documentId, { scans, addresses, password, transcriptions }, { isNew }) {
+export function upload(documentId, { scans, addresses, password, choices }, { isNew, done }) {
   const path = `/documents/${documentId}`;
   const total = scans.reduce((sum, scan) => sum + scan.file.size, 0);
   /** @type {Set<Scan>} */
@@ -90,13 +86,11 @@ export function upload(documentId, { scans, addresses, password, transcriptions 
       while (waiting.length) await sendBatch(waiting.splice(0, FILES_AT_ONCE));
       for (const address of addresses) await announce([address]);
       ended.signal.throwIfAborted();
-      // An address's name says little, so addresses stay as they were typed, after the files.
-      await post(`${path}/ingest`, { transcriptions, keep_order: addresses.length > 0 });
-      lastSent.set(documentId, scans);
+      await post(`${path}/ingest`, { ...choices, keep_order: true }); // that of the list, and then the addresses
       if (ended.signal.aborted) return;
       ended.abort();
       dialog.close();
-      navigate(`${path}/overview`);
+      done();
     } catch (error) {
       [problem.textContent, again.hidden] = [messageOf(error), false];
       again.focus();

@@ -64,7 +64,7 @@ export function askToSplit(pages, split) {
     automatic,
     labelled("Place of the cut", slider, "Or click the image."),
     tick("Read the right half first", { name: "right" }),
-    note(`${each}Every line of text goes to the half that it lies on. A split cannot be undone.`),
+    note(`${each}Every line of text goes to the half that it lies on. “Undo split” brings the spread back.`),
   ];
   const title = `Split ${runName([pages[0].number, pages[pages.length - 1].number]).toLowerCase()}`;
   ask({ title, body, verb: "Split" }, async ({ right }) =>

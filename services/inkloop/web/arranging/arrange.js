@@ -1,8 +1,9 @@
-// The Pages screen: turning, moving, splitting and removing a run of pages.
+// The Pages screen: turning, moving, splitting, replacing and removing pages.
 
 import { get, post } from "../api.js";
 import { h } from "../dom.js";
 import { navigate } from "../router.js";
+import { askToReplace } from "../adding/mending.js";
 import { askToMove, askToSplit } from "./arrange-dialogs.js";
 import { addLink, documentHeading } from "../documents/document-parts.js";
 import { keepFresh } from "../screens/live.js";
@@ -100,6 +101,25 @@ export async function arrange({ me, documentId, signal }) {
     askToSplit(pages, (fields) => change(() => editEach(pages, "split", fields, "split")));
   }
 
+  /** Each spread once, though both of its halves are selected. */
+  function undoSplit() {
+    const { run } = grid;
+    change(async () => {
+      const halves = (await seen(run)).filter((page) => page.spread_id);
+      const spreads = new Map(halves.map((page) => [page.spread_id, page]));
+      if (!spreads.size) throw new Error("No selected page is half of a split that can be undone.");
+      await editEach([...spreads.values()], "undo-split", {}, "joined again");
+      grid.select(Math.min(run[0], grid.count - spreads.size));
+    });
+  }
+
+  async function replace() {
+    await queue;
+    if (grid.run[0] !== grid.run[1]) throw new Error("Select the one page whose scan is to be replaced.");
+    const [page] = await seen(grid.run);
+    askToReplace(page, () => change(async () => grid.pages.clear()));
+  }
+
   async function askToRemove() {
     await queue;
     const { run } = grid;
@@ -147,7 +167,10 @@ export async function arrange({ me, documentId, signal }) {
   const ordering = [
     action("Move", () => askToMove(grid.run, grid.count, (run, to) => change(() => move(run, to)))),
     action("Split", split),
+    action("Undo split", undoSplit),
+    action("Replace scan", replace),
     action("Remove", askToRemove),
+    action("Insert before", () => navigate(`${path}/add?at=${grid.run[0]}`)),
     addLink(doc),
   ];
   const buttons = row(mayVerify(me) && turning, isOwner(me) && ordering);

@@ -4,6 +4,7 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { attentionPanel, pagesNeedingAttention, workInBrowser } from "./attention.js";
 import { documentHeading, hasPages } from "./document-parts.js";
+import { duplicatesOf, duplicatesPanel } from "./duplicates.js";
 import { exportPanel } from "./exports.js";
 import { learningPanel } from "./learning.js";
 import { leftOutPanel } from "./left-out.js";
@@ -33,7 +34,11 @@ export async function overview({ me, documentId, signal }) {
   const heading = part(() => documentHeading(doc, me));
   const status = part(() => statusPanel(doc, me, refresh));
   const attention = part(attentionPanel);
-  const leftOut = part(() => leftOutPanel(doc));
+  const leftOut = part(() => leftOutPanel(doc, { mayRetry: isOwner(me) && hasPages(doc), refresh }));
+  const findDuplicates = duplicatesOf();
+  const twice = part((/** @type {Parameters<typeof duplicatesPanel>[0]} */ all) =>
+    duplicatesPanel(all, { documentId, mayRemove: isOwner(me), refresh }),
+  );
   const learning = part(learningPanel());
   const trained = part(trainingPanel({ path, mayTrain: isOwner(me), refresh }));
   const people = part((/** @type {PersonProgress[]} */ all) => all.length > 0 && progressPanel(all, { path, refresh }));
@@ -57,7 +62,8 @@ export async function overview({ me, documentId, signal }) {
     heading.show([doc.title, doc.catalogue, hasPages(doc), doc.state === "done"]);
     status.show(doc);
     attention.show([...workInBrowser(path, outbox), ...pages]);
-    leftOut.show(doc.left_out);
+    leftOut.show([doc.left_out, doc.splitting, hasPages(doc)]);
+    void findDuplicates(doc).then((all) => turn === refreshes && twice.show(all));
     learning.show(hasPages(doc) && { pages: curve.pages, usage });
     trained.show(hasPages(doc) && { training, verified: doc.counts.confirmed + doc.counts.corrected });
     people.show(progress.people);
@@ -76,7 +82,7 @@ export async function overview({ me, documentId, signal }) {
       { class: "column" },
       parts.map(({ element }) => element),
     );
-  const columns = [column(status, attention, leftOut, learning, trained, people), column(exports, catalogue, settings)];
+  const columns = [column(status, attention, leftOut, twice, learning, trained, people), column(exports, catalogue, settings)];
   return { title, content: [heading.element, h("div", { class: "columns" }, columns)] };
 }
 

@@ -2,6 +2,7 @@
 
 import { post } from "../api.js";
 import { h } from "../dom.js";
+import { askForPassword, mendFailed, needsPassword } from "../adding/mending.js";
 import { addLink, hasPages, progressBar, progressText, shares, stateBadge } from "./document-parts.js";
 import { action, ask, notify, row } from "../screens/parts.js";
 import { isOwner } from "../screens/roles.js";
@@ -68,9 +69,10 @@ function ownerActions(doc, refresh) {
   const path = `/documents/${doc.id}`;
   const primary = { class: "primary" };
   if (!hasPages(doc)) {
-    const again = /password/i.test(doc.reason) ? "Try again with a password" : "Add files";
+    const isLocked = needsPassword(doc.reason);
     return [
-      h("a", { class: "button primary", href: `${path}/add` }, again),
+      isLocked && action("Try again with a password", () => askForPassword(doc, refresh), primary),
+      h("a", { class: isLocked ? "button" : "button primary", href: `${path}/add` }, "Add files"),
       action("Delete and start again", () => askToDelete(doc, "/new")),
     ];
   }
@@ -93,7 +95,8 @@ function ownerActions(doc, refresh) {
     doc.state === "paused" && action("Resume", () => post(`${path}/resume`).then(refresh), primary),
     doc.state === "budget_stop" && action("Raise the budget", () => askBudget(doc, refresh), primary),
     working && action("Transcribe the rest", () => ask(rest, () => queue("rest"))),
-    doc.counts.failed > 0 && action("Read failed pages again", () => queue("reread", { failed: true })),
+    doc.counts.failed > 0 &&
+      action("Read failed pages again", () => mendFailed(doc, () => queue("reread", { failed: true }), refresh)),
     addLink(doc),
   ];
 }

@@ -1,4 +1,4 @@
-// Deleted documents and removed pages, until they are restored or go for good.
+// Deleted documents, removed pages and replaced scans, until they are restored or go for good.
 
 import { getAll, post } from "../api.js";
 import { h } from "../dom.js";
@@ -25,7 +25,9 @@ export async function trash() {
 
   /** @param {TrashItem} item */
   function entry(item) {
-    const name = item.page_number ? `Page ${number(item.page_number)} of “${item.title}”` : `“${item.title}”`;
+    const page = `${item.is_scan ? "The earlier scan of page" : "Page"} ${number(item.page_number)}`;
+    const name = item.page_number ? `${page} of “${item.title}”` : `“${item.title}”`;
+    const verified = `${number(item.verified_pages)} of ${counted(item.pages, "page")} verified`;
     async function restore() {
       await post(`/trash/${item.id}/restore`);
       await refresh();
@@ -40,24 +42,24 @@ export async function trash() {
         h("h2", { dir: "auto" }, name),
         h("small", null, `Deleted by ${item.deleted_by}, and kept until ${day(item.expire_time)}`),
       ),
-      h("small", { class: "standing" }, `${number(item.verified_pages)} of ${counted(item.pages, "page")} verified`),
+      h("small", { class: "standing" }, item.is_scan ? "The text stays with the page" : verified),
       row(
         action("Restore", restore, { "aria-label": `Restore ${name}` }),
-        action("Delete for good", () => askToErase(name, item.id), { "aria-label": `Delete ${name} for good` }),
+        action("Delete for good", () => askToErase(name, item.id, item.is_scan), { "aria-label": `Delete ${name} for good` }),
       ),
     );
   }
 
   /** @param {string} what @param {string} id */
-  function askToErase(what, id) {
-    const body = "Its scans and its verified text are removed. This cannot be undone.";
+  function askToErase(what, id, isScan = false) {
+    const body = `${isScan ? "The page and its text stay." : "Its scans and its verified text are removed."} This cannot be undone.`;
     ask({ title: `Delete ${what} for good?`, body, verb: "Delete for good", danger: true }, () =>
       post("/trash/empty", { item_id: id }).then(refresh),
     );
   }
 
   await refresh();
-  const about = note("Deleted documents and removed pages stay here for 30 days. They are not searched, and teach nothing.");
+  const about = note("Deleted documents, removed pages and replaced scans stay here for 30 days. They are not searched, and teach nothing.");
   const heading = h("div", { class: "heading" }, h("h1", null, "Trash"), emptyAll);
   return { title: "Trash", content: [heading, h("div", { class: "stack" }, about, list)] };
 }

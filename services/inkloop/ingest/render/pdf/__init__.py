@@ -20,8 +20,8 @@ from inkloop.runtime.child_loop import give_back_memory
 # repeated only when memory has grown by this much.
 GROWTH_BYTES = 100_000_000
 DAMAGED = "The PDF is damaged or cut short. Download or export it again."
-NO_PASSWORD = "The PDF is protected by a password. Give it when you add the file (--password)."
-WRONG_PASSWORD = "The password does not open the PDF. Check it, and add the file again."
+NO_PASSWORD = "The PDF is protected by a password. Give it (--password)."
+WRONG_PASSWORD = "The password does not open the PDF. Check it, and try again."
 OTHER_LOCK = "The PDF is locked by a certificate or a rights manager. Save an unlocked copy, and add that."
 
 

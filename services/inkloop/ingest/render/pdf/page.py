@@ -15,6 +15,7 @@ DEFAULT_SCALE = 300 / 72  # a scale is in pixels for each point; this one is 300
 TYPE_SCALE = 200 / 72  # type that is drawn has no grain or blur, so it needs less than a scan
 # The least for anything but a bare scan. PDFium ignores UserUnit, so a page that seems tiny may be of any size.
 LEGIBLE_LONG_SIDE = 2000
+ORIENTATIONS = {0: 1, 90: 6, 180: 3, 270: 8}  # EXIF's, for a page's rotation
 GREY_SPACES = (raw.FPDF_COLORSPACE_DEVICEGRAY, raw.FPDF_COLORSPACE_CALGRAY)
 
 
@@ -36,7 +37,9 @@ def read(page: pdfium.PdfPage, file: WatchedFile) -> Picture:
     if images and _looks_empty(pixels):
         for image in images:
             image.get_bitmap()  # fails for a broken image, which drawing passes over in silence
-    return Picture(pixels, preview=preview, bilevel=bilevel and only_images)
+    return Picture(
+        pixels, preview=preview, bilevel=bilevel and only_images, orientation=ORIENTATIONS[page.get_rotation()]
+    )
 
 
 def _is_grey(image: pdfium.PdfImage) -> bool:

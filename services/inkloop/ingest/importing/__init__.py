@@ -1,0 +1,1 @@
+"""Gives pages the text of transcription files: those beside new scans, and those that come later."""
