@@ -30,7 +30,7 @@ def test_frames_and_last_layer_give_the_logits_that_kraken_does(name, request):
     file = request.getfixturevalue(name)
     model, theirs = Model(str(file)), load_models(file)[0].eval()
     assert model.takes_boxes == (name == "boxes")
-    line, *others = lines.cut(page.find_rows(page.decoded(scan(SECOND)), is_table=False).rows, model)
+    line, *others = lines.cut(page.find_rows(page.decoded(scan(SECOND))).rows, model)
     assert (len(others), line.height < 50) == (4, True)
     with torch.inference_mode():
         expected = theirs(model.transform(line)[None])[0][0, :, 0].T.numpy()

@@ -106,7 +106,7 @@ def test_lines_teach_their_own_places_and_ignored_or_deleted_rows_teach_nothing(
 
     verified = VerifiedPage.of(features, layout, api.extract_lines(image, missed, features))
     expected = [*((row, LINES[row]) for row in (0, 2, 3, 5)), (8, left), (9, right)]
-    assert match(verified.features(), verified.layout, None) == expected
+    assert [(row, text) for (row, _, _), text in match(verified.features(), verified.layout, None)] == expected
 
     trainer.add_page(image, False, layout, api.fit([], []))
     assert [line.text for line in trainer._trainer.lines.pop("print")] == [text for _, text in expected]
@@ -119,4 +119,5 @@ def test_places_that_were_guessed_for_other_line_breaks_give_way_to_the_text(pag
         line.model_copy(update={"text": " ".join(words[start:end])})
         for line, start, end in zip(page[2].lines, cuts, cuts[1:], strict=False)
     ]
-    assert match(Features.from_bytes(page[1]), places.as_written(Layout(lines=lines)), None) == list(enumerate(LINES))
+    matches = match(Features.from_bytes(page[1]), places.as_written(Layout(lines=lines)), None)
+    assert [(row, text) for (row, _, _), text in matches] == list(enumerate(LINES))

@@ -35,5 +35,5 @@ def test_a_spread_of_tables_has_a_gutter_though_its_lines_are_found_in_pieces():
             Fragment(np.array([left, left + 130.0]), np.full(2, 50.0 * row), 30) for row in range(8) for left in lefts
         ]
 
-    assert 450 < gutter(pieces([50, 175, 300, 600, 725, 850]), 1000, is_table=False) < 600
-    assert gutter(pieces([50, 300, 600, 850]), 1000, is_table=False) is None
+    assert 450 < gutter(pieces([50, 175, 300, 600, 725, 850]), 1000) < 600
+    assert gutter(pieces([50, 300, 600, 850]), 1000) is None

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from inkloop.core.presets.preset import Preset
+from inkloop.core.tables import columns_of
 from inkloop.documents import preset_versions
-from inkloop.engines.local.engine import Lessons
+from inkloop.engines.local.engine import Columns, Lessons
 from inkloop.rpc.verify_client import VerifyClient
 from inkloop.store.store import Store
 from inkloop.store.tables import Document
@@ -12,7 +12,7 @@ from inkloop.store.tables import Document
 
 @dataclass(frozen=True)
 class Curriculum:
-    preset: Preset
+    columns: Columns
     engines: list[str]  # that read its pages and learn
     teachers: list[Document]  # itself, and the one that it is like
     lessons: Lessons
@@ -26,4 +26,4 @@ class Curriculum:
         teachers = [document, like] if like and not like.is_gone else [document]
         lessons = [(teacher, lesson) for teacher in teachers for lesson in await verify.lessons(teacher, with_layouts)]
         engines = sorted(workflow.before_verifying.engines & document.learning_engines)
-        return cls(workflow.preset, engines, teachers, lessons)
+        return cls(columns_of(workflow.preset, document.columns), engines, teachers, lessons)

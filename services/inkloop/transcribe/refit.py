@@ -29,7 +29,7 @@ class Refit:
             hand_key = keys.hand(document, claim.task.claim)
             extractors = await self.engines.extractors(taught.engines, recogniser_key)
             await self.store.blobs.put(
-                hand_key, await self.engines.local.learn(taught.preset, taught.lessons, extractors)
+                hand_key, await self.engines.local.learn(taught.columns, taught.lessons, extractors)
             )
         async with documents.holding(self.store, claim) as (change, task):
             if retracted and (own := await change.session.get(Training, retracted)):

@@ -121,21 +121,23 @@ class Attempt:
 
     async def _error_rate(self, recogniser_key: str | None, taught: Lessons, held_out: Lessons) -> float:
         """With a refit on top, as a person would see it."""
-        preset, extractor, scores = self.curriculum.preset, Extractor.close(recogniser_key), []
+        columns, extractor, scores = self.curriculum.columns, Extractor.close(recogniser_key), []
         async with self._engine() as engine:
-            hand = await engine.learn(preset, taught, [extractor])
+            hand = await engine.learn(columns, taught, [extractor])
             for document, lesson in held_out:
-                read = await engine.decode(await engine.features(document, lesson.image_hash, preset, extractor), hand)
+                read = await engine.decode(
+                    await engine.features(document, lesson.image_hash, columns, extractor), hand, columns
+                )
                 scores.append(errors(marks.without_gaps(read.text), marks.as_written(lesson.text)))
         return sum(wrong for wrong, _ in scores) / max(sum(length for _, length in scores), 1)
 
     async def _add_pages(self, engine: LocalEngine, taught: Lessons) -> None:
-        preset = self.curriculum.preset
-        hand = await engine.learn(preset, taught[:MATCHING_PAGES], [QUICK])
+        columns = self.curriculum.columns
+        hand = await engine.learn(columns, taught[:MATCHING_PAGES], [QUICK])
         for teacher, lesson in taught:
             with suppress(MissingBlob):  # it has been turned or split since
                 image = await images.get(self.store.blobs, teacher, lesson.image_hash)
-                await engine.call(deep.add_page, image, bool(preset.columns), verified_text(lesson), hand)
+                await engine.call(deep.add_page, image, columns is not None, verified_text(lesson), hand)
 
     async def _train(self, engine: LocalEngine, training: Training, taught: Lessons) -> str:
         """Gives the last checkpoint's key."""

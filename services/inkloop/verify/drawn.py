@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from inkloop.core.errors import BadInput, Conflict, TooLarge, WrongState
-from inkloop.core.layout import Layout, Line, Point
-from inkloop.core.layout_checks import check_outline
+from inkloop.core.layout import Column, Layout, Line, Point, Region, RegionKind, unnamed_column
+from inkloop.core.layout_checks import check, check_outline
 from inkloop.core.presets.preset import Preset
+from inkloop.core.tables import columns_of
 from inkloop.documents import preset_versions
 from inkloop.documents.pages import find_page
 from inkloop.engines.local.engine import LocalEngine
@@ -16,7 +17,7 @@ from inkloop.v1 import transcribe_pb2
 from inkloop.v1 import verify_pb2 as pb
 
 CALL_SECONDS, CALL_MEGABYTES = 50, 1500  # of the child, which starts with the first call
-MOST_LINES, MOST_POINTS = 20, 2000
+MOST_LINES, MOST_TABLES, MOST_POINTS = 20, 20, 2000
 SHORTEST = 4  # pixels
 
 
@@ -29,7 +30,21 @@ async def read_lines(
         raise TooLarge(f"At most {MOST_LINES} lines are read at once. Send the others in another call.")
     document, page, preset = await drawn_on(store, workspace, request)
     lines = [_checked(line, f"Line {number}", page) for number, line in enumerate(request.lines, 1)]
-    return layout_message(Layout(lines=await engine.read_lines(document, page.image_hash, preset, lines)))
+    columns = columns_of(preset, document.columns)
+    return layout_message(Layout(lines=await engine.read_lines(document, page.image_hash, columns, lines)))
+
+
+async def read_table(
+    store: Store, engine: LocalEngine, workspace: str, request: pb.ReadTableRequest
+) -> transcribe_pb2.Layout:
+    if not request.tables:
+        raise BadInput("There is no table to read. Give at least one, with its polygon and its columns.")
+    if len(request.tables) > MOST_TABLES:
+        raise TooLarge(f"A page is read with at most {MOST_TABLES} tables.")
+    document, page, _ = await drawn_on(store, workspace, request)
+    tables = [_checked_table(table, f"Table {number}", page) for number, table in enumerate(request.tables, 1)]
+    check(Layout(lines=[], regions=tables))
+    return layout_message(await engine.read_table(document, page.image_hash, tables))
 
 
 async def drawn_on(
@@ -62,3 +77,18 @@ def _checked(line: transcribe_pb2.Line, whose: str, page: Page) -> Line:
     if not polygon and not baseline:
         raise BadInput(f"{whose} has no place. Give it a baseline or a polygon.")
     return Line(id=line.id, text="", polygon=polygon, baseline=baseline)
+
+
+def _checked_table(table: transcribe_pb2.Region, whose: str, page: Page) -> Region:
+    if not (polygon := on_the_page(table.polygon, whose, page)):
+        raise BadInput(f"{whose} has no place. Give it a polygon.")
+    check_outline(polygon, whose)
+    if not table.columns:
+        raise BadInput(f"{whose} has no columns. Give it at least one.")
+    columns = []
+    for index, column in enumerate(table.columns):
+        border = on_the_page(column.border, f"The border of column {index + 1}", page)
+        if index and not border:
+            raise BadInput(f"{whose} has no border for column {index + 1}. Only the first column needs none.")
+        columns.append(Column(name=column.name or unnamed_column(index), border=border))
+    return Region(id=table.id, kind=RegionKind.TABLE, polygon=polygon, label=table.label, columns=columns)

@@ -129,7 +129,7 @@ class VerifyService(VerifyServiceServicer):
         return await drawn.read_lines(self.store, self.engine, caller().workspace, request)
 
     async def ReadTable(self, request: pb.ReadTableRequest, context: Context) -> transcribe_pb2.Layout:
-        raise NotImplementedError
+        return await drawn.read_table(self.store, self.engine, caller().workspace, request)
 
     async def SetColumns(self, request: pb.SetColumnsRequest, context: Context) -> pb.Columns:
         async with documents.change(self.store, request.document_id, caller().workspace) as change:

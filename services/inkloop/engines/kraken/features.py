@@ -8,14 +8,14 @@ import numpy as np
 from inkloop.core.layout import Line
 from inkloop.engines.kraken import lines
 from inkloop.engines.kraken.model import Model
-from inkloop.engines.local import drawn_lines, page
+from inkloop.engines.local import drawn_lines, page, register_page
 from inkloop.engines.local.features import Features, SeenRow
 from inkloop.engines.local.layout import reading_order, strips
 from inkloop.engines.local.recognition.graph import HEIGHT
 
 
 def extract(image: bytes, is_table: bool, file: str, name: str) -> bytes:
-    return _features(page.find_rows(page.decoded(image), is_table=is_table), file, name)
+    return _features(register_page.find_rows(image, is_table=is_table), file, name)
 
 
 def extract_lines(image: bytes, drawn: Sequence[Line], of_page: bytes, file: str, name: str) -> bytes:

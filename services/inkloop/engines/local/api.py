@@ -2,26 +2,31 @@
 
 from collections.abc import Sequence
 
-from inkloop.core.layout import Layout, Line
+from inkloop.core.layout import Layout, Line, Region
 from inkloop.core.reading import Transcript
 
-# A page's features and its verified text, and perhaps the features of the lines that `missed_lines` gave.
-Verified = tuple[bytes, str | Layout] | tuple[bytes, str | Layout, bytes | None]
+# A page's features and its verified text. The features of the lines that `missed_lines` gave may follow, and whether
+# all of the page is verified.
+Verified = (
+    tuple[bytes, str | Layout]
+    | tuple[bytes, str | Layout, bytes | None]
+    | tuple[bytes, str | Layout, bytes | None, bool]
+)
 
 
 def extract(image: bytes, is_table: bool = False) -> bytes:
     """The features of a JPEG or PNG, for a document that has learned nothing."""
-    from inkloop.engines.local import features, page
+    from inkloop.engines.local import features, register_page
 
-    return features.Features.from_page(page.find_rows(page.decoded(image), is_table=is_table)).to_bytes()
+    return features.Features.from_page(register_page.find_rows(image, is_table=is_table)).to_bytes()
 
 
 def extract_closely(image: bytes, is_table: bool = False, trained: bytes | None = None) -> bytes:
     """Its features for learning, and for reading with a hand. `trained` is the document's own recogniser."""
-    from inkloop.engines.local import features, page
+    from inkloop.engines.local import features, register_page
     from inkloop.engines.local.recognition.recogniser import load_trained
 
-    upright = page.find_rows(page.decoded(image), is_table=is_table)
+    upright = register_page.find_rows(image, is_table=is_table)
     return features.Features.from_page(upright, load_trained(trained), closely=True).to_bytes()
 
 
@@ -66,13 +71,23 @@ def read_lines(
     return [line.model_copy(update={"id": given.id}) for line, given in zip(read, lines, strict=True)]
 
 
-def decode(features: bytes, hand: bytes | None) -> Transcript:
-    """A page's lines in reading order, read with what `fit` learned if there is a hand."""
+def decode(
+    features: bytes, hand: bytes | None, columns: Sequence[str] = (), tables: Sequence[Region] = ()
+) -> Transcript:
+    """A page's lines in reading order, read with what `fit` learned if there is a hand.
+
+    A register's page is read within the `tables` that a person drew, or has its `columns` found: those that are named,
+    or as many as there are.
+    """
     from inkloop.engines.local.decoding.decode import read_page
+    from inkloop.engines.local.decoding.register import read_register
     from inkloop.engines.local.features import Features
     from inkloop.engines.local.hand import load_hand
 
-    return read_page(Features.from_bytes(features), load_hand(hand))
+    page = Features.from_bytes(features)
+    if page.ruling:
+        return read_register(page, page.ruling, load_hand(hand), columns, tables)
+    return read_page(page, load_hand(hand))
 
 
 def fit(pages: Sequence[Verified], texts: Sequence[str]) -> bytes:

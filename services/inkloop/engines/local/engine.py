@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from inkloop.core.layout import Layout, Line
+from inkloop.core.layout import Layout, Line, Region
 from inkloop.core.learning import ENGINE_VERSION, REFIT_PAGES
-from inkloop.core.presets.preset import Preset
 from inkloop.core.presets.steps import Status
 from inkloop.core.reading import Transcript
-from inkloop.core.text import marks, placing
+from inkloop.core.text import marks
 from inkloop.engines.engine import Job, Result
 from inkloop.engines.local import api, integrity
 from inkloop.runtime.children import Arguments, ChildFailed, Children, Returned
@@ -23,6 +22,7 @@ CALL_SECONDS = 300
 CALL_MEGABYTES = 3000
 
 Lessons = Sequence[tuple[Document, Lesson]]  # the best first, each with the document that its page is in
+Columns = Sequence[str] | None  # see `core.tables.columns_of`
 
 
 class LearningLost(Exception):
@@ -48,8 +48,9 @@ class Extractor:
 QUICK = Extractor(api.extract, api.extract_lines)
 
 
-def _key(document: Document, image_hash: str, preset: Preset, extractor: Extractor) -> str:
-    return keys.features(document, image_hash, bool(preset.columns), extractor.name)
+def _key(document: Document, image_hash: str, columns: Columns, extractor: Extractor) -> str:
+    """A register's features are the same whatever its columns."""
+    return keys.features(document, image_hash, columns is not None, extractor.name)
 
 
 def verified_text(lesson: Lesson) -> str | Layout:
@@ -67,33 +68,43 @@ class LocalEngine:
         hand_key = document.hand_key if document.engine_version == ENGINE_VERSION else None
         hand = await self._learned(hand_key) if hand_key else None
         extractor = extractor or (QUICK if hand is None else Extractor.close(document.recogniser_key))
-        features = await self.features(document, job.page.image_hash, job.preset, extractor)
+        features = await self.features(document, job.page.image_hash, columns, extractor)
         try:
-            transcript = await self.decode(features, hand)
+            transcript = await self.decode(features, hand, columns)
         except ChildFailed:
             await self._check_learned(hand)
-            features = await self.features(document, job.page.image_hash, job.preset, extractor, check=True)
-            transcript = await self.decode(features, hand)
+            features = await self.features(document, job.page.image_hash, columns, extractor, check=True)
+            transcript = await self.decode(features, hand, columns)
         if not transcript.sees_writing and job.preset.settings.blank_threshold and not job.page.insisted:
             return Result(Status.BLANK)
-        if columns is not None:
-            transcript = transcript.laid_out(placing.place(transcript.lines, transcript, columns))
         return Result(Status.DONE, transcript)
 
-    async def read_lines(self, document: Document, image_hash: str, preset: Preset, lines: list[Line]) -> list[Line]:
+    async def read_lines(self, document: Document, image_hash: str, columns: Columns, lines: list[Line]) -> list[Line]:
         """It stores nothing, and never waits for the whole page to be looked at."""
         image = await images.get(self.blobs, document, image_hash)
         hand, trained = await self.learned_so_far(document)
         features = None
         for extractor in (Extractor.close(document.recogniser_key), QUICK):
             with suppress(MissingBlob):
-                features = features or await self.blobs.get(_key(document, image_hash, preset, extractor))
+                features = features or await self.blobs.get(_key(document, image_hash, columns, extractor))
         try:
             return await self.call(api.read_lines, image, lines, features, hand, trained)
         except ChildFailed:
             if all([await self.is_whole(blob) for blob in (features, hand, trained) if blob]):
                 raise
             return await self.call(api.read_lines, image, lines, None, None, None)
+
+    async def read_table(self, document: Document, image_hash: str, tables: Sequence[Region]) -> Layout:
+        """From the features of the page's last reading, so that only a page that has none waits for the networks."""
+        hand, _ = await self.learned_so_far(document)
+        columns = [column.name for column in tables[0].columns]
+        extractor = Extractor.close(document.recogniser_key) if hand else QUICK
+        try:
+            features = await self.features(document, image_hash, columns, extractor)
+            return await self.decode(features, hand, columns, tables)
+        except (ChildFailed, LearningLost):  # a blob may be damaged
+            features = await self.features(document, image_hash, columns, QUICK, check=True)
+            return await self.decode(features, hand if hand and await self.is_whole(hand) else None, columns, tables)
 
     async def learned_so_far(self, document: Document) -> tuple[bytes | None, bytes | None]:
         """The hand and the trained recogniser, for a person who cannot wait for a refit."""
@@ -103,44 +114,46 @@ class LocalEngine:
                 return await self.blobs.get(document.hand_key), trained
         return None, None
 
-    async def learn(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor]) -> bytes:
+    async def learn(self, columns: Columns, lessons: Lessons, extractors: Sequence[Extractor]) -> bytes:
         try:
-            return await self._fit(preset, lessons, extractors, check=False)
+            return await self._fit(columns, lessons, extractors, check=False)
         except ChildFailed:
-            return await self._fit(preset, lessons, extractors, check=True)
+            return await self._fit(columns, lessons, extractors, check=True)
 
-    async def _fit(self, preset: Preset, lessons: Lessons, extractors: Sequence[Extractor], *, check: bool) -> bytes:
+    async def _fit(self, columns: Columns, lessons: Lessons, extractors: Sequence[Extractor], *, check: bool) -> bytes:
         pages: list[api.Verified] = []
         for document, lesson in [taught for taught in lessons if taught[1].image_hash][:REFIT_PAGES]:
             for extractor in extractors:
                 with suppress(ChildFailed, MissingBlob):  # a page whose image cannot be read still teaches its words
-                    features = await self.features(document, lesson.image_hash, preset, extractor, check=check)
+                    features = await self.features(document, lesson.image_hash, columns, extractor, check=check)
                     text, drawn = verified_text(lesson), None
                     if isinstance(text, Layout) and text.is_placed:
                         drawn = await self._missed(
-                            document, lesson.image_hash, preset, extractor, features, text, check=check
+                            document, lesson.image_hash, columns, extractor, features, text, check=check
                         )
-                    pages.append((features, text, drawn))
+                    pages.append((features, text, drawn, lesson.is_whole))
         texts = [marks.as_written(lesson.text) for _, lesson in reversed(lessons)]
         return await self.call(api.fit, pages[::-1], texts)
 
-    async def decode(self, features: bytes, hand: bytes | None) -> Transcript:
-        return await self.call(api.decode, features, hand)
+    async def decode(
+        self, features: bytes, hand: bytes | None, columns: Columns, tables: Sequence[Region] = ()
+    ) -> Transcript:
+        return await self.call(api.decode, features, hand, columns or (), tables)
 
     async def features(
-        self, document: Document, image_hash: str, preset: Preset, extractor: Extractor, *, check: bool = False
+        self, document: Document, image_hash: str, columns: Columns, extractor: Extractor, *, check: bool = False
     ) -> bytes:
         """With `check`, stored ones are made again if they are damaged."""
-        key = _key(document, image_hash, preset, extractor)
+        key = _key(document, image_hash, columns, extractor)
         return await self._extracted(
-            key, document, image_hash, extractor, extractor.function, (bool(preset.columns),), check=check
+            key, document, image_hash, extractor, extractor.function, (columns is not None,), check=check
         )
 
     async def _missed(
         self,
         document: Document,
         image_hash: str,
-        preset: Preset,
+        columns: Columns,
         extractor: Extractor,
         features: bytes,
         layout: Layout,
@@ -152,7 +165,7 @@ class LocalEngine:
             if not (lines := await self.call(api.missed_lines, features, layout)):
                 return None
             places = hashlib.sha256(Layout(lines=lines).model_dump_json().encode()).hexdigest()[:16]
-            key = keys.line_features(_key(document, image_hash, preset, extractor), places)
+            key = keys.line_features(_key(document, image_hash, columns, extractor), places)
             return await self._extracted(
                 key, document, image_hash, extractor, extractor.for_lines, (lines, features), check=check
             )

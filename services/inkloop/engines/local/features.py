@@ -17,6 +17,7 @@ from inkloop.engines.local.recognition.glance import Writing
 from inkloop.engines.local.recognition.graph import FRAME_WIDTH, HEIGHT
 from inkloop.engines.local.recognition.last_layer import LastLayer
 from inkloop.engines.local.recognition.recogniser import HANDWRITING, PRINT, Recogniser, built_in
+from inkloop.engines.local.tables.ruling import Ruling
 
 HIGH_STRIP = 48  # for poor print. It takes over twice the time.
 BANDS = {PRINT: 1.0, HANDWRITING: 0.9}  # a hand's long loops make the detector's band tall, and its letters small
@@ -53,6 +54,7 @@ class Features:
     symbols: str  # those that are worth scoring on this page
     shows_through: bool
     writing: Writing
+    ruling: Ruling | None = None  # of a register
     drawn: int = 0  # so many of the last rows were cut out by a person's outlines; see `with_drawn`
 
     @classmethod
@@ -110,6 +112,7 @@ class Features:
             symbols=scripts.plausible_symbols(layer, frames),
             shows_through=page.shows_through,
             writing=page.writing,
+            ruling=page.ruling,
         )
 
     def with_drawn(self, lines: "Features") -> Self:
@@ -159,6 +162,7 @@ class Features:
             tabs=self.tabs,
             symbols=arrays.from_text(self.symbols),
             shows_through=np.array(self.shows_through),
+            **(self.ruling.to_arrays() if self.ruling else {}),
         )
 
     @staticmethod
@@ -187,6 +191,7 @@ class Features:
             tabs=stored["tabs"],
             symbols=arrays.to_text(stored["symbols"]),
             shows_through=bool(stored["shows_through"]),
+            ruling=Ruling.from_arrays(stored),
         )
 
 

@@ -13,8 +13,12 @@ from inkloop.engines.local.arrays import Floats
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.head import Head
 from inkloop.engines.local.language.language_model import Language
+from inkloop.engines.local.tables.form import Form
+from inkloop.engines.local.tables.votes import Votes
 
 SAME_LOOK = 0.09  # in standard deviations; pages by one writer differ by about half of it
+
+Columns = tuple[Form, Votes | None, list[Language]]
 
 
 @dataclass(frozen=True)
@@ -62,10 +66,24 @@ class Hand:
     lines: list[str] = field(default_factory=list)
     code: str = ""  # of their language, if it is known
     own_share: float = 0.2  # how far they foretell the text better than that language does
+    form: Form = field(default_factory=Form)  # of a register
+    _columns: dict[tuple[str, ...], Columns] = field(default_factory=dict, init=False)
 
     @cached_property
     def language(self) -> Language:
         return Language(self.lines, self.code, self.own_share)
+
+    def columns(self, names: tuple[str, ...]) -> Columns:
+        """What is known of a register with these columns."""
+        if names not in self._columns:
+            form = self.form.for_columns(names)
+            languages = [self.language.in_column(values) for values in form.values]
+            self._columns[names] = (
+                form,
+                Votes(form.values) if form.values else None,
+                languages if any(form.values) else [],
+            )
+        return self._columns[names]
 
     def to_bytes(self) -> bytes:
         corrections: dict[str, NDArray[Any]] = {}
@@ -77,6 +95,7 @@ class Hand:
             lines=arrays.from_text("\n".join(self.lines)),
             code=arrays.from_text(self.code),
             own_share=np.array(self.own_share),
+            form=arrays.from_text(self.form.model_dump_json()),
         )
 
     @classmethod
@@ -87,7 +106,8 @@ class Hand:
             its = {name.removesuffix(suffix): values for name, values in stored.items() if name.endswith(suffix)}
             corrections[recogniser] = Correction.from_arrays(its)
         lines = arrays.to_text(stored["lines"]).splitlines()
-        return cls(corrections, lines, arrays.to_text(stored["code"]), float(stored["own_share"]))
+        form = Form.model_validate_json(arrays.to_text(stored["form"]))
+        return cls(corrections, lines, arrays.to_text(stored["code"]), float(stored["own_share"]), form)
 
 
 def base_logits(page: Features, alphabet: str) -> tuple[str, list[Floats]]:

@@ -8,13 +8,14 @@ import numpy as np
 from inkloop.engines.local import notes
 from inkloop.engines.local.arrays import Integers, Pixels
 from inkloop.engines.local.layout import columns, gutters, reading_order, sheet
-from inkloop.engines.local.layout.detect import Fragment, detect
+from inkloop.engines.local.layout.detect import Detection, Fragment, detect
 from inkloop.engines.local.layout.reading_order import Row
 from inkloop.engines.local.layout.strips import cut_band
 from inkloop.engines.local.layout.view import View
 from inkloop.engines.local.recognition.glance import Glance, Writing
 from inkloop.engines.local.recognition.orientation import is_upside_down
 from inkloop.engines.local.recognition.recogniser import HANDWRITING
+from inkloop.engines.local.tables.ruling import Ruling
 
 cv2.setNumThreads(1)
 
@@ -63,10 +64,11 @@ class Upright:
     right_to_left: Integers  # their order, if the script runs that way
     writing: Writing
     shows_through: bool
+    ruling: Ruling | None = None  # of a register, whose pieces have their margins
 
     @property
     def rows_to_read(self) -> list[PlacedRow]:
-        is_handwritten = self.writing.kind == HANDWRITING
+        is_handwritten = self.writing.kind == HANDWRITING and not self.ruling
         return [placed.with_margins() for placed in self.rows] if is_handwritten else self.rows
 
 
@@ -78,7 +80,8 @@ def decoded(image: bytes) -> Pixels:
     return pixels
 
 
-def find_rows(image: Pixels, *, is_table: bool) -> Upright:
+def turned_upright(image: Pixels) -> tuple[View, Detection, list[Fragment], Glance, bool]:
+    """With what was detected there, those fragments that are on the sheet, and whether they only show through."""
     view, found = View.of(image), detect(image)
     if was_sideways := found.is_sideways:
         view = view.turned(1)
@@ -91,15 +94,19 @@ def find_rows(image: Pixels, *, is_table: bool) -> Upright:
         found = detect(view.image)
         fragments = sheet.on_the_sheet(found)
         glance = Glance.at(view.grey, fragments)
+    return view, found, fragments, glance, shows_through
 
+
+def find_rows(image: Pixels) -> Upright:
+    view, found, fragments, glance, shows_through = turned_upright(image)
     slanting = notes.slanting(view, found)
     level = gutters.divided(
         view.grey, [fragment for fragment in fragments if not any(note.covers(fragment) for note in slanting)]
     )
     rows: list[PlacedRow] = []
     ranks: list[tuple[int, ...]] = []
-    for side, on_side in enumerate(_sides(level, found.size, is_table)):
-        for block in columns.arrange(on_side, is_table=is_table):
+    for side, on_side in enumerate(_sides(level, found.size)):
+        for block in columns.arrange(on_side):
             rows += [PlacedRow(view, row, block.columns_of(row), len(rows), block.is_margin) for row in block.rows]
             ranks += [(-side, *block.rank_from_the_right)] * len(block.rows)
     for note in slanting:
@@ -110,9 +117,9 @@ def find_rows(image: Pixels, *, is_table: bool) -> Upright:
     )
 
 
-def _sides(fragments: list[Fragment], size: tuple[int, int], is_table: bool) -> list[list[Fragment]]:
+def _sides(fragments: list[Fragment], size: tuple[int, int]) -> list[list[Fragment]]:
     width, height = size
-    gutter = columns.gutter(fragments, width, is_table) if width > height else None
+    gutter = columns.gutter(fragments, width) if width > height else None
     if gutter is None:
         return [reading_order.without_slivers(fragments, width)]
     on_left = [fragment for fragment in fragments if fragment.left + fragment.right < 2 * gutter]

@@ -3,7 +3,8 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -36,11 +37,51 @@ SURPRISING, AFTER_SURPRISE = 0.05, 0.95  # a word that the language hardly allow
 ALTERNATIVES, LEAST_SHARE = 3, 0.01
 
 
+@dataclass(frozen=True)
+class Reader:
+    """A page's scores, and how they are searched."""
+
+    page: Features
+    hand: Hand
+    language: Language
+    symbols: str
+    logits: list[Floats]
+
+    @classmethod
+    def of(cls, page: Features, hand: Hand) -> "Reader":
+        symbols, logits = _scores(page, hand, _strength(page, hand))
+        return cls(page, hand, _language(hand, symbols, logits), symbols, logits)
+
+    @property
+    def is_informed(self) -> bool:
+        return self.page.recogniser in self.hand.corrections or self.language.knows_something
+
+    @cached_property
+    def beam(self) -> Beam:
+        how = Beam(self.symbols, self.language.after)
+        if not self.language.knows_something:  # then a wide search finds nothing that the likeliest symbols do not
+            return replace(how, width=4, depth=1e-2)
+        return replace(how, width=8, depth=3e-3) if sum(map(len, self.logits)) > FULL_PAGE_FRAMES else how
+
+    def probabilities(self, index: int) -> Floats:
+        sharpening = 1 if self.page.recogniser in (PRINT, *self.hand.corrections) else SHARPENING
+        return np.asarray(softmax(self.logits[index] * sharpening, axis=1))
+
+    def row(self, index: int) -> Line:
+        page, probabilities = self.page, self.probabilities(index)
+        tabs = {min(frame, len(probabilities) - 1): count for at, frame, count in page.tabs.tolist() if at == index}
+        line = read_row(probabilities, self.beam, tabs, page.strokes[index], page.shares[index])
+        line.polygon = [(x, y) for x, y in page.polygons[index].tolist()]
+        line.baseline = [(x, y) for x, y in page.baselines[index].tolist()]
+        return line
+
+    def rows(self) -> list[Line]:
+        return list(map(self.row, range(len(self.logits))))
+
+
 def read_page(page: Features, hand: Hand) -> Transcript:
-    symbols, logits = _scores(page, hand, _strength(page, hand))
-    language = _language(hand, symbols, logits)
-    lines = _read_rows(page, hand, language, symbols, logits)
-    return evidence.weigh(page, lines, readable=page.recogniser in hand.corrections or language.knows_something)
+    reader = Reader.of(page, hand)
+    return evidence.weigh(page, reader.rows(), readable=reader.is_informed)
 
 
 def read_drawn(drawn: Features, page: Features | None, hand: Hand) -> list[Line]:
@@ -48,7 +89,7 @@ def read_drawn(drawn: Features, page: Features | None, hand: Hand) -> list[Line]
     whole = page if page and page.frames else drawn
     strength = _strength(whole if whole.recogniser == drawn.recogniser else drawn, hand)
     language = hand.language if _knows_its_language(hand) else _language(hand, *scores(whole, None))
-    return _read_rows(drawn, hand, language, *_scores(drawn, hand, strength))
+    return Reader(drawn, hand, language, *_scores(drawn, hand, strength)).rows()
 
 
 def _knows_its_language(hand: Hand) -> bool:
@@ -59,22 +100,6 @@ def _language(hand: Hand, symbols: str, logits: list[Floats]) -> Language:
     if _knows_its_language(hand):
         return hand.language
     return Language(hand.lines, vocabulary.language_of([best_path(row, symbols) for row in logits]), hand.own_share)
-
-
-def _read_rows(page: Features, hand: Hand, language: Language, symbols: str, logits: list[Floats]) -> list[Line]:
-    sharpening = 1 if page.recogniser in (PRINT, *hand.corrections) else SHARPENING
-    how, lines = Beam(symbols, language.after), []
-    if not language.knows_something:  # then a wide search finds nothing that the likeliest symbols do not
-        how = replace(how, width=4, depth=1e-2)
-    elif sum(map(len, logits)) > FULL_PAGE_FRAMES:
-        how = replace(how, width=8, depth=3e-3)
-    for index, (polygon, row) in enumerate(zip(page.polygons, logits, strict=True)):
-        tabs = {min(frame, len(row) - 1): count for at, frame, count in page.tabs.tolist() if at == index}
-        line = read_row(softmax(row * sharpening, axis=1), how, tabs, page.strokes[index], page.shares[index])
-        line.polygon = [(x, y) for x, y in polygon.tolist()]
-        line.baseline = [(x, y) for x, y in page.baselines[index].tolist()]
-        lines.append(line)
-    return lines
 
 
 def best_path(logits: Floats, symbols: str) -> str:

@@ -26,25 +26,30 @@ def weigh(page: Features, lines: list[Line], *, readable: bool) -> Transcript:
         line.region = regions.setdefault(
             block, Region(id=f"region_{len(regions) + 1}", kind=RegionKind.MARGIN if in_margin else RegionKind.TEXT)
         ).id
-    rows = list(zip(lines, page.lengths, page.contrasts, strict=True))
+    rows = list(zip(lines, page.contrasts, strict=True))
     if direction.is_right_to_left("".join(line.text.replace(ILLEGIBLE, "") for line in lines)):
         rows = [rows[index] for index in page.right_to_left]
-    kept = [line for line, _, contrast in rows if line.words and not _is_stain(line, contrast < PALER * usual)]
-    wide_and_inked = any(length > LONGEST_SPECK and NO_INK < contrast < BLACK for _, length, contrast in rows)
-    inked = wide_and_inked or any(len(line.text) > 1 and _confidence([line]) > SPECK_CERTAINTY for line in kept)
+    kept = [line for line, contrast in rows if line.words and not is_stain(line, contrast < PALER * usual)]
+    return judged(page, kept, list(regions.values()), readable=readable)
 
-    transcript = Transcript(lines=kept, regions=list(regions.values()), sees_writing=inked and not page.shows_through)
-    if transcript.sees_writing and not readable and _confidence(kept) < UNREAD:
+
+def judged(page: Features, kept: list[Line], regions: list[Region], *, readable: bool) -> Transcript:
+    rows = zip(page.lengths, page.contrasts, strict=True)
+    wide_and_inked = any(length > LONGEST_SPECK and NO_INK < contrast < BLACK for length, contrast in rows)
+    inked = wide_and_inked or any(len(line.text) > 1 and confidence([line]) > SPECK_CERTAINTY for line in kept)
+
+    transcript = Transcript(lines=kept, regions=regions, sees_writing=inked and not page.shows_through)
+    if transcript.sees_writing and not readable and confidence(kept) < UNREAD:
         transcript.warning = CANNOT_READ
     return transcript.tidied()
 
 
-def _is_stain(line: Line, is_pale: bool) -> bool:
+def is_stain(line: Line, is_pale: bool) -> bool:
     """Ticks and punch holes are read as a doubtful symbol or two, and what shows through as pale nonsense."""
-    return (len(line.text) <= SPECK_LENGTH or is_pale) and _confidence([line]) < SPECK_CERTAINTY
+    return (len(line.text) <= SPECK_LENGTH or is_pale) and confidence([line]) < SPECK_CERTAINTY
 
 
-def _confidence(lines: list[Line]) -> float:
+def confidence(lines: list[Line]) -> float:
     """For a character, on average."""
     words = [word for line in lines for word in line.words]
     return sum(len(word.text) * (word.confidence or 0) for word in words) / max(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from inkloop.core.layout import Layout
-from inkloop.engines.local import drawn_lines, page
+from inkloop.engines.local import drawn_lines, register_page
 from inkloop.engines.local.deep.batches import BATCH_WIDTH, TrainingLine, batches, endless
 from inkloop.engines.local.deep.distort import SPARE
 from inkloop.engines.local.features import BANDS, CLOSER, Features
@@ -35,7 +35,7 @@ _trainer = Trainer()
 def add_page(image: bytes, is_table: bool, text: str | Layout, hand: bytes) -> None:
     """Keeps the rows whose text is found, with the help of a hand that was fitted to quick features."""
     try:
-        upright = page.find_rows(page.decoded(image), is_table=is_table)
+        upright = register_page.find_rows(image, is_table=is_table)
     except ValueError:  # a damaged image costs only its own lines
         return
     features, layout = Features.from_page(upright), places.as_written(text)
@@ -49,8 +49,12 @@ def add_page(image: bytes, is_table: bool, text: str | Layout, hand: bytes) -> N
         )
     kind, stretch = writing.kind, writing.stretch * CLOSER[writing.kind]
     correction = load_hand(hand).corrections.get(features.recogniser)
-    for index, line in match(features, layout, correction):
+    for (index, start, stop), line in match(features, layout, correction):
+        if not line:
+            continue
         strip, _ = rows[index].strip(round(HEIGHT * SPARE), stretch / SPARE, BANDS[kind] * SPARE)
+        per_frame = strip.shape[1] / len(features.frames[index])
+        strip = strip[:, round(start * per_frame) : round(stop * per_frame)]
         # A table's borders come from the page's layout, and gaps are left out of a strip.
         _trainer.lines[kind].append(TrainingLine(strip, strip.shape[1], " ".join(line.split())))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import lru_cache, partial
 
 import numpy as np
@@ -14,6 +15,7 @@ SYMBOL_BONUS = 2.4  # offsets what the model charges for each symbol, which woul
 CONTEXT = 20  # characters
 SHARES = np.linspace(0.05, 0.95, 10)
 HELD_OUT_CHARACTERS = 1000
+COLUMN_SHARES = 0.3, 0.95  # for a column whose values never recur, and for one whose values always do
 
 
 class Language:
@@ -22,6 +24,8 @@ class Language:
         self.common = vocabulary.of(code) if code else None
         self.own_share = (own_share if code else 1) if lines else 0
         self.weight = COMMON_WEIGHT + (OWN_WEIGHT - COMMON_WEIGHT) * self.own_share
+        self.column: CharacterModel | None = None
+        self.column_share = 0.0
         self._after = lru_cache(maxsize=20_000)(partial(Factors, self._weigh))
 
     @property
@@ -35,6 +39,17 @@ class Language:
         history = self.own.order - 1 if self.own_share else 0
         return self._after(before[min(before.rfind(" ") + 1, max(len(before) - history, 0)) :])
 
+    def in_column(self, values: Sequence[str]) -> "Language":
+        """Mixed with a model of one column's values, as far as those foretell one another better."""
+        column = copy(self)
+        column._after = lru_cache(maxsize=5000)(partial(Factors, column._weigh))
+        if values:
+            split = max(len(values) * 2 // 3, len(values) - 40)
+            earlier, text = CharacterModel(values[:split]), " ".join(values[split:])[: HELD_OUT_CHARACTERS // 2]
+            known = sum(text[at : at + 4] in earlier.counts for at in range(len(text) - 3)) / max(len(text) - 3, 1)
+            column.column, column.column_share = CharacterModel(values), float(np.interp(known, (0, 1), COLUMN_SHARES))
+        return column
+
     def _weigh(self, before: str, symbol: str) -> float:
         if not self.knows_something:
             return 1
@@ -43,6 +58,8 @@ class Language:
             probability += self.own_share * self.own.probability(before, symbol)
         if self.common:
             probability += (1 - self.own_share) * self.common.probability(before, symbol)
+        if self.column:
+            probability += self.column_share * (self.column.probability(before, symbol) - probability)
         return math.pow(probability * math.exp(SYMBOL_BONUS), self.weight)
 
 

@@ -34,12 +34,12 @@ class Block:
         return [int(np.searchsorted(self.borders, np.mean(_span(fragment, self.slope)))) for fragment in row]
 
 
-def arrange(fragments: list[Fragment], *, is_table: bool = False) -> list[Block]:
+def arrange(fragments: list[Fragment]) -> list[Block]:
     if not fragments:
         return []
     slope = reading_order.slope_of(fragments)
     found = channels(fragments, slope)
-    for x in () if is_table else found:
+    for x in found:
         if parts := _split(fragments, x, slope):
             return [
                 replace(
@@ -55,7 +55,7 @@ def arrange(fragments: list[Fragment], *, is_table: bool = False) -> list[Block]
     return [Block(rows, [x for x in found if sum(_has_gap_at(row, x, slope) for row in rows) >= least], slope)]
 
 
-def gutter(fragments: list[Fragment], width: int, is_table: bool) -> int | None:
+def gutter(fragments: list[Fragment], width: int) -> int | None:
     """Where a spread folds: a channel near the middle, between sides that each hold more than a table's short cells."""
     near = [x for x in channels(fragments, 0) if GUTTER_RANGE[0] < x / width < GUTTER_RANGE[1]]
     for x in sorted(near, key=lambda x: abs(x - width / 2)):
@@ -64,7 +64,7 @@ def gutter(fragments: list[Fragment], width: int, is_table: bool) -> int | None:
             [fragment for fragment in fragments if fragment.left > x],
         )
         wide = all(side and np.percentile(_unbroken_lengths(side), 90) >= PAGE_HEIGHTS for side in sides)
-        if wide and (not is_table or all(len(reading_order.chain(side)) < 0.8 * len(side) for side in sides)):
+        if wide:
             return round(x)
     return None
 

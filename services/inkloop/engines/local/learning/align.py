@@ -27,8 +27,7 @@ def by_text(readings: list[str], lines: list[str]) -> Matches:
         return []
     by_line = _assigned(readings, [direction.as_seen(line) for line in lines])
     text = " ".join(lines)
-    reflowed = _reflowed(readings, text) if len(text) <= LONGEST_TEXT else []
-    return unless_clearly_worse(readings, by_line, reflowed)
+    return unless_clearly_worse(readings, by_line, reflowed(readings, text))
 
 
 def unless_clearly_worse(readings: list[str], trusted: Matches, other: Matches) -> Matches:
@@ -66,10 +65,6 @@ def by_width(widths: list[int], lines: list[str]) -> Matches:
     return [match for match in reversed(matches) if match[1]]
 
 
-def characters(matches: Matches) -> int:
-    return sum(len(line) + 1 for _, line in matches)
-
-
 def _agreement(readings: list[str], matches: Matches) -> int:
     return sum(len(line) - Levenshtein.distance(readings[row], line) for row, line in matches)
 
@@ -82,8 +77,10 @@ def _assigned(readings: list[str], lines: list[str]) -> Matches:
     return [(int(row), lines[line]) for row, line in pairs if similarity[row, line] > 0]
 
 
-def _reflowed(readings: list[str], text: str) -> Matches:
+def reflowed(readings: list[str], text: str) -> Matches:
     """Cuts the text where the rows' readings end, once both are laid side by side."""
+    if len(text) > LONGEST_TEXT:
+        return []
     turn = direction.mirrored if direction.is_right_to_left(text) else str
     read = " ".join(map(turn, readings))
     places = np.zeros(len(read) + 1)

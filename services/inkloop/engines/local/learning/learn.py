@@ -10,10 +10,13 @@ from inkloop.core.layout import Layout
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.hand import Correction, Hand, base_logits
 from inkloop.engines.local.language import direction, language_model, vocabulary
-from inkloop.engines.local.learning import align, ctc, places
-from inkloop.engines.local.learning.align import Matches
+from inkloop.engines.local.learning import cells, ctc, places
+from inkloop.engines.local.learning.cells import Span
 from inkloop.engines.local.learning.match import lines_of, match
 from inkloop.engines.local.learning.train import ADJUSTING, ADJUSTING_BOTH, FROM_NOTHING, Example, train
+from inkloop.engines.local.tables.form import Form
+from inkloop.engines.local.tables.lesson import Taught, form_of
+from inkloop.engines.local.tables.verified import Verified
 
 MAX_ALPHABET = 200  # training costs grow with it; rarer symbols are read as the recogniser reads them
 MAX_FRAMES = 160_000  # of 1 to 2 KB each; about as many as sixteen full pages have
@@ -29,10 +32,13 @@ class VerifiedPage:
     packed: bytes
     layout: Layout  # as it is written
     drawn: bytes | None  # the features of its lines that are none of its rows
+    is_whole: bool  # or only some of its lines are verified
 
     @classmethod
-    def of(cls, features: bytes, text: str | Layout, drawn: bytes | None = None) -> "VerifiedPage":
-        return cls(features, places.as_written(text), drawn)
+    def of(
+        cls, features: bytes, text: str | Layout, drawn: bytes | None = None, is_whole: bool = True
+    ) -> "VerifiedPage":
+        return cls(features, places.as_written(text), drawn, is_whole)
 
     def features(self) -> Features:
         page = Features.from_bytes(self.packed)
@@ -40,6 +46,7 @@ class VerifiedPage:
 
 
 Pages = Sequence[VerifiedPage]
+Matches = list[tuple[Span, str]]
 
 
 def learn(verified: Pages, texts: Sequence[str]) -> Hand:
@@ -49,7 +56,17 @@ def learn(verified: Pages, texts: Sequence[str]) -> Hand:
     for page in verified:
         by_recogniser[Features.recogniser_of(page.drawn or page.packed)].append(page)
     corrections = {name: correction for name, pages in by_recogniser.items() if (correction := _correction(pages))}
-    return Hand(corrections, lines, code, language_model.own_share(lines, code))
+    return Hand(corrections, lines, code, language_model.own_share(lines, code), _form(verified, corrections))
+
+
+def _form(verified: Pages, corrections: dict[str, Correction]) -> Form:
+    """From the pages as later ones will be read: with the corrections."""
+    taught = []
+    for own in (own for own in verified if own.is_whole and Verified.of(own.layout)):
+        page = own.features()
+        if lesson := cells.lesson_of(page, own.layout, corrections.get(page.recogniser)):
+            taught.append(Taught.by(lesson))
+    return form_of(taught)
 
 
 def _correction(pages: Pages) -> Correction | None:
@@ -57,7 +74,8 @@ def _correction(pages: Pages) -> Correction | None:
     new_script = pages[0].features().layer.lacks_script_of(text)
     matches = [match(page.features(), page.layout, None) for page in pages]
     correction = _trained(pages, matches, new_script)
-    if correction and (new_script or sum(map(align.characters, matches)) < WELL_MATCHED * len(text)):
+    matched = sum(len(line) + 1 for found in matches for _, line in found)
+    if correction and (new_script or matched < WELL_MATCHED * len(text)):
         again = [match(page.features(), page.layout, correction) for page in pages]
         if again != matches:
             return _trained(pages, again, new_script) or correction
@@ -90,12 +108,12 @@ def _examples(page: Features, matches: Matches, alphabet: str) -> list[Example]:
     classes = {symbol: index for index, symbol in enumerate(alphabet, start=1)}
     _, logits = base_logits(page, alphabet)
     examples = []
-    for row, line in matches:
-        labels = np.array([classes.get(symbol, other) for symbol in line])
-        if ctc.frames_needed(labels) <= len(logits[row]):
-            best_other = logits[row][:, other:].max(axis=1, initial=-100)
-            frames = page.frames[row].astype(np.float16)  # a copy, or the whole page would stay in memory
-            examples.append(Example(frames, np.column_stack([logits[row][:, :other], best_other]), labels))
+    for (row, start, stop), line in matches:
+        labels, own = np.array([classes.get(symbol, other) for symbol in line], int), logits[row][start:stop]
+        if ctc.frames_needed(labels) <= len(own):
+            best_other = own[:, other:].max(axis=1, initial=-100)
+            frames = page.frames[row][start:stop].astype(np.float16)  # a copy, or the whole page would stay in memory
+            examples.append(Example(frames, np.column_stack([own[:, :other], best_other]), labels))
     return examples
 
 

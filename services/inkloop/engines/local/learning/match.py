@@ -8,8 +8,9 @@ from inkloop.engines.local.decoding.decode import best_path
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.hand import Correction, scores
 from inkloop.engines.local.language import direction
-from inkloop.engines.local.learning import align, places
+from inkloop.engines.local.learning import align, cells, places
 from inkloop.engines.local.learning.align import Matches
+from inkloop.engines.local.learning.cells import Span
 
 
 def lines_of(text: str) -> list[str]:
@@ -19,8 +20,14 @@ def lines_of(text: str) -> list[str]:
     return [line for line in lines if line]
 
 
-def match(page: Features, layout: Layout, correction: Correction | None) -> Matches:
+def match(page: Features, layout: Layout, correction: Correction | None) -> list[tuple[Span, str]]:
     """`layout` is as it is written, and `page` includes the lines that were cut out for it."""
+    if lesson := cells.lesson_of(page, layout, correction):
+        return cells.match(page, layout, lesson)
+    return [((row, 0, len(page.frames[row])), text) for row, text in _whole_rows(page, layout, correction)]
+
+
+def _whole_rows(page: Features, layout: Layout, correction: Correction | None) -> Matches:
     is_new_script = page.layer.lacks_script_of(layout.text)
     symbols, logits = scores(page, correction)
     readings = [best_path(row, symbols) for row in logits]

@@ -9,6 +9,7 @@ from inkloop.core.layout import Layout, Line, Point, RegionKind
 from inkloop.core.text import marks
 from inkloop.engines.local.arrays import Floats, Integers
 from inkloop.engines.local.features import Features
+from inkloop.engines.local.tables.verified import Verified, frames_in
 
 SAME_END = 0.5  # in heights: less than a letter or two
 SAMPLES = 11
@@ -29,10 +30,14 @@ def taught_lines(layout: Layout) -> list[Line]:
 def missed(page: Features, layout: Layout) -> list[Line]:
     """The places of the lines that are none of the page's rows. Each has to be cut out by itself."""
     lines = taught_lines(as_written(layout))
+    if page.ruling and Verified.of(layout):  # a cell's line is a part of a row, or several rows
+        found = [bool(own) for own in frames_in(page.ruling, list(map(len, page.frames)), lines)]
+    else:
+        found = [row is not None for row in rows_of(page, lines)]
     return [
         Line(text="", polygon=line.polygon, baseline=line.baseline)
-        for line, row in zip(lines, rows_of(page, lines), strict=True)
-        if row is None and line.polygon
+        for line, is_found in zip(lines, found, strict=True)
+        if not is_found and line.polygon
     ]
 
 

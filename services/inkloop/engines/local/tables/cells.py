@@ -1,0 +1,210 @@
+"""Cuts pieces at the borders, and gathers the parts into the lines of cells, and those into bands across a table."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from statistics import fmean
+
+import numpy as np
+
+from inkloop.core.layout import Region
+from inkloop.engines.local.arrays import Floats, Integers
+from inkloop.engines.local.layout.detect import Fragment
+from inkloop.engines.local.tables.ink import Ink, Piece
+from inkloop.engines.local.tables.pieces import between
+from inkloop.engines.local.tables.votes import Votes
+
+OUTSIDE = -1  # as a column
+INSIDE = 0.25  # of a piece: what sticks out of a table is still in its cell
+# What it costs to give a symbol to a column that it lies outside of, for each height and at most; and to cut.
+ASTRAY, MOST_ASTRAY, VOTE = 1.0, 1.2, 0.4
+AT_A_SPACE, AT_A_CHANGE, IN_A_WORD = 0.3, 2, 7
+SAME_LINE = 0.5  # heights
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    borders: list[Floats]  # its left edge, its borders and its right edge, each as points from the top down
+    top: float = -np.inf  # on the straightened page
+    bottom: float = np.inf
+
+    def at(self, y: float) -> Floats:
+        return np.maximum.accumulate([np.interp(y, border[:, 1], border[:, 0]) for border in self.borders])
+
+    @property
+    def count(self) -> int:
+        return len(self.borders) - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    piece: Piece
+    start: int  # frames
+    stop: int
+    text: str
+    down: float
+
+    @property
+    def fragment(self) -> Fragment:
+        left, right = self.piece.points(np.array([self.start, self.stop]))[0]
+        return between(self.piece.fragment, left, right)
+
+
+@dataclass(eq=False)
+class CellLine:
+    parts: list[Part]  # from the left
+    column: int
+
+    @property
+    def text(self) -> str:
+        return " ".join(part.text for part in self.parts if part.text)
+
+    @property
+    def down(self) -> float:
+        return float(
+            np.average([part.down for part in self.parts], weights=[len(part.text) + 0.1 for part in self.parts])
+        )
+
+    @property
+    def is_mark(self) -> bool:
+        return all(part.piece.is_mark for part in self.parts)
+
+
+@dataclass(eq=False)
+class Band:
+    """Lines that stand side by side. An entry is one band or several."""
+
+    lines: list[CellLine] = field(default_factory=list)
+
+    @property
+    def down(self) -> float:
+        return fmean(line.down for line in self.lines)
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for line in self.lines for part in line.parts]
+
+    def text_in(self, column: int) -> str:
+        return " ".join(line.text for line in self.lines if line.column == column and line.text)
+
+
+def straight(ink: Ink, borders: Floats) -> Table:
+    ends = np.array([-ink.ruling.size[1], 2.0 * ink.ruling.size[1]])
+    return Table([ink.axes.points(np.full(2, across), ends) for across in borders])
+
+
+def drawn(ink: Ink, region: Region) -> Table:
+    """Its first column begins at its border or else at the outline, where its last one ends."""
+    outline = ink.ruling.on_page(region.polygon)
+    across, down = ink.axes.across(*outline.T), ink.axes.down(*outline.T)
+    left, right = straight(ink, np.array([across.min(), across.max()])).borders
+    borders = [ink.ruling.on_page(column.border) if column.border else left for column in region.columns] or [left]
+    return Table([*(points[points[:, 1].argsort()] for points in borders), right], down.min(), down.max())
+
+
+def uncut(ink: Ink, band: Band) -> list[CellLine]:
+    """A band that is no entry's, from the left: each piece's parts as one again, and no specks."""
+    by_piece = defaultdict(list)
+    for part in sorted(band.parts, key=lambda part: part.fragment.left):
+        by_piece[part.piece].append(part)
+    wholes = [part_of(ink, piece, own[0].start, own[-1].stop) for piece, own in by_piece.items() if not piece.is_mark]
+    return [CellLine([part], OUTSIDE) for part in wholes]
+
+
+def divided(ink: Ink, tables: Sequence[Table], votes: Votes | None) -> tuple[list[list[CellLine]], list[CellLine]]:
+    """The lines of each table, and those outside them all."""
+    parts: defaultdict[tuple[int, int], list[Part]] = defaultdict(list)
+    for piece in ink.pieces:
+        for cell, part in _cut(ink, piece, tables, votes):
+            parts[cell].append(part)
+    lines: list[list[CellLine]] = [[] for _ in tables]
+    outside = []
+    for (table, column), own in sorted(parts.items()):
+        if column == OUTSIDE:
+            outside += [CellLine([part], OUTSIDE) for part in own]
+        else:
+            lines[table] += lines_of(own, column, ink.height)
+    return lines, outside
+
+
+def bands_of(lines: Sequence[CellLine], height: float) -> list[Band]:
+    bands: list[Band] = []
+    for line in sorted(lines, key=lambda line: line.down):
+        if not bands or line.down - bands[-1].down > SAME_LINE * height:
+            bands.append(Band())
+        bands[-1].lines.append(line)
+    return bands
+
+
+def lines_of(parts: Sequence[Part], column: int, height: float) -> list[CellLine]:
+    lines: list[CellLine] = []
+    for part in sorted(parts, key=lambda part: part.fragment.left):
+        left = part.fragment.left + height / 2
+        level = [line for line in lines if abs(line.parts[-1].down - part.down) < SAME_LINE * height]
+        if before := [line for line in level if line.parts[-1].fragment.right < left]:
+            min(before, key=lambda line: abs(line.parts[-1].down - part.down)).parts.append(part)
+        else:
+            lines.append(CellLine([part], column))
+    return lines
+
+
+def part_of(ink: Ink, piece: Piece, start: int, stop: int) -> Part:
+    text = "".join(symbol for symbol, frame in zip(piece.text, piece.frames, strict=True) if start <= frame < stop)
+    down = ink.axes.down(*piece.points(np.linspace(start, stop, 3))).mean()
+    return Part(piece, start, stop, text.strip(), float(down))
+
+
+def _cut(ink: Ink, piece: Piece, tables: Sequence[Table], votes: Votes | None) -> list[tuple[tuple[int, int], Part]]:
+    whole = part_of(ink, piece, 0, piece.frame_count)
+    written = [at for at, symbol in enumerate(piece.text) if symbol != " "]
+    frames = piece.frames[written] if written else np.array([piece.frame_count // 2])
+    xs, ys = piece.points(frames + 0.5)
+    around = [(index, table) for index, table in enumerate(tables) if table.top <= whole.down <= table.bottom]
+    cells = [(index, column) for index, table in around for column in range(table.count)]
+    lefts, rights = np.reshape([span for _, table in around for span in pairwise(table.at(ys.mean()))], (-1, 2)).T
+    astray = np.maximum(lefts - xs[:, None], xs[:, None] - rights).clip(min=0) / ink.height
+    if (astray == 0).any(axis=1).mean() < INSIDE:
+        return [((0, OUTSIDE), whole)]
+    nearest = astray.argmin(axis=1)
+    if (nearest == nearest[0]).all():
+        return [(cells[nearest[0]], whole)]
+
+    costs = np.minimum(ASTRAY * astray + 0.3 * (astray > 0), MOST_ASTRAY)
+    costs[:, np.setdiff1d(np.arange(len(cells)), nearest)] = np.inf
+    if votes:
+        costs -= VOTE * votes.on(piece.text)[written][:, [column for _, column in cells]]
+    gaps = np.diff(xs) / piece.fragment.height
+    chosen = _cheapest(
+        costs, [_cost_of_cut(piece.text, *pair, gap) for pair, gap in zip(pairwise(written), gaps, strict=True)]
+    )
+    runs = [(cell, [at for at, _ in run]) for cell, run in groupby(enumerate(chosen), lambda entry: entry[1])]
+    reach = max(round(0.6 * piece.fragment.height * piece.frame_count / piece.fragment.width), 2)
+    seams = [0, *((frames[own[0] - 1] + frames[own[0]] + 1) // 2 for _, own in runs[1:]), piece.frame_count]
+    return [
+        (cells[cell], part_of(ink, piece, max(start, frames[own[0]] - reach), min(stop, frames[own[-1]] + reach + 1)))
+        for (cell, own), (start, stop) in zip(runs, pairwise(seams), strict=True)
+    ]
+
+
+def _cost_of_cut(text: str, before: int, after: int, gap: float) -> float:
+    """Between two symbols that are `gap` heights apart. Cells that touch are read as one word."""
+    if after > before + 1 or gap > 1:
+        return AT_A_SPACE * (1 - min(gap, 2))
+    first, second = text[before], text[after]
+    changes = first.isalpha() != second.isalpha() or (first.islower() and second.isupper()) or not first.isalnum()
+    return AT_A_CHANGE if changes or second.isdigit() else IN_A_WORD
+
+
+def _cheapest(costs: Floats, cuts: Sequence[float]) -> list[int]:
+    """A cell for each symbol. They follow one another from the left."""
+    order = np.arange(costs.shape[1])
+    totals, choices = costs[0], list[Integers]()
+    for own, cut in zip(costs[1:], cuts, strict=True):
+        steps = totals[:, None] + np.where(order[:, None] == order, 0, np.where(order[:, None] < order, cut, np.inf))
+        choices.append(steps.argmin(axis=0))
+        totals = steps.min(axis=0) + own
+    chosen = [int(totals.argmin())]
+    for choice in reversed(choices):
+        chosen.append(int(choice[chosen[-1]]))
+    return chosen[::-1]

@@ -1,0 +1,194 @@
+"""Finds a verified page's cells in its ink by their text, whatever its reading had made of the rows and columns."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from inkloop.core.layout import Region
+from inkloop.engines.local.tables import borders, cells, entries, headings, structure
+from inkloop.engines.local.tables.cells import Band, CellLine, Part, Table
+from inkloop.engines.local.tables.entries import Entry, Evidence
+from inkloop.engines.local.tables.form import Form, Shape
+from inkloop.engines.local.tables.headings import Frame
+from inkloop.engines.local.tables.ink import Ink
+from inkloop.engines.local.tables.profile import Profile
+from inkloop.engines.local.tables.verified import Verified
+from inkloop.engines.local.tables.votes import Votes
+
+SKIPPED, SKIPPED_BAND = 0.5, 1  # what writing that no row has costs, for each symbol and each band
+WELL_FOUND = 0.7  # of the rows; a page with fewer teaches no shape
+SHAPES, HEADINGS = 4, 4  # so many of the latest pages are kept for those
+MOST_VALUES = 20_000  # characters for a column
+
+
+@dataclass(frozen=True)
+class FoundTable:
+    table: Table
+    shape: Shape
+    lines: list[CellLine]
+    bands: list[Band]  # of the lines that gave any text
+    entries: dict[int, Entry]  # by the number of the verified row
+
+    @property
+    def skipped(self) -> list[Band]:
+        taken = {at for start, end in self.entries.values() for at in range(start, end)}
+        return [band for at, band in enumerate(self.bands) if at not in taken]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    ink: Ink
+    verified: Verified
+    tables: list[FoundTable]
+    outside: list[CellLine]
+
+    @classmethod
+    def on(cls, ink: Ink, verified: Verified) -> "Lesson":
+        """Headings mislead, with words over columns of figures, so it is done again without them."""
+        votes = Votes(verified.values)
+        first = _found(ink, verified, votes, ())
+        skipped = {part.piece.index for table in first.tables for band in table.skipped for part in band.parts}
+        has_rows = any(table.entries for table in first.tables)
+        return _found(ink, verified, votes, skipped) if skipped and has_rows else first
+
+    def cells(self) -> list[tuple[list[Part], str]]:
+        """The parts in each cell that has any, in reading order, and its verified text."""
+        found = []
+        for table in self.tables:
+            unread = [line for line in table.lines if not line.text]
+            for row, (start, end) in table.entries.items():
+                bands, reach = table.bands[start:end], cells.SAME_LINE * self.ink.height
+                lines = [line for band in bands for line in band.lines]
+                lines += [line for line in unread if bands[0].down - reach < line.down < bands[-1].down + reach]
+                unread = [line for line in unread if line not in lines]
+                lines.sort(key=lambda line: line.down)
+                for column, text in enumerate(self.verified.rows[row]):
+                    if parts := [part for line in lines if line.column == column for part in line.parts]:
+                        found.append((parts, text))
+        return found
+
+    def others(self) -> list[Part]:
+        """What is in no entry. A heading is not cut at the borders."""
+        skipped = [line for table in self.tables for band in table.skipped for line in cells.uncut(self.ink, band)]
+        return [part for line in (*skipped, *self.outside) for part in line.parts]
+
+
+@dataclass(frozen=True)
+class Taught:
+    """All that a form needs of a lesson."""
+
+    verified: Verified
+    shapes: list[Shape]
+    tables: list[tuple[Evidence, list[Entry]]]
+    headings: list[str]
+    first_rows: list[str]
+    depths: list[float]
+
+    @classmethod
+    def by(cls, lesson: Lesson) -> "Taught":
+        taught = cls(lesson.verified, [], [], [], [], [])
+        if sum(len(own.entries) for own in lesson.tables) < WELL_FOUND * len(lesson.verified.rows):
+            return taught
+        taught.headings.extend(lesson.verified.others)
+        for found in (found for found in lesson.tables if found.entries):
+            frame, spans = Frame.of(lesson.ink, found.table), list(found.entries.values())
+            body = [band for start, end in spans for band in found.bands[start:end]]
+            ends = np.cumsum([end - start for start, end in spans]).tolist()
+            evidence = structure.evidence(lesson.ink, body, found.table, frame)
+            taught.shapes.append(found.shape)
+            taught.tables.append((evidence, list(zip([0, *ends], ends, strict=False))))
+            taught.headings.extend(text for band in found.skipped for text in headings.wordings(band))
+            taught.first_rows.extend(text for band in body[:6] for text in headings.wordings(band))
+            taught.depths.append(float(frame.depths(found.bands, lesson.ink.height)[spans[0][0]]))
+        return taught
+
+
+def form_of(pages: Sequence[Taught]) -> Form:
+    """The latest page comes last, and says which columns there are."""
+    if not pages:
+        return Form()
+    names = pages[-1].verified.names
+    values: list[list[str]] = [[] for _ in names]
+    for page in reversed(pages):
+        own_names = names if len(page.verified.names) == len(names) else page.verified.names
+        for name, own in zip(own_names, page.verified.values, strict=True):
+            if name in names and sum(map(len, column := values[names.index(name)])) < MOST_VALUES:
+                column += own
+    latest = [page for page in reversed(pages) if page.shapes]
+    alike = [page for page in latest if len(page.verified.names) == len(names)]
+    depths = [depth for page in latest[:HEADINGS] for depth in page.depths]
+    return Form(
+        names=names,
+        values=values,
+        pages=[page.shapes for page in alike[:SHAPES]],
+        weights=entries.learn([table for page in alike for table in page.tables]),
+        headings=list(dict.fromkeys(text for page in latest for text in page.headings)),
+        first_rows=list(dict.fromkeys(text for page in latest[:HEADINGS] for text in page.first_rows)),
+        header_depth=float(np.percentile(depths, 30)) if depths else None,
+    )
+
+
+def _found(ink: Ink, verified: Verified, votes: Votes, skipped: Container[int]) -> Lesson:
+    profile = Profile(ink, skipped)
+    lengths = [sum(map(len, own)) for own in verified.values]
+    drawn = [across for region in verified.drawn for across in _drawn_borders(ink, region)]
+    found = borders.by_text(profile, profile.votes(votes), lengths, drawn)
+    tables = [cells.straight(ink, own) for own in found]
+    lines, outside = cells.divided(ink, tables, votes)
+    bands = [cells.bands_of([line for line in own if line.text], ink.height) for own in lines]
+    spans = _aligned(bands, verified.rows)
+    shapes = [borders.shape_of(profile, own) for own in found]
+    return Lesson(ink, verified, list(map(FoundTable, tables, shapes, lines, bands, spans)), outside)
+
+
+def _drawn_borders(ink: Ink, region: Region) -> list[float]:
+    table = cells.drawn(ink, region)
+    y = float(ink.ruling.on_page(region.polygon)[:, 1].mean())
+    xs = table.at(y)
+    return [float(across) for across in ink.axes.across(xs, np.full(len(xs), y))]
+
+
+def _aligned(tables: Sequence[Sequence[Band]], rows: Sequence[Sequence[str]]) -> list[dict[int, Entry]]:
+    """Gives each row, in order, the run of bands whose columns read most like its cells."""
+    bands = [band for own in tables for band in own]
+    table_of = [index for index, own in enumerate(tables) for _ in own]
+    if not bands:
+        return [{} for _ in tables]
+    texts = [[band.text_in(column) for band in bands] for column in range(len(rows[0]))]
+    sizes = np.array([sum(len(own[at]) for own in texts) for at in range(len(bands))])
+    longest, sums = 2 * max(sum(map(len, row)) for row in rows) + 20, np.r_[0, sizes.cumsum()]
+    spans = [
+        (start, end)
+        for start in range(len(bands))
+        for end in range(start + 1, min(start + entries.MOST_BANDS, len(bands)) + 1)
+        if table_of[start] == table_of[end - 1] and (end == start + 1 or sums[end] - sums[start] <= longest)
+    ]
+    costs = np.zeros((len(spans), len(rows)))
+    for column, own in enumerate(texts):
+        read = [" ".join(filter(None, own[start:end])) for start, end in spans]
+        distinct = {text: index for index, text in enumerate(dict.fromkeys(read))}
+        distances = cdist(list(distinct), [row[column] for row in rows], scorer=Levenshtein.distance)
+        costs += distances[[distinct[text] for text in read]]
+
+    starts, ends = np.array(spans).T
+    skipping = np.r_[0, (SKIPPED * sizes + SKIPPED_BAND).cumsum()]
+    totals, history = skipping, []
+    for index, row in enumerate(rows):
+        taking = totals[starts] + costs[:, index]
+        best = totals + sum(map(len, row)) + 1  # if the row is nowhere
+        np.minimum.at(best, ends, taking)
+        history.append((best, taking))
+        totals = np.minimum.accumulate(best - skipping) + skipping
+
+    found: list[dict[int, Entry]] = [{} for _ in tables]
+    at = len(bands)
+    for index, (best, taking) in reversed(list(enumerate(history))):
+        at = int((best - skipping)[: at + 1].argmin())
+        if len(taken := np.flatnonzero((ends == at) & (taking == best[at]))):
+            start, table = int(starts[taken[0]]), table_of[at - 1]
+            found[table][index] = start - table_of.index(table), at - table_of.index(table)
+            at = start
+    return [dict(sorted(own.items())) for own in found]
