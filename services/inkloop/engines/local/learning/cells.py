@@ -27,7 +27,7 @@ def lesson_of(page: Features, layout: Layout, correction: Correction | None) -> 
     ink = replace(
         ink, pieces=[piece.reading("", piece.frames) if piece.index in ignored else piece for piece in ink.pieces]
     )
-    return Lesson.on(verified.with_lines(ink, places.taught_lines(layout), is_legible=is_legible), rows)
+    return Lesson.on(verified.with_lines(ink, places.taught_lines(layout), rows.drawn, is_legible=is_legible), rows)
 
 
 def match(page: Features, layout: Layout, lesson: Lesson) -> list[tuple[Span, str]]:

@@ -75,7 +75,10 @@ def by_text(profile: Profile, votes: Floats, lengths: Sequence[int], drawn: Sequ
         profile.places[at] = across
         for scores in evidence:
             scores[at] = DRAWN - RULE
-    columns = [text + _emptiness(profile) / 2 for text in _texts(profile, votes)]
+    columns = [
+        text + _emptiness(profile) * min(length / 10, 0.5)
+        for text, length in zip(_texts(profile, votes), lengths, strict=True)
+    ]
     # Borders that are drawn score above nothing, which must not speak for a second table.
     single, double = (_best(profile, [Wanted(evidence, columns)] * times) for times in (1, 2))
     if double.score - (DRAWN - RULE) * len(evidence) * bool(drawn) > single.score + RULE:

@@ -19,7 +19,7 @@ OUTSIDE = -1  # as a column
 INSIDE = 0.25  # of a piece: what sticks out of a table is still in its cell
 # What it costs to give a symbol to a column that it lies outside of, for each height and at most; and to cut.
 ASTRAY, MOST_ASTRAY, VOTE = 1.0, 1.2, 0.4
-AT_A_SPACE, AT_A_CHANGE, IN_A_WORD = 0.3, 2, 7
+AT_A_SPACE, AT_A_CHANGE, IN_A_NUMBER, IN_A_WORD = 0.3, 1, 2, 7
 SAME_LINE = 0.5  # heights
 
 
@@ -193,7 +193,7 @@ def _cost_of_cut(text: str, before: int, after: int, gap: float) -> float:
         return AT_A_SPACE * (1 - min(gap, 2))
     first, second = text[before], text[after]
     changes = first.isalpha() != second.isalpha() or (first.islower() and second.isupper()) or not first.isalnum()
-    return AT_A_CHANGE if changes or second.isdigit() else IN_A_WORD
+    return AT_A_CHANGE if changes else IN_A_NUMBER if second.isdigit() else IN_A_WORD
 
 
 def _cheapest(costs: Floats, cuts: Sequence[float]) -> list[int]:

@@ -4,8 +4,6 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
 
 from inkloop.core.layout import Region
 from inkloop.engines.local.tables import borders, cells, entries, headings, structure
@@ -15,10 +13,11 @@ from inkloop.engines.local.tables.form import Form, Shape
 from inkloop.engines.local.tables.headings import Frame
 from inkloop.engines.local.tables.ink import Ink
 from inkloop.engines.local.tables.profile import Profile
+from inkloop.engines.local.tables.rows import SKIPPED, aligned
 from inkloop.engines.local.tables.verified import Verified
 from inkloop.engines.local.tables.votes import Votes
 
-SKIPPED, SKIPPED_BAND = 0.5, 1  # what writing that no row has costs, for each symbol and each band
+INSISTENT = 5  # times the usual weight of the text, against rules and channels
 WELL_FOUND = 0.7  # of the rows; a page with fewer teaches no shape
 SHAPES, HEADINGS = 4, 4  # so many of the latest pages are kept for those
 MOST_VALUES = 20_000  # characters for a column
@@ -132,16 +131,25 @@ def form_of(pages: Sequence[Taught]) -> Form:
 
 
 def _found(ink: Ink, verified: Verified, votes: Votes, skipped: Container[int]) -> Lesson:
-    profile = Profile(ink, skipped)
+    """Borders that were drawn, or else ruled, hold unless the text plainly fits others better."""
     lengths = [sum(map(len, own)) for own in verified.values]
     drawn = [across for region in verified.drawn for across in _drawn_borders(ink, region)]
-    found = borders.by_text(profile, profile.votes(votes), lengths, drawn)
-    tables = [cells.straight(ink, own) for own in found]
-    lines, outside = cells.divided(ink, tables, votes)
-    bands = [cells.bands_of([line for line in own if line.text], ink.height) for own in lines]
-    spans = _aligned(bands, verified.rows)
-    shapes = [borders.shape_of(profile, own) for own in found]
-    return Lesson(ink, verified, list(map(FoundTable, tables, shapes, lines, bands, spans)), outside)
+    profile = Profile(ink, skipped)
+    sums = profile.votes(votes)
+    tried: dict[tuple[float, ...], tuple[float, Lesson]] = {}
+    for given, weight in ((drawn, 1), ([], 1), ([], INSISTENT)):
+        found = borders.by_text(profile, weight * sums, lengths, given)
+        cuts = tuple(profile.symbols[profile.nearest(across)] for own in found for across in own)
+        if cuts not in tried:
+            tables = [cells.straight(ink, own) for own in found]
+            lines, outside = cells.divided(ink, tables, votes)
+            bands = [cells.bands_of([line for line in own if line.text], ink.height) for own in lines]
+            cost, spans = aligned(bands, verified.rows)
+            cost += SKIPPED * sum(len(line.text) for line in outside) + len(tried) * (1 + 0.01 * cost)
+            shapes = [borders.shape_of(profile, own) for own in found]
+            own_tables = list(map(FoundTable, tables, shapes, lines, bands, spans))
+            tried[cuts] = cost, Lesson(ink, verified, own_tables, outside)
+    return min(tried.values(), key=lambda attempt: attempt[0])[1]
 
 
 def _drawn_borders(ink: Ink, region: Region) -> list[float]:
@@ -149,46 +157,3 @@ def _drawn_borders(ink: Ink, region: Region) -> list[float]:
     y = float(ink.ruling.on_page(region.polygon)[:, 1].mean())
     xs = table.at(y)
     return [float(across) for across in ink.axes.across(xs, np.full(len(xs), y))]
-
-
-def _aligned(tables: Sequence[Sequence[Band]], rows: Sequence[Sequence[str]]) -> list[dict[int, Entry]]:
-    """Gives each row, in order, the run of bands whose columns read most like its cells."""
-    bands = [band for own in tables for band in own]
-    table_of = [index for index, own in enumerate(tables) for _ in own]
-    if not bands:
-        return [{} for _ in tables]
-    texts = [[band.text_in(column) for band in bands] for column in range(len(rows[0]))]
-    sizes = np.array([sum(len(own[at]) for own in texts) for at in range(len(bands))])
-    longest, sums = 2 * max(sum(map(len, row)) for row in rows) + 20, np.r_[0, sizes.cumsum()]
-    spans = [
-        (start, end)
-        for start in range(len(bands))
-        for end in range(start + 1, min(start + entries.MOST_BANDS, len(bands)) + 1)
-        if table_of[start] == table_of[end - 1] and (end == start + 1 or sums[end] - sums[start] <= longest)
-    ]
-    costs = np.zeros((len(spans), len(rows)))
-    for column, own in enumerate(texts):
-        read = [" ".join(filter(None, own[start:end])) for start, end in spans]
-        distinct = {text: index for index, text in enumerate(dict.fromkeys(read))}
-        distances = cdist(list(distinct), [row[column] for row in rows], scorer=Levenshtein.distance)
-        costs += distances[[distinct[text] for text in read]]
-
-    starts, ends = np.array(spans).T
-    skipping = np.r_[0, (SKIPPED * sizes + SKIPPED_BAND).cumsum()]
-    totals, history = skipping, []
-    for index, row in enumerate(rows):
-        taking = totals[starts] + costs[:, index]
-        best = totals + sum(map(len, row)) + 1  # if the row is nowhere
-        np.minimum.at(best, ends, taking)
-        history.append((best, taking))
-        totals = np.minimum.accumulate(best - skipping) + skipping
-
-    found: list[dict[int, Entry]] = [{} for _ in tables]
-    at = len(bands)
-    for index, (best, taking) in reversed(list(enumerate(history))):
-        at = int((best - skipping)[: at + 1].argmin())
-        if len(taken := np.flatnonzero((ends == at) & (taking == best[at]))):
-            start, table = int(starts[taken[0]]), table_of[at - 1]
-            found[table][index] = start - table_of.index(table), at - table_of.index(table)
-            at = start
-    return [dict(sorted(own.items())) for own in found]

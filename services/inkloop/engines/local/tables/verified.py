@@ -15,6 +15,7 @@ from inkloop.engines.local.tables.ink import Ink, Piece
 from inkloop.engines.local.tables.ruling import Ruling
 
 MOSTLY = 0.6
+UNCLAIMED = 0.03  # pieces for each line
 COVERED = 0.6, 1.4  # the length of the pieces in a line's outline, over its own
 LENGTHS = 0.6, 1.6  # a line's length over its reading's
 
@@ -85,14 +86,17 @@ def frames_in(ruling: Ruling, frame_counts: Sequence[int], lines: Sequence[Line]
     return found
 
 
-def with_lines(ink: Ink, lines: Sequence[Line], *, is_legible: bool) -> Ink:
+def with_lines(ink: Ink, lines: Sequence[Line], tables: Sequence[Region], *, is_legible: bool) -> Ink:
     """The lines that have a place take the place of what was read there, spread evenly.
 
-    Plain text got its places by a guess, so a line must be about as long as its reading.
+    Plain text got its places by a guess. So the lines must account for the writing in the tables, and each must be
+    about as long as its reading.
     """
     pieces = list(ink.pieces)
-    counts = [piece.frame_count for piece in pieces]
-    for line, own in zip(lines, frames_in(ink.ruling, counts, lines), strict=True):
+    found = frames_in(ink.ruling, [piece.frame_count for piece in pieces], lines)
+    if is_legible and not (tables and _unclaimed(ink, found, tables) <= UNCLAIMED * len(lines)):
+        return ink
+    for line, own in zip(lines, found, strict=True):
         if len(own) == 1 and (text := as_seen(line.text)):
             index, frames = own[0]
             read = np.isin(pieces[index].frames, frames)
@@ -100,6 +104,19 @@ def with_lines(ink: Ink, lines: Sequence[Line], *, is_legible: bool) -> Ink:
             if fits or not is_legible:
                 pieces[index] = _written(pieces[index], text, frames, is_legible=is_legible)
     return replace(ink, pieces=pieces)
+
+
+def _unclaimed(ink: Ink, found: Sequence[Sequence[tuple[int, Integers]]], tables: Sequence[Region]) -> int:
+    """How many of the tables' pieces have letters or figures in no line."""
+    claimed = {(index, frame) for own in found for index, frames in own for frame in frames.tolist()}
+    outlines = [ink.ruling.on_page(table.polygon).astype(np.float32) for table in tables]
+    count = 0
+    for piece in ink.pieces:
+        middle = float(piece.fragment.xs.mean()), float(piece.fragment.ys.mean())
+        if not piece.is_mark and any(cv2.pointPolygonTest(outline, middle, False) > 0 for outline in outlines):
+            symbols = zip(piece.text, piece.frames.tolist(), strict=True)
+            count += any(symbol.isalnum() and (piece.index, frame) not in claimed for symbol, frame in symbols)
+    return count
 
 
 def _written(piece: Piece, text: str, frames: Integers, *, is_legible: bool) -> Piece:

@@ -1,5 +1,6 @@
 """Which column a piece of text looks as if it belongs to, by the letters of the columns' verified values."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -22,8 +23,9 @@ class Votes:
             text = f" {' '.join(own)} ".lower()
             sizes[column] += len(text)
             runs = (text[at : at + length] for length in range(1, LONGEST + 1) for at in range(len(text) - length + 1))
-            for run, times in Counter(runs).items():
+            for run, times in Counter(map(_general, runs)).items():
                 self._seen[run][column] = times
+        self._is_empty = np.array([not own for own in values], float)
         self._shares = sizes / sizes.sum()
 
     def on(self, text: str) -> Floats:
@@ -35,9 +37,14 @@ class Votes:
     def _around(self, window: str) -> Floats:
         """The symbol is the window's third."""
         if window not in self._votes:
-            votes = np.zeros(self.count)
+            votes = WEAKEST * self._is_empty * (window[2] != " ")
             for run in (window[2], window[1:3], window[1:], window):
-                if window[2] != " " and (seen := self._seen.get(run)) is not None:
+                if window[2] != " " and (seen := self._seen.get(_general(run))) is not None:
                     votes += np.log((seen / self._shares + DOUBT) / (seen.sum() + DOUBT)).clip(WEAKEST, STRONGEST)
             self._votes[window] = votes / LONGEST
         return self._votes[window]
+
+
+def _general(run: str) -> str:
+    """One figure or two say no more than that they are figures."""
+    return re.sub(r"\d", "0", run) if len(run) <= 2 else run
