@@ -67,9 +67,9 @@ def like(profile: Profile, pages: Sequence[Sequence[Shape]], votes: Floats) -> B
     return fit.tables
 
 
-def by_text(profile: Profile, votes: Floats, lengths: Sequence[int], drawn: Sequence[float]) -> Borders:
-    """On a verified page, whose columns have so many symbols. `drawn` borders hold unless its text denies them."""
-    evidence = _evidence(profile, len(lengths))
+def by_text(profile: Profile, votes: Floats, lengths: Sequence[int], drawn: Sequence[float], trust: float) -> Borders:
+    """On a verified page, whose columns have so many symbols. `trust` weighs its rules and channels."""
+    evidence = [trust * scores for scores in _evidence(profile, len(lengths))]
     for across in drawn:
         at = profile.nearest(across)
         profile.places[at] = across

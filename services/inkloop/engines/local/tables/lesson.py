@@ -17,7 +17,7 @@ from inkloop.engines.local.tables.rows import SKIPPED, aligned
 from inkloop.engines.local.tables.verified import Verified
 from inkloop.engines.local.tables.votes import Votes
 
-INSISTENT = 5  # times the usual weight of the text, against rules and channels
+SLIGHT = 0.15  # of the usual trust in rules and channels
 WELL_FOUND = 0.7  # of the rows; a page with fewer teaches no shape
 SHAPES, HEADINGS = 4, 4  # so many of the latest pages are kept for those
 MOST_VALUES = 20_000  # characters for a column
@@ -137,8 +137,8 @@ def _found(ink: Ink, verified: Verified, votes: Votes, skipped: Container[int]) 
     profile = Profile(ink, skipped)
     sums = profile.votes(votes)
     tried: dict[tuple[float, ...], tuple[float, Lesson]] = {}
-    for given, weight in ((drawn, 1), ([], 1), ([], INSISTENT)):
-        found = borders.by_text(profile, weight * sums, lengths, given)
+    for given, trust in ((drawn, 1), ([], 1), ([], SLIGHT)):
+        found = borders.by_text(profile, sums, lengths, given, trust)
         cuts = tuple(profile.symbols[profile.nearest(across)] for own in found for across in own)
         if cuts not in tried:
             tables = [cells.straight(ink, own) for own in found]

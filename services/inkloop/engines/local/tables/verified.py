@@ -113,7 +113,7 @@ def _unclaimed(ink: Ink, found: Sequence[Sequence[tuple[int, Integers]]], tables
     count = 0
     for piece in ink.pieces:
         middle = float(piece.fragment.xs.mean()), float(piece.fragment.ys.mean())
-        if not piece.is_mark and any(cv2.pointPolygonTest(outline, middle, False) > 0 for outline in outlines):
+        if any(cv2.pointPolygonTest(outline, middle, False) > 0 for outline in outlines):
             symbols = zip(piece.text, piece.frames.tolist(), strict=True)
             count += any(symbol.isalnum() and (piece.index, frame) not in claimed for symbol, frame in symbols)
     return count
