@@ -6,6 +6,7 @@ from inkloop.core import geometry
 from inkloop.core.imported import ImportedPage
 from inkloop.core.layout import Cell, Column, Layout, Line, Region, Tag
 from inkloop.core.page_image import Shape
+from inkloop.core.text.placing import place_text
 from inkloop.core.text.placing_again import placed_again
 from inkloop.ingest.arranging.dividing import part_on
 from inkloop.ingest.arranging.joining import joined
@@ -84,6 +85,18 @@ def test_a_line_without_a_place_goes_by_its_neighbours(sides, left, is_plain):
     first, second = halves(Layout(lines=lines))
     assert (first.layout.text.replace("\n", ""), first.is_plain, second.is_plain) == (left, is_plain, is_plain)
     assert len(first.layout.lines) + len(second.layout.lines) == len(sides)
+
+
+def test_cells_without_places_go_by_the_rows_that_were_read():
+    read = Layout(lines=[Line(text="1 Anna Roux", polygon=box(5, 9)), Line(text="2 Ben Petit", polygon=box(105, 9))])
+    typed = place_text("1\tAnna Roux\n2\tBen Petit", Layout(lines=[]), ["no", "name"])
+    right = part_on(typed, geometry.shift(-100), 100, 100, read)
+    assert (right.is_plain, right.layout.table_records) == (True, [{"no": "2", "name": "Ben Petit"}])
+
+
+def test_a_text_that_is_mostly_without_places_is_not_known_to_lie_anywhere():
+    lines = [Line(text="placed", polygon=box(10, 10)), Line(text="or"), Line(text="not")]
+    assert [halves(Layout(lines=lines[:count]))[0].is_known for count in (1, 2, 3)] == [True, True, False]
 
 
 def test_lines_that_are_placed_again_keep_all_but_their_outlines():

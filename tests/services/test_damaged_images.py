@@ -1,8 +1,10 @@
 """A damaged image costs its own page only, is named, and is made again."""
 
 import pytest
+from sqlalchemy import update
 
 from inkloop.core.errors import InkloopError
+from inkloop.store.tables import Page
 from tests import scans
 from tests.formats.editions import unzipped
 
@@ -18,6 +20,11 @@ def stored(deployment, workspace):
 
         def zero(self, key):
             deployment.run(deployment.store.blobs.put(key, bytes(deployment.run(deployment.store.blobs.size(key)))))
+
+        def forget_origins(self, document):
+            """As the first release left its pages."""
+            unknown = dict.fromkeys(["source_id", "source_index", "scan_hash", "scan_shape"])
+            deployment.execute(update(Page).filter_by(document_id=document.id).values(unknown))
 
         def delete(self, *keys):
             for key in keys:
@@ -74,6 +81,7 @@ def test_turned_split_and_moved_pages_are_made_again_from_files_of_the_same_name
     document.call("SplitPage", 1, gutter=0.7, right_to_left=True)
     document.call("SplitPage", 2, gutter=0.4)
     document.call("RotatePage", 2, degrees=270)
+    stored.forget_origins(document)
     document.add({"scan.pdf": scans.pdf(3)})
     document.call("RotatePage", 5, degrees=180)
     document.call("MovePages", 6, to=1)
@@ -82,6 +90,8 @@ def test_turned_split_and_moved_pages_are_made_again_from_files_of_the_same_name
     stored.delete(*stored.keys(document, "images"))
     assert "damaged: 1, 2, 3, 4, 5, 6." in export(document, "page")[0]
     assert images_in(document.export("page")) == whole
+    document.call("UndoSplit", 3)  # whose spread was lost with the rest
+    assert api.http("GET", document.call("GetPage", 3).image_url).is_success
 
 
 @pytest.mark.parametrize("deployment", ["small"], indirect=True)
@@ -89,6 +99,7 @@ def test_a_page_is_made_again_though_those_before_it_are_gone(api, stored):
     document = api.add(4)
     document.call("RemovePages", pages=["1", "2"])
     api.call("EmptyTrash")
+    stored.forget_origins(document)
     whole = images_in(document.export("page"))
     stored.zero(stored.image(document, 1))
     assert "damaged: 1." in export(document, "page")[0]

@@ -118,7 +118,7 @@ def test_text_without_places_is_read_before_it_is_split(api, script):
     document.call("ResumeDocument")
     document.call("SplitPage", 1, gutter=0.5)
     assert shown(document)[:2] == [(LEFT, "admin"), (RIGHT, "admin")]
-    with pytest.raises(WrongState, match="No line of page 3"):
+    with pytest.raises(WrongState, match="Most lines of page 3"):
         document.call("SplitPage", 3, gutter=0.5)
 
 
@@ -141,7 +141,9 @@ def test_a_replaced_scan_keeps_its_text_and_no_old_outline(api, script, deployme
     history = document.call("ListRevisions", 1, with_lines=True)
     everywhere = [page, *history.readings, *(revision.layout for revision in history.revisions)]
     assert not any(line.polygon for layout in everywhere for line in layout.lines)
-    late = document.call("ConfirmPage", 1, layout={"lines": tagged.lines, "regions": regions}, image_hash=old.image_hash)
+    late = document.call(
+        "ConfirmPage", 1, layout={"lines": tagged.lines, "regions": regions}, image_hash=old.image_hash
+    )
     assert not any(line.polygon for line in document.call("GetPage", late.id).lines)
 
     document.call("ResumeDocument")
@@ -261,7 +263,10 @@ def test_transcriptions_are_laid_over_pages_as_they_have_become(api):
     verified = [("one", "admin"), ("l", "admin"), ("r", "admin"), ("Ben's", "ben"), ("page 4", ""), ("five", "admin")]
     assert shown(document) == verified
     lines = [document.call("GetPage", number).lines[0] for number in (1, 2, 3, 6)]
-    assert (list(map(box, lines[:3])), lines[3].polygon) == ([(10, 10, 50, 20), (5, 10, 45, 20), (10, 140, 50, 150)], [])
+    assert (list(map(box, lines[:3])), lines[3].polygon) == (
+        [(10, 10, 50, 20), (5, 10, 45, 20), (10, 140, 50, 150)],
+        [],
+    )
     reasons = {name.removeprefix("export.zip/"): reason[:22] for name, reason in document.left_out().items()}
     assert reasons == {
         "1.txt": "another transcription ",
@@ -281,3 +286,11 @@ def test_transcriptions_are_laid_over_pages_as_they_have_become(api):
     with pytest.raises(Conflict):
         document.confirm(4, "Ben's again", base_revision=seen)
     assert document.call("UndoPage", 4).verified_by == "ben"
+
+    before = [document.call("GetPage", number).lines for number in (1, 2, 3)]
+    export = {"export.zip": document.export("page")}  # whose files are named by the pages' numbers
+    document.call("MovePages", 6, to=4)
+    send(document, export, only_transcriptions=True, overwrite=True)
+    assert [page.text for page in document.pages()] == ["one", "l", "r", "five", "Ben's", "page 4"]
+    after = [document.call("GetPage", number).lines for number in (1, 2, 3)]
+    assert [box(lines[0]) for lines in after] == [box(lines[0]) for lines in before]

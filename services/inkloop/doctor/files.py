@@ -65,7 +65,7 @@ async def check_and_remake_all(database: Database, blobs: Blobs) -> str:
         findings.append(f"Missing or damaged, and now made again: {_named(remade)}. Check the disk.")
     if gone:
         findings.append(
-            f"Missing or damaged: {_named(gone)}. An image needs a backup, or its scan added again. "
+            f"Missing or damaged: {_named(gone)}. An image needs a backup, or `inkloop replace` with its scan. "
             "`inkloop reread` gives a page a new reading, and a hand is learned again when it is next needed."
         )
     if findings:

@@ -78,6 +78,8 @@ async def restore(change: Change, kept: Page, by: str) -> None:
     page = await change.session.get_one(Page, kept.scan_of)
     if page.trashed_at:
         raise WrongState(f"That scan's page is in the trash too. Restore {page.id} first.")
+    if not kept.image_hash:
+        raise WrongState("That scan's image is lost. Give the page its file again with `inkloop replace`.")
     assert kept.before_trash
     await _throw_away(change, page, by)
     unrelated = dict.fromkeys([*page.earlier_images, page.image_hash])

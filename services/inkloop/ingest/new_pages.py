@@ -83,8 +83,8 @@ async def _replace_scan(change: Change, source: Source, split: Split) -> None:
 
 
 async def _lay_over(change: Change, source: Source, overlay: Overlay) -> None:
-    written = [(row_id, text) for row_id, text in overlay.texts if text.text.strip()]
-    results = [result for row_id, text in written for result in await texts.lay_over(change, row_id, text)]
+    written = [(target, text) for target, text in overlay.texts if text.text.strip()]
+    results = [result for target, text in written for result in await texts.lay_over(change, target, text)]
     _count(change, "transcribed", results.count(""))
     reasons = list(filter(None, results if written else ["it has no text."]))
     more = [f"and so on, for {len(reasons):,} pages."] if len(reasons) > REASONS_GIVEN else []

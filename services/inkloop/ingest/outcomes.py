@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from inkloop.core.imported import ImportedPage
 from inkloop.core.page_image import PageImage
+from inkloop.ingest.importing.matching import Target
 from inkloop.store.tables import Source
 
 
@@ -26,10 +27,10 @@ class Split:
 
 @dataclass(frozen=True)
 class Overlay:
-    """A transcription of scans that the document already has. Each is named by a row of `pages` that was made of it."""
+    """A transcription of scans that the document already has."""
 
     source: Source
-    texts: Sequence[tuple[str, ImportedPage]] = field(repr=False)
+    texts: Sequence[tuple[Target, ImportedPage]] = field(repr=False)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Goes through a batch of files in order, and yields what comes of each. `split` commits that."""
 
 import asyncio
+import hashlib
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from inkloop.core.imported import ImportedPage
 from inkloop.core.states import Transcriptions
 from inkloop.core.text.typed import page_text
 from inkloop.ingest import archive, containers, render, transcriptions
-from inkloop.ingest.importing.matching import EarlierFiles
+from inkloop.ingest.importing.matching import EarlierFiles, Target
 from inkloop.ingest.outcomes import Closed, Outcome, Overlay, Split
 from inkloop.ingest.sources import UNREADABLE, LocalFile, SourceFiles, storage_present
 from inkloop.store.store import Store
@@ -28,7 +29,7 @@ class Unpacking:
     claim: Claim
     blank_threshold: float
     earlier: EarlierFiles | None = None  # once a transcription has needed them
-    laid_over: set[str] = field(default_factory=set)
+    laid_over: set[Target] = field(default_factory=set)
 
     async def outcomes(self, source_files: SourceFiles, sources: Sequence[Source]) -> AsyncIterator[Outcome]:
         document = self.claim.document
@@ -63,22 +64,24 @@ class Unpacking:
                     yield Closed(transcription, "its scan cannot be opened.")
             finally:
                 source_files.discard(source)
+        by_id = {source.id: source for source in sources}
         for source in _xml_first(alone):
-            yield await self._overlay(source_files, source)
+            yield await self._overlay(source_files, source, by_id.get(source.beside_id or ""))
 
-    async def _overlay(self, source_files: SourceFiles, source: Source) -> Outcome:
+    async def _overlay(self, source_files: SourceFiles, source: Source, scan: Source | None) -> Outcome:
         if self.earlier is None:
             async with self.store.database.read() as session:
                 self.earlier = await EarlierFiles.of(session, self.claim.document)
         try:
-            texts = self.earlier.scans_for(source.name, await self._transcription(source_files, source))
+            found = await self._transcription(source_files, source)
+            texts = self.earlier.scans_for(source.name, found, await _hash_of(source_files, scan) if scan else "")
         except UNREADABLE as error:
             return Closed(source, str(error))
         finally:
             source_files.discard(source)
-        if not (texts := [(row_id, text) for row_id, text in texts if row_id not in self.laid_over]):
+        if not (texts := [(target, text) for target, text in texts if target not in self.laid_over]):
             return Closed(source, ANOTHER_TAKEN)
-        self.laid_over.update(row_id for row_id, _ in texts)
+        self.laid_over.update(target for target, _ in texts)
         return Overlay(source, texts)
 
     async def _contents(
@@ -148,6 +151,18 @@ class Unpacking:
         for page in found:
             page_text(page.text)
         return found
+
+
+async def _hash_of(source_files: SourceFiles, scan: Source) -> str:
+    """An export holds the pages' own images, which say whose a transcription is, whatever it is called."""
+    try:
+        local = await source_files.fetch(scan, source_files.password(scan))
+        with storage_present(source_files.blobs), local.path.open("rb") as file:
+            return (await asyncio.to_thread(hashlib.file_digest, file, "sha256")).hexdigest()
+    except UNREADABLE:
+        return ""
+    finally:
+        source_files.discard(scan)
 
 
 def _xml_first(sources: Sequence[Source]) -> list[Source]:

@@ -5,12 +5,14 @@ that of pieces which make up an image, exactly one gets it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from inkloop.core import geometry
 from inkloop.core.geometry import Box
-from inkloop.core.layout import Column, Layout, Line, Region, RegionKind
+from inkloop.core.layout import Column, Layout, Line, Region, RegionKind, text_of
+from inkloop.core.text.partners import partners
+from inkloop.core.text.placing import NOTHING
 
 STRAYING = 0.1  # the share of a line's outline that may lie across the cut
 
@@ -19,6 +21,7 @@ STRAYING = 0.1  # the share of a line's outline that may lie across the cut
 class Part:
     layout: Layout
     is_plain: bool  # no line of the text was cut, and none had to be guessed
+    is_known: bool = True  # of most of the text's lines, it is known where they lie
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,8 @@ class Side:
     is_plain: bool
 
 
-def part_on(layout: Layout, affine: geometry.Affine, width: int, height: int) -> Part:
-    """On the image of that size which `affine` makes of the layout's. That has an outline, or is empty."""
+def part_on(layout: Layout, affine: geometry.Affine, width: int, height: int, read: Layout = NOTHING) -> Part:
+    """On the image of that size which `affine` makes of the layout's. `read` may know where its rows lie."""
     box, layout = geometry.box_before(affine, width, height), layout.tidied()
     known = {line.id: _side_of(line, box) for line in layout.lines if line.polygon}
     kept_columns: dict[str, list[int]] = {}
@@ -39,6 +42,7 @@ def part_on(layout: Layout, affine: geometry.Affine, width: int, height: int) ->
         else:
             rows = _agreed(own, known, lambda line: line.row)
             known = {line.id: side for line in own if (side := rows.get(line.row))} | known
+    known = dict(_sides_of_rows(layout, read, box)) | known
     found = _between([known.get(line.id) for line in layout.lines])
     sides = {line.id: side for line, side in zip(layout.lines, found, strict=True)}
 
@@ -55,8 +59,11 @@ def part_on(layout: Layout, affine: geometry.Affine, width: int, height: int) ->
             _keep_columns(table, own, kept_columns[table.id])
         else:
             table.cells = [cell for cell in table.cells if not cell.polygon or _is_inside(cell.polygon, box)]
-    is_plain = all(sides[line.id].is_plain for _, own in layout.text_lines() for line in own if line.text.strip())
-    return Part(geometry.moved(Layout(lines=lines, regions=regions), affine, width, height), is_plain)
+    written = list(filter(None, ([line for line in own if line.text.strip()] for _, own in layout.text_lines())))
+    is_plain = all(sides[line.id].is_plain for own in written for line in own)
+    rows_known = [any(line.polygon or sides[line.id].is_plain for line in own) for own in written]
+    moved = geometry.moved(Layout(lines=lines, regions=regions), affine, width, height)
+    return Part(moved, is_plain, is_known=2 * sum(rows_known) >= len(rows_known))
 
 
 def _is_inside(points: geometry.Polygon, box: Box) -> bool:
@@ -95,6 +102,15 @@ def _sides_of_columns(table: Region, lines: Sequence[Line], known: dict[str, Sid
     count = max(len(table.columns), 1 + max(line.column for line in lines))
     sides = _between([by_lines.get(index) or by_border(index) for index in range(count)])
     return sides if len({side.is_inside for side in sides}) == 2 else []
+
+
+def _sides_of_rows(layout: Layout, read: Layout, box: Box) -> Iterator[tuple[str, Side]]:
+    """For the cells of rows that were read, but were not cut into the same cells."""
+    ours, theirs = list(layout.text_lines()), list(read.text_lines()) if layout.tables else []
+    for own, other in partners([text_of(*row) for row in ours], [text_of(*row) for row in theirs]).items():
+        found = {_side_of(line, box) for line in theirs[other][1] if line.polygon}
+        if len(found) == 1 and (side := found.pop()).is_plain:
+            yield from ((line.id, side) for line in ours[own][1])
 
 
 def _between(known: Sequence[Side | None]) -> list[Side]:

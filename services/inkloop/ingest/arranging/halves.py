@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from inkloop.core import geometry
+from inkloop.core.errors import WrongState
 from inkloop.core.layout import Layout, Line
 from inkloop.core.page_image import PageImage
 from inkloop.core.presets.steps import Status
@@ -57,10 +58,15 @@ async def divide(blobs: Blobs, spread: PageText, read: Layout, images: Sequence[
     records = spread.reading.records if spread.reading and not are_rows else None
     for side in (first, 1 - first):
         image, affine = images[side], geometry.shift(-images[0].width * side)
-        own_read, own_written = (
-            dividing.part_on(layout if layout.is_placed else NOTHING, affine, image.width, image.height)
-            for layout in (read, written)
-        )
+        own_read = dividing.part_on(read, affine, image.width, image.height)
+        own_written = dividing.part_on(written, affine, image.width, image.height, read)
+        if not own_written.is_known:
+            raise WrongState(
+                f"Most lines of page {spread.page.number}'s text could not be found on its image, so it cannot be "
+                "divided. Draw the first and the last line of each half on the scan, or undo the text, and try again."
+            )
+        if not own_read.is_known:  # the halves are read anew
+            own_read = dividing.Part(NOTHING, is_plain=True)
         has_text = bool((own_written if spread.written else own_read).layout.text.strip())
         has_records = has_text and not any(half.has_records for half in halves)
         transcript = Transcript(lines=[], records=_share_of(records, has_records)).laid_out(own_read.layout)

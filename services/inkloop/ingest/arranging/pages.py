@@ -49,9 +49,9 @@ class Arranging:
             raise BadInput(f"The gutter is a share of the page's width, from {NARROWEST} to {1 - NARROWEST}.")
         before, read = await self._placed(before)
         cut = await in_child(self.children, render.cut, master, gutter)
+        both = await halves.divide(self.store.blobs, before, read, cut, first=int(request.right_to_left))
         for image in cut:
             await images.put(self.store.blobs, document, image)
-        both = await halves.divide(self.store.blobs, before, read, cut, first=int(request.right_to_left))
 
         async with self._editing(document, before.page) as (change, page):
             if (page.revisions, page.standing_revision_id) != (before.page.revisions, before.page.standing_revision_id):
@@ -104,15 +104,11 @@ class Arranging:
     async def _placed(self, text: PageText) -> tuple[PageText, Layout]:
         """A page with its reading's layout. It is read first, if nothing says where a person's lines lie."""
         read = await text.read_layout(self.store.blobs)
-        if _lacks_places(text, read) and text.reading is None:
-            text = await self._read(text)
-            read = await text.read_layout(self.store.blobs)
-        if _lacks_places(text, read):
-            raise WrongState(
-                f"No line of page {text.page.number}'s text could be found on its image, so it cannot be divided. "
-                "Draw its lines on the scan, or undo the text, and split it again."
-            )
-        return text, read
+        written = halves.written_on(text, read)
+        if text.reading or written.is_placed or not written.text.strip():
+            return text, read
+        text = await self._read(text)
+        return text, await text.read_layout(self.store.blobs)
 
     async def _read(self, text: PageText) -> PageText:
         document, before, deadline = text.document, text.page, time.monotonic() + READING_SECONDS
@@ -141,11 +137,6 @@ class Arranging:
             await schedule.cancel_run(change, page)  # it is reading the old image
             yield change, page
             hands.outdate(change)
-
-
-def _lacks_places(text: PageText, read: Layout) -> bool:
-    written = halves.written_on(text, read)
-    return bool(written.text.strip()) and not written.is_placed
 
 
 def _check_image(page: Page, expected_hash: str) -> None:

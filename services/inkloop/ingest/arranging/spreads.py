@@ -33,6 +33,8 @@ class Split:
         if page.spread_id is None:
             raise WrongState(f"Page {page.number} is not half of a split that can be undone.")
         kept = await session.get_one(Page, page.spread_id)
+        if not kept.image_hash:
+            raise WrongState(f"The image of page {page.number}'s spread is lost, so the split cannot be undone.")
         before = _before(kept)
         found = (await session.scalars(select(Page).filter_by(document_id=page.document_id, spread_id=kept.id))).all()
         for other in (other for other in found if other.number < 0):
@@ -157,7 +159,7 @@ def _action(split: Split) -> Action:
         if half.written or not (_has_no_text(half) or (was_verified and split.is_untouched(half)))
     ]
     written = list(filter(None, found))
-    if len(written) < len(found):
+    if len(written) < len(found) or len(split.halves) == 1:
         return Action.IMPORTED
     if not (unverified := [own for own in written if own.action.verdict not in VERIFIED]):
         return Action.CONFIRMED if all(own.action == Action.CONFIRMED for own in written) else Action.CORRECTED

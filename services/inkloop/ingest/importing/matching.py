@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
@@ -18,17 +19,23 @@ from inkloop.store.tables import Document, Page, Source
 PAGE_OF_FILE = re.compile(r"(?:(?P<file>.*?)(?:\.pdf|\.tiff?)?[ _-]+)??(?:page[ _-]?|p)?(?P<number>[0-9]{1,5})")
 
 
+class Target(NamedTuple):
+    row_id: str  # a row of `pages` that was made of the scan
+    image_hash: str = ""  # of the image that came with the transcription
+
+
 @dataclass
 class File:
     name: str
     pages: int
-    scans: dict[int, str] = field(default_factory=dict)  # by its page's index: a row of `pages` that was made of that
+    scans: dict[int, Target] = field(default_factory=dict)  # by their index in it
     is_in_use: bool = False  # or else its scans have all been replaced
 
 
 @dataclass(frozen=True)
 class EarlierFiles:
     by_stem: dict[str, list[File]]
+    by_image: dict[str, list[str]]  # the ids of the pages that have it now
 
     @classmethod
     async def of(cls, session: AsyncSession, document: Document) -> "EarlierFiles":
@@ -36,6 +43,7 @@ class EarlierFiles:
         rows = select(Page, Source.pages).outerjoin(Source, Source.id == Page.source_id).order_by(Page.serial)
         rows = rows.where(Page.document_id == document.id, Source.batch.is_distinct_from(document.batches - 1))
         found: dict[str, File] = {}
+        by_image = defaultdict(list)
         serials: dict[str, dict[int, int]] = defaultdict(dict)  # an earlier release's pages know only their order
         for page, count in await session.execute(rows):
             file = found.setdefault(page.source_id or page.source_name, File(page.source_name, count or 0))
@@ -43,17 +51,21 @@ class EarlierFiles:
                 index = serials[file.name].setdefault(page.serial, len(serials[file.name]))
             file.pages, file.is_in_use = max(file.pages, index + 1), file.is_in_use or page.number > 0
             if page.number > 0 or page.scan_of:
-                file.scans[index] = page.id
+                file.scans[index] = Target(page.id)
+            if page.number > 0 and page.image_hash:
+                by_image[page.image_hash].append(page.id)
         by_stem = defaultdict(list)
         for file in (file for file in found.values() if file.scans):
             by_stem[files.stem(file.name)].append(file)
-        return cls(dict(by_stem))
+        return cls(dict(by_stem), dict(by_image))
 
-    def scans_for(self, name: str, texts: Sequence[ImportedPage]) -> list[tuple[str, ImportedPage]]:
-        """By the image that each page names, or else by the file's own name. Removed pages are passed over."""
-        by_image = [self._scan(text.image_name, name) if text.image_name else None for text in texts]
-        if all(by_image) and len(set(by_image)) == len(texts):
-            return list(zip(filter(None, by_image), texts, strict=True))
+    def scans_for(self, name: str, texts: Sequence[ImportedPage], image: str) -> list[tuple[Target, ImportedPage]]:
+        """By the hash of the image beside it, by the image that each page names, or else by the file's own name."""
+        if len(texts) == len(pages := self.by_image.get(image, [])) == 1:
+            return [(Target(pages[0], image), texts[0])]
+        named = [self._scan(text.image_name, name) if text.image_name else None for text in texts]
+        if all(named) and len(set(named)) == len(texts):
+            return list(zip(filter(None, named), texts, strict=True))
         if len(texts) == 1 and (scan := self._scan(name, name)):
             return [(scan, texts[0])]
         if file := self._file(files.stem(name), name):
@@ -63,7 +75,7 @@ class EarlierFiles:
             raise BadInput("several of the document's scans have its name. Put it in a folder named like its scan's.")
         raise BadInput("no scan has its name, either beside it or in the document.")
 
-    def _scan(self, named: str, path: str) -> str | None:
+    def _scan(self, named: str, path: str) -> Target | None:
         stem = files.stem(named.replace("\\", "/"))
         if stem in self.by_stem:
             file = self._file(stem, path)

@@ -14,22 +14,28 @@ from inkloop.documents import revisions, schedule, texts
 from inkloop.documents.revisions import Decision
 from inkloop.ingest.arranging import dividing
 from inkloop.ingest.importing.fitting import fitted
+from inkloop.ingest.importing.matching import Target
 from inkloop.store.store import Change
 from inkloop.store.tables import Page, Revision
 from inkloop.tasks.tasks import Priority
 
 
 async def give(change: Change, page: Page, text: ImportedPage) -> str:
-    """To a page that has just been given its scan. Gives the reason if the text does not stand."""
-    shape = Shape(**page.scan_shape) if page.scan_shape and page.image_hash else None
-    return await _import(change, page, fitted(text, shape) if shape else geometry.without_places(text), text)
+    """For a transcription of the image that the page has now. Gives the reason if the text does not stand."""
+    stored = page.scan_shape if page.image_hash == page.scan_hash else None
+    shape = Shape(**stored) if stored else Shape(page.width, page.height)
+    return await _import(change, page, fitted(text, shape) if page.image_hash else geometry.without_places(text), text)
 
 
-async def lay_over(change: Change, row_id: str, text: ImportedPage) -> list[str]:
+async def lay_over(change: Change, target: Target, text: ImportedPage) -> list[str]:
     """Over the pages that one scan has become. Gives for each why the text does not stand there, or else ""."""
     session = change.session
-    if (known := await session.get(Page, row_id)) is None:
+    if (known := await session.get(Page, target.row_id)) is None:
         return ["its page has been deleted."]
+    if target.image_hash == known.image_hash:
+        return [await give(change, known, text)]
+    if target.image_hash and target.image_hash != known.first_image:
+        return [f"page {known.number} has just been given another image."]
     same = select(Page).filter_by(document_id=known.document_id, source_id=known.source_id).order_by(Page.number)
     same = same.filter_by(source_index=known.source_index, source_name=known.source_name)
     rows = (await session.scalars(same if known.source_id else same.filter_by(serial=known.serial))).all()
@@ -64,7 +70,8 @@ def _part(row: Page, shape: Shape | None, whole: Layout, text: ImportedPage) -> 
     if shape is None or not row.image_hash:
         return dividing.Part(geometry.without_places(whole), is_plain=True)
     if row.width * row.height < shape.width * shape.height:
-        return dividing.part_on(whole, _onto(row), row.width, row.height) if whole.is_placed else None
+        part = dividing.part_on(whole, _onto(row), row.width, row.height)
+        return part if part.is_known else None
     if not whole.is_placed and (row.width, row.height) != shape[:2]:  # it may be drawn on the page as that was turned
         return dividing.Part(fitted(text, Shape(row.width, row.height)), is_plain=True)
     return dividing.Part(geometry.moved(whole, _onto(row), row.width, row.height), is_plain=True)

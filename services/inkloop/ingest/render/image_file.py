@@ -46,7 +46,7 @@ def read(path: Path, kind: str) -> Picture:
 
 
 def orientation_of(image: Image.Image) -> int:
-    given = image.getexif().get(ExifTags.Base.Orientation)
+    given = image.getexif().get(ExifTags.Base.Orientation, 1)
     return int(given) if given in range(1, 9) else 1
 
 

@@ -59,7 +59,7 @@ function* aboutUnsent(openPage) {
     yield { tone: "warn", text: `Your changes to ${pages} are not confirmed.`, offers: [["goToDraft", "Go there"]] };
   }
   if (openPage.draft.imageChanged && openPage.changed)
-    yield { tone: "warn", text: "This page was turned or split. Your text is kept: check it against the image." };
+    yield { tone: "warn", text: "This page was turned or split, or has a new scan. Your text is kept: check it against the image." };
   if (openPage.overtaken && !openPage.loading) {
     const who = openPage.latest.verified_by || openPage.latest.proposed_by || "Someone";
     yield {
