@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests import scans
 from tests.browser.steps import button
 from tests.browser.verifying import Screen, lines
+from tests.services.test_scans import send
 
 
 def numbered(count):
@@ -123,6 +124,22 @@ def test_typing_goes_on_while_the_page_is_moved_and_turned(page, api, script):
     screen.press("Control+Enter")
     screen.shows(1)
     assert screen.stored(3, "corrected").text == "page 1 mine still"
+
+
+def test_typing_goes_on_while_a_page_is_inserted_and_the_scan_replaced(page, api, script):
+    script.lines = {number: lines("the same long line") for number in (1, 2)}
+    screen = Screen(page, document := api.add(1))
+    screen.press("e", "End")
+    screen.type(" mine")
+    send(document, {"new.jpg": scans.encoded(8)}, at=1)
+    script.lines[2][0].polygon = [(5, 100), (115, 100), (115, 118), (5, 118)]
+    send(document, {"better.jpg": scans.encoded(9)}, replace="2")
+    expect(screen.notices).to_contain_text("new scan")
+    screen.shows(2, "the same long line mine")
+    screen.type(" still")
+    screen.press("Control+Enter")
+    (line,) = screen.stored(2, "corrected").lines
+    assert (line.text, line.polygon[0].y) == ("the same long line mine still", 100)
 
 
 def test_an_untouched_page_shows_its_half_after_a_split(page, api):

@@ -12,7 +12,7 @@ from inkloop.store.tables import Document, Page, Source
 from inkloop.v1 import ingest_pb2 as pb
 
 HAS_SCAN = Page.number > 0, Page.image_hash != "", Page.progress != PageProgress.BLANK
-NAMING = Page.id, Page.number, Page.source_name
+NAMING = Page.id, Page.number, Page.source_name, Page.standing_revision_id
 
 
 async def listed(session: AsyncSession, document: Document, after: int) -> pb.ListDuplicatesResponse:
@@ -35,6 +35,7 @@ async def listed(session: AsyncSession, document: Document, after: int) -> pb.Li
                 page_id=row.id,
                 number=row.number,
                 source=row.source_name,
+                worked_on=row.standing_revision_id is not None,
                 other_page_id=other.id,
                 other_number=other.number,
                 other_source=other.source_name,

@@ -593,6 +593,7 @@ class Duplicate(_message.Message):
     OTHER_SOURCE_FIELD_NUMBER: _builtins.int
     OTHER_DOCUMENT_ID_FIELD_NUMBER: _builtins.int
     OTHER_TITLE_FIELD_NUMBER: _builtins.int
+    WORKED_ON_FIELD_NUMBER: _builtins.int
     page_id: _builtins.str
     number: _builtins.int
     source: _builtins.str
@@ -603,6 +604,8 @@ class Duplicate(_message.Message):
     other_source: _builtins.str
     other_document_id: _builtins.str
     other_title: _builtins.str
+    worked_on: _builtins.bool
+    """The page has a text or a decision of its own."""
     def __init__(
         self,
         *,
@@ -614,10 +617,11 @@ class Duplicate(_message.Message):
         other_source: _builtins.str = ...,
         other_document_id: _builtins.str = ...,
         other_title: _builtins.str = ...,
+        worked_on: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "other_document_id", b"other_document_id", "other_number", b"other_number", "other_page_id", b"other_page_id", "other_source", b"other_source", "other_title", b"other_title", "page_id", b"page_id", "source", b"source"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["number", b"number", "other_document_id", b"other_document_id", "other_number", b"other_number", "other_page_id", b"other_page_id", "other_source", b"other_source", "other_title", b"other_title", "page_id", b"page_id", "source", b"source", "worked_on", b"worked_on"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

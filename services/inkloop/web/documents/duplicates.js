@@ -43,6 +43,7 @@ export function duplicatesPanel(all, { documentId, mayRemove, refresh }) {
       link(documentId, page.page_id, `Page ${number(page.number)} (${page.source})`),
       " is the same scan as ",
       link(documentId, page.other_page_id, `page ${number(page.other_number)} (${page.other_source})`),
+      page.worked_on && ", but has work of its own",
     ),
   );
   const elsewhere = [...byDocument].map(([id, [first, ...others]]) =>
@@ -54,15 +55,16 @@ export function duplicatesPanel(all, { documentId, mayRemove, refresh }) {
     ),
   );
 
+  const spare = own.filter((page) => !page.worked_on);
   async function remove() {
-    await post(`/documents/${documentId}/remove-pages`, { pages: own.map((page) => page.page_id) });
-    notify(`${counted(own.length, "page")} moved to the trash.`);
+    await post(`/documents/${documentId}/remove-pages`, { pages: spare.map((page) => page.page_id) });
+    notify(`${counted(spare.length, "page")} moved to the trash.`);
     await refresh();
   }
   return panel(
     "Scans that are there twice",
     note("These images are the same, whatever their files are called."),
     h("ul", { class: "file-names", tabIndex: 0, "aria-label": "Duplicates" }, twice, elsewhere),
-    mayRemove && own.length > 0 && row(action(`Move ${counted(own.length, "repeated page")} to the trash`, remove)),
+    mayRemove && spare.length > 0 && row(action(`Move ${counted(spare.length, "repeated page")} to the trash`, remove)),
   );
 }
