@@ -53,20 +53,21 @@ def in_page(root: etree._Element) -> Iterator[Thing]:
             place = [own.get(key, "1") for key in ("row", "col", "rowSpan", "colSpan")]
             yield "cells", *place, corners, frozenset(line.get("id") for line in own.iterfind("{*}TextLine"))
         elif kind != "TextLine":
-            yield "regions", name, outline
+            yield from [("regions", name, outline)] if any(outline) else []
         else:
             text = own.findtext("{*}TextEquiv/{*}Unicode") or ""
             yield "lines", name, outline, text
-            yield "baselines", name, numbers(own.find("{*}Baseline"), "points")
+            if baseline := numbers(own.find("{*}Baseline"), "points"):
+                yield "baselines", name, baseline
             yield from (("tags", name, *tag) for tag in tags(custom, text))
 
 
 def tags(custom: str, text: str) -> Iterator[Thing]:
-    """Each with its words and what it says of them."""
+    """Each with its words and what it says of them, but for styles that are not set."""
     for name, start, length, rest in re.findall(r"(\S+) \{offset:(\d+); length:(\d+);([^}]*)\}", custom):
         said = {own.strip().removesuffix(":true") for own in rest.split(";")} - {"", "continued"}
         words = text[int(start) : int(start) + int(length)].strip()
-        yield name, words, frozenset(own for own in said if not own.startswith("inkloop"))
+        yield name, words, frozenset(own for own in said if not re.fullmatch(r"inkloop.*|fontSize:0.0|kerning:0", own))
 
 
 def in_alto(root: etree._Element) -> Iterator[Thing]:

@@ -13,7 +13,9 @@ from dataclasses import dataclass
 from importlib.resources import files as resources
 
 from inkloop.core import files, iiif
+from inkloop.core.dittos import Dittos
 from inkloop.core.errors import InkloopError
+from inkloop.core.exchange import spans
 from inkloop.core.finishing import clean_up, doubt, fields, spelling
 from inkloop.core.layout import Line
 from inkloop.core.presets import conditions, preset_file
@@ -30,17 +32,30 @@ XML = ["<", ">", "&", "&#0;", "&a;", "<a>", "<!--", "<![CDATA[", "]]>", ' index=
 JSON = ["{", "}", "[", "]", ":", "null", "true", "\\ud800", "\\u0000", '"a":', "[],", "{},"]
 SCHEMA = {"type": "object", "properties": {"name": {"type": "string"}}}
 
-PAGE_LINE = """<TextLine custom="readingOrder {index:0;}"><Coords points="1,1 9,1 9,9"/><TextEquiv index="1">
-<Unicode>Anno 1742</Unicode></TextEquiv></TextLine>"""
+TAGS = r"""person {offset:0; length:4; continued:true; lastname:A\u0020b;}
+gap {offset:4; length:0;} unclear {offset:2; length:5;}"""
+CUSTOM = [
+    *"{};:",
+    "\\u0000",
+    "\\ud800",
+    "add {offset:1; length:3;}",
+    "x {offset:9; length:0;}",
+    "offset:-1;",
+    "&#13;",
+    "&#10;",
+]
+PAGE_LINE = f"""<TextLine id="l" custom="readingOrder {{index:0;}} {TAGS}"><Coords points="1,1 9,1 9,9"/>
+<Baseline points="1,8 9,8"/><TextEquiv index="1"><Unicode>Anno 1742</Unicode></TextEquiv></TextLine>"""
+PAGE_CELL = f'<TableCell row="1" col="2" rowSpan="2"><Coords points="1,1 9,1 9,9"/>{PAGE_LINE}</TableCell>'
 PAGE = f"""<PcGts><Metadata><Creator>inkloop</Creator><Comments>{{"Folio": "1r"}}</Comments></Metadata>
 <Page imageWidth="10" imageHeight="10"><ReadingOrder><OrderedGroup><RegionRefIndexed index="0" regionRef="r"/>
-</OrderedGroup></ReadingOrder><TextRegion id="r"><TableCell row="1" col="2">{PAGE_LINE}</TableCell></TextRegion>
-</Page></PcGts>"""
-ALTO_LINE = (
-    '<TextLine ID="l" HPOS="1" VPOS="1" WIDTH="8" HEIGHT="8"><String CONTENT="An"/><HYP CONTENT="1"/></TextLine>'
-)
-ALTO = f"""<alto><ReadingOrder><ElementRef REF="b l"/></ReadingOrder><Layout><Page WIDTH="10" HEIGHT="10">
-<TextBlock ID="b">{ALTO_LINE}</TextBlock></Page></Layout></alto>"""
+</OrderedGroup></ReadingOrder><TextRegion id="r" custom="structure {{type:heading;}}">{PAGE_LINE}</TextRegion>
+<TableRegion custom="columns {{name0:day; border0:1,1,1,9;}}">{PAGE_CELL}</TableRegion></Page></PcGts>"""
+ALTO_LINE = """<TextLine ID="l" HPOS="1" VPOS="1" WIDTH="8" HEIGHT="8" BASELINE="7">
+<String CONTENT="An" TAGREFS="t"/><HYP CONTENT="1"/></TextLine>"""
+ALTO = f"""<alto><Tags><NamedEntityTag ID="t" LABEL="Person"/></Tags>
+<ReadingOrder><ElementRef REF="b l"/></ReadingOrder>
+<Layout><Page WIDTH="10" HEIGHT="10"><TextBlock ID="b">{ALTO_LINE}</TextBlock></Page></Layout></alto>"""
 IMAGE = {"id": "https://example.org/1.jpg", "service": [{"id": "https://example.org/1", "type": "ImageService3"}]}
 MANIFESTS = [
     {"type": "Manifest", "label": {"en": ["A"]}, "items": [{"label": "1r", "items": [{"items": [{"body": IMAGE}]}]}]},
@@ -73,7 +88,7 @@ def storable(value):
 
 def transcription(text):
     for page in transcriptions.parse(text.encode()):
-        storable([page.text, page.label, page.size])
+        storable(page.model_dump())
 
 
 def manifest(text):
@@ -103,6 +118,18 @@ def marked(text):
     marks.as_written(text)
 
 
+def spanned(text):
+    lines = transcript(text).lines
+    for plain in spans.unmarked(lines, [[spans.Span("person", 0, len(line.text) // 2)] for line in lines]):
+        spans.marked(*spans.with_gaps(*spans.without_gaps(*plain)))
+
+
+def dittos(text):
+    column = Dittos()
+    for cell in text.split("\n"):
+        column.resolved({"a": cell}, {"a": cell}, verified=True)
+
+
 def names(text):
     listed = text.split("\n")
     files.kind_of(text.encode()[: files.HEAD_BYTES]), files.name_in(text)
@@ -124,10 +151,12 @@ def typed_fields(text):
 
 BUILT_IN = sorted(it.read_text("utf-8") for it in (resources("inkloop.core.presets") / "built_in").iterdir())
 PARSERS = {
-    "PAGE": Parser(transcription, [PAGE], [*XML, PAGE_LINE, "<Page/>", "<TextRegion/>", "\\ud800", "\\u0000"]),
+    "PAGE": Parser(transcription, [PAGE], [*XML, *CUSTOM, PAGE_LINE, PAGE_CELL, "<Page/>", "<TextRegion/>"]),
     "ALTO": Parser(transcription, [ALTO], [*XML, ALTO_LINE, "<Page/>", '<String CONTENT="a"/>']),
     "plain text": Parser(
-        transcription, ["[Page 1: verified; folio 1r]\nAnno\n", "one\ftwo"], ["[Page 2: skipped, not verified]\n", "]"]
+        transcription,
+        ["[Page 1: verified; folio 1r]\nAnno\n", 'one\f"a, b"\t""""'],
+        ["[Page 2: skipped, not verified]\n", "]"],
     ),
     "IIIF": Parser(manifest, [json.dumps(it) for it in MANIFESTS], JSON),
     "preset": Parser(preset, [it for it in BUILT_IN if re.search("if:|record_schema|columns", it)], YAML),
@@ -144,6 +173,8 @@ PARSERS = {
     "marks": Parser(
         marked, ["a <unclear>b\nc</unclear> [d?] [del: e] <illegible/>"], [*"[]<>?", "<unclear>", "<lost", "[ins: "]
     ),
+    "spans": Parser(spanned, ["a [del: b\n[c?]] [lost] d"], [*"[]?", "[ins: ", "[a?]", "[lost]"]),
+    "dittos": Parser(dittos, ["van Berg, Jan\nid. Piet\n3 do."], ["id. ", '" ', "—", "dito", "''"]),
     "names": Parser(
         names, ["a/1.jpg\na/page/1.xml\nb.pdf\nhttps://example.org/c%20d.pdf?e"], ["a/", "..", "%00", ".txt"]
     ),

@@ -54,6 +54,9 @@ def test_alto_joins_words_and_takes_polygons_or_boxes(encoding):
         (b"", [""]),
         (b"\xef\xbb\xbf one\r\ntwo\rthree\r\n", [" one\ntwo\nthree"]),
         (b"one\n\f\ftwo\n\f\n", ["one", "", "two"]),
+        (b'"Smith, Ann"\t"New\r\nYork"\r\nJo\t""""\r\n', ['Smith, Ann\tNew York\nJo\t"']),
+        (b'"\t"\n" "\t"Le Temps"', ['"\t"\n" "\t"Le Temps"']),
+        (b'"Yes, Sir"', ['"Yes, Sir"']),
         (b"<unclear>Dear</unclear> Sir", ["<unclear>Dear</unclear> Sir"]),
     ],
 )

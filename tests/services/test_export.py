@@ -7,10 +7,13 @@ import pytest
 from sqlalchemy import update
 
 from inkloop.core.errors import BadInput, NotFound
+from inkloop.core.layout import Layout
 from inkloop.documents.sweep import sweep
+from inkloop.ingest.transcriptions import parse
 from inkloop.store.tables import Task
 from tests import scans
 from tests.api import eventually
+from tests.formats.editions import page_of, rich_layout, unzipped, written
 
 FORMULA = '=HYPERLINK("x"), ſ\nsecond line'
 
@@ -67,6 +70,40 @@ def test_a_page_export_imports_again_unchanged(api):
 
     assert essence(second) == essence(first)
     assert [line["polygon"][:1] for line in essence(second)[1]] == [[[10, 10]], [], [[10, 60]]]
+
+
+@pytest.mark.parametrize("deployment", ["small"], indirect=True)
+def test_a_table_with_tags_goes_in_is_confirmed_unchanged_and_comes_out(api):
+    layout = rich_layout()
+    document = api.add({"export.zip": written("transkribus", [page_of(layout, verified=False)])})
+    document.call("PauseDocument")
+    shown = document.call("GetPage", 1)
+    assert (shown.text, shown.verified) == (layout.text, False)
+    document.call("ConfirmPage", 1, layout={"lines": shown.lines, "regions": shown.regions})
+
+    rows = csv.DictReader(io.StringIO(document.export("csv").decode("utf-8-sig")))
+    assert [(row["name"], row["died"], row["records_verified"]) for row in rows] == [
+        ("Both | of them", "1790", "yes"),
+        ("Peter", "", "yes"),
+    ]
+    assert "| Peter |  |  |" in document.export("md").decode()
+    (exported,) = json.loads(document.export("json"))["pages"]
+    assert Layout.model_validate(exported) == layout
+    (back,) = parse(unzipped(document.export("alto"))["alto/0001.xml"])
+    assert (back.lines, back.regions, back.unverified) == (layout.lines, layout.regions, False)
+
+
+@pytest.mark.parametrize("deployment", ["small"], indirect=True)
+def test_a_registers_columns_name_what_is_imported(api):
+    cells = '<TableCell row="0" col="1"><TextLine><TextEquiv><Unicode>id.</Unicode></TextEquiv></TextLine></TableCell>'
+    files = {"1.jpg": scans.encoded(1), "1.tsv": b"date\tparty\r\n3 May\tAnn\r\n", "2.jpg": scans.encoded(2)}
+    files["2.xml"] = f"<PcGts><Page><TableRegion>{cells}</TableRegion></Page></PcGts>".encode()
+    document = api.add(files, preset="ledger", transcriptions="verified")
+    rows = csv.DictReader(io.StringIO(document.export("csv").decode("utf-8-sig")))
+    assert [(row["date"], row["party"], row["derived.party"]) for row in rows] == [
+        ("3 May", "Ann", "Ann"),
+        ("", "id.", "Ann"),
+    ]
 
 
 def test_a_preset_with_records_gives_a_row_for_each(api):

@@ -9,6 +9,8 @@ from inkloop.core.layout import Line
 from inkloop.core.text.page_headings import HEADING, unescaped
 from inkloop.core.text.typed import page_text
 
+_QUOTED = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")++)"(?![^\t\n])')
+
 
 def pages(content: bytes) -> list[ImportedPage]:
     try:
@@ -23,7 +25,8 @@ def pages(content: bytes) -> list[ImportedPage]:
     first, *others = text.split("\f")
     if others and not others[-1].strip():
         others.pop()
-    return [ImportedPage(lines=_lines(page)) for page in (first, *(other.removeprefix("\n") for other in others))]
+    others = [other.removeprefix("\n") for other in others]
+    return [ImportedPage(lines=_lines(_unquoted(page.rstrip("\n")))) for page in (first, *others)]
 
 
 def _exported(text: str) -> list[ImportedPage]:
@@ -43,3 +46,17 @@ def _exported(text: str) -> list[ImportedPage]:
 def _lines(page: str) -> list[Line]:
     page = page_text(page.rstrip("\n"))  # refused before a long one is made into lines
     return [Line(text=line) for line in page.split("\n")] if page else []
+
+
+def _unquoted(page: str) -> str:
+    """A spreadsheet writes rows of one length, and quotes just the cells that hold a comma, a quote or a line break.
+
+    Any other text keeps its quotation marks, which in a register are mostly dittos.
+    """
+    rest = _QUOTED.sub("", page := page_text(page))
+    widths = {row.count("\t") for row in rest.split("\n")}
+    if '"' in rest or len(widths) > 1 or 0 in widths:
+        return page
+    if not all(re.search(r'[,"\n]', cell) and cell.strip() for cell in _QUOTED.findall(page)):
+        return page
+    return _QUOTED.sub(lambda cell: cell[1].replace('""', '"').replace("\n", " "), page)
