@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inkloop.core.errors import BadInput
+from inkloop.core.exchange.registers import in_columns
 from inkloop.ingest.transcriptions import parse
 from tests import scans
 from tests.formats.editions import QUICK, page, texts, written
@@ -56,12 +57,26 @@ def test_alto_joins_words_and_takes_polygons_or_boxes(encoding):
         (b"one\n\f\ftwo\n\f\n", ["one", "", "two"]),
         (b'"Smith, Ann"\t"New\r\nYork"\r\nJo\t""""\r\n', ['Smith, Ann\tNew York\nJo\t"']),
         (b'"\t"\n" "\t"Le Temps"', ['"\t"\n" "\t"Le Temps"']),
+        (b'"Ann"\t""\t3\n"Jo"\t"York"\t4', ["Ann\t\t3\nJo\tYork\t4"]),
         (b'"Yes, Sir"', ['"Yes, Sir"']),
         (b"<unclear>Dear</unclear> Sir", ["<unclear>Dear</unclear> Sir"]),
     ],
 )
 def test_plain_text(content, pages):
     assert [it.text for it in parse(content)] == pages
+
+
+@pytest.mark.parametrize(
+    ("text", "ordered"),
+    [
+        ("Burials\t\nName\tDay\nAnn\t3", "Burials\n3\tAnn"),
+        ("no.\tday\tname\n1\t3\tAnn", "3\tAnn\t\t1"),
+        ("day\tname\twhere\n3\tAnn\tYork", "3\tAnn\tYork"),
+        ("day\tAnn\n3\tJo", "day\tAnn\n3\tJo"),
+    ],
+)
+def test_a_header_says_which_column_is_which(text, ordered):
+    assert in_columns(parse(text.encode())[0], ["day", "name", "place"]).text == ordered
 
 
 @QUICK

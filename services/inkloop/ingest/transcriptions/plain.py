@@ -9,7 +9,7 @@ from inkloop.core.layout import Line
 from inkloop.core.text.page_headings import HEADING, unescaped
 from inkloop.core.text.typed import page_text
 
-_QUOTED = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")++)"(?![^\t\n])')
+_QUOTED = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")*+)"(?![^\t\n])')
 
 
 def pages(content: bytes) -> list[ImportedPage]:
@@ -49,7 +49,7 @@ def _lines(page: str) -> list[Line]:
 
 
 def _unquoted(page: str) -> str:
-    """A spreadsheet writes rows of one length, and quotes just the cells that hold a comma, a quote or a line break.
+    """A spreadsheet writes rows of one length, and quotes all text, or just what has a comma, quote or line break.
 
     Any other text keeps its quotation marks, which in a register are mostly dittos.
     """
@@ -57,6 +57,9 @@ def _unquoted(page: str) -> str:
     widths = {row.count("\t") for row in rest.split("\n")}
     if '"' in rest or len(widths) > 1 or 0 in widths:
         return page
-    if not all(re.search(r'[,"\n]', cell) and cell.strip() for cell in _QUOTED.findall(page)):
+    cells, quotes_all = _QUOTED.findall(page), not any(map(str.isalpha, rest))
+    if not all(cell.strip() and (quotes_all or re.search(r'[,"\n]', cell)) for cell in cells if cell):
+        return page
+    if "" in cells and not quotes_all:
         return page
     return _QUOTED.sub(lambda cell: cell[1].replace('""', '"').replace("\n", " "), page)
