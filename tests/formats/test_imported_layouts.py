@@ -112,7 +112,8 @@ def test_regions_keep_their_types_and_lines_their_ids_and_baselines():
     found = page_xml(
         f'<TextRegion id="1 é" type="heading">{box}{line("a", name="7")}{line("b", name="7")}</TextRegion>'
         f'<TextRegion custom="structure {{type:MarginTextZone:note;}}">{line("c", inner=baseline)}</TextRegion>'
-        f'<TextRegion custom="structure {{type:stamp;}}">{line("PAID")}</TextRegion><GraphicRegion>{box}</GraphicRegion>'
+        f'<TextRegion custom="structure {{type:stamp;}}">{line("PAID")}</TextRegion>'
+        f"<GraphicRegion>{box}</GraphicRegion>"
     )
     assert [(region.kind, region.label) for region in found.regions] == [
         ("heading", ""),

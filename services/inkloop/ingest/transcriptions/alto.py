@@ -99,7 +99,7 @@ class AltoFile:
         parts: list[str] = []
         found: list[Span] = []
         last: dict[str, int] = {}  # where in `found` the spans of the last string are
-        entities, length = set(), 0
+        entities, length = set[str](), 0
         for part in line.iterchildren("{*}String", "{*}HYP"):
             content, is_string = part.get("CONTENT", ""), str(part.tag).endswith("String")
             gap = " " if parts and is_string else ""
