@@ -13,6 +13,7 @@ from inkloop.cli.transfer import download
 from inkloop.core import files
 from inkloop.core.errors import BadInput, TooLarge
 from inkloop.core.records import Record
+from inkloop.core.text import marks
 from inkloop.ingest import transcriptions
 from inkloop.rpc.api_client import Client, listed
 from inkloop.rpc.messages import to_records
@@ -92,7 +93,8 @@ def _truths(file: Path, *, is_whole: bool) -> list[Truth]:
     except BadInput as error:
         raise BadInput(f"{file}: {error}") from None
     records = arguments.read_records(beside) if (beside := file.with_suffix(".json")).exists() else None
-    return [Truth(page.text, records if len(pages) == 1 else None, is_whole) for page in pages]
+    texts = [marks.as_written(page.text) if page.regions else page.text for page in pages]  # XML's tags become marks
+    return [Truth(text, records if len(pages) == 1 else None, is_whole) for text in texts]
 
 
 def _partial(notes: Path) -> set[str]:
