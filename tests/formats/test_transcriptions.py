@@ -94,6 +94,7 @@ def test_a_txt_export_comes_back_unchanged(pages):
         (scans.encoded(1), "not UTF-8"),
         (b'<TEI xmlns="http://www.tei-c.org/ns/1.0"/>', "neither PAGE nor ALTO"),
         (b"<alto>\n<Layout>", "broken at line 2"),
+        (b"level\tpage_num\tblock_num\tpar_num\n1\t1\t0\t0", "Tesseract"),
         (b"<PcGts/>", "no page"),
         (b'<!DOCTYPE alto [<!ENTITY a "b">]><alto><Layout><Page ID="&a;"/></Layout></alto>', "entities"),
         (scans.alto({"a": (1, 2, "inf", 4)}), "not a number"),

@@ -98,9 +98,11 @@ def test_a_registers_columns_name_what_is_imported(api):
     cells = '<TableCell row="0" col="1"><TextLine><TextEquiv><Unicode>id.</Unicode></TextEquiv></TextLine></TableCell>'
     files = {"1.jpg": scans.encoded(1), "1.tsv": b"date\tparty\r\n3 May\tAnn\r\n", "2.jpg": scans.encoded(2)}
     files["2.xml"] = f"<PcGts><Page><TableRegion>{cells}</TableRegion></Page></PcGts>".encode()
-    document = api.add(files, preset="ledger", transcriptions="verified")
+    document = api.add({"cover.jpg": scans.encoded(None)}, preset="register")
+    document.call("SetColumns", names=["date", "party"])
+    document.add(files)
     rows = csv.DictReader(io.StringIO(document.export("csv").decode("utf-8-sig")))
-    assert [(row["date"], row["party"], row["derived.party"]) for row in rows] == [
+    assert [(row["date"], row["party"], row["derived.party"]) for row in rows if row["record"]] == [
         ("3 May", "Ann", "Ann"),
         ("", "id.", "Ann"),
     ]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from inkloop.core import geometry
+from inkloop.core.exchange.registers import in_columns
 from inkloop.core.imported import ImportedPage
 from inkloop.core.layout import Layout
 from inkloop.core.page_image import Shape
@@ -79,6 +80,8 @@ def _part(row: Page, shape: Shape | None, whole: Layout, text: ImportedPage) -> 
 
 async def _import(change: Change, page: Page, layout: Layout, text: ImportedPage, *, is_plain: bool = True) -> str:
     document = change.document
+    if columns := (await texts.of_page(change.session, page)).columns:
+        layout = in_columns(layout, columns)
     is_trusted = document.transcriptions == Transcriptions.VERIFIED and is_plain and not text.unverified
     verified = is_trusted and not document.require_approval
     revision = Revision(action=Action.CONFIRMED if verified else Action.IMPORTED, text=page_text(layout.text))

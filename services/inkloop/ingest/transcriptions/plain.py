@@ -19,6 +19,8 @@ def pages(content: bytes) -> list[ImportedPage]:
         raise BadInput("It is not UTF-8 text. Save it as UTF-8.") from None
     if "\0" in text:
         raise BadInput("It holds zero bytes, as UTF-16 and binary files do. Save it as UTF-8 text.")
+    if text.startswith("level\tpage_num\tblock_num\t"):
+        raise BadInput("It is Tesseract's list of word boxes, and no text. Have Tesseract write ALTO or text.")
     if HEADING.match(text):
         return _exported(text)
     files.check_page_count(text.count("\f"))
