@@ -78,6 +78,7 @@ def test_columns_are_moved_added_and_named_once(api, script, page, axe):
     expect(screen.message).to_contain_text("were read again")
     screen.press("Escape")
     screen.has("Mars 1742", "9;PROCURATION;Jeanne Turgot", "10;Transactions;Anne")
+    page.wait_for_timeout(600)  # a confirmation just after a new reading is held back
     screen.press("Control+Enter")
     (table,) = (region for region in screen.stored(1, "corrected").regions if region.kind == "table")
     top, bottom = table.columns[2].border
@@ -118,7 +119,9 @@ def test_any_page_is_made_a_table_by_touch(api, script, sign_in):
     has_columns(page, screen.document, *UNNAMED, "column 3")
     button(page, "Remove column 3").tap()
     has_columns(page, screen.document, *UNNAMED)
-    button(page, "Done").tap()
+    button(page, "Confirm").tap()
+    expect(page.locator(".message")).to_contain_text("Look at the rows")
+    page.get_by_label("column 1, row 1").tap()
     button(page, "Confirm").tap()
     stored = screen.stored(1, "corrected")
     assert stored.text == "Mars 1742\n9 Bail\tJean\n10 Don"

@@ -51,7 +51,7 @@ def test_cells_are_corrected_and_reach_the_spreadsheet(api, script, page, axe):
     screen.type(" s")
     screen.press("Alt+t")
     expect(screen.cell("parties", 3)).to_be_focused()
-    screen.press("End", "Shift+Enter")
+    screen.press("End", "Alt+Enter")
     screen.type("more")
     screen.press("Control+Enter")
 
@@ -65,14 +65,16 @@ def test_cells_are_corrected_and_reach_the_spreadsheet(api, script, page, axe):
     screen.type("Qu")
     page.get_by_role("button", name="Quittance").click()
     screen.type("s")
-    screen.press("Escape", "Enter")
+    screen.press("Shift+Enter")
+    expect(page.locator(".grid-row.verified")).to_contain_text("Quittances")
+    screen.press("Tab", "Home", *["Shift+ArrowRight"] * 4, "Alt+,", "Escape", "Enter")
     screen.stored(2, "corrected")
     assert spreadsheet(screen.document, "day", "derived.day", "deed", "parties") == [
         ("9", "9", "Quittance", "M. Le duc de VILARS et Samuel Bernard"),
         ("do.", "9", "[Don?]", "Pierre Buzon"),
         ("10b", "10b", "Procuration", "Jean Turgot is a s more"),
         ("12", "12", "Quittances", "Anne Pinguet"),
-        ("13", "13", "Vente", "Paul Hecquet"),
+        ("13", "13", "Vente Paul", "Hecquet"),
     ]
 
 

@@ -26,6 +26,8 @@ import { toPoints, toUnits } from "./layout/tags.js";
  * @property {() => void} followSelection Tells of a new selection in a cell.
  * @property {(id: string, start?: number, end?: number) => void} selectLine It leaves the focus where it is.
  * @property {() => void} focus Gives the keys back to the text, or to the table if that is shown.
+ * @property {(line: import("./layout/layout.js").Line) => boolean} isVerified It was confirmed singly.
+ * @property {(id: string) => void} confirmLine Confirms the line of the text that has this one, or takes that back.
  * @property {(shown: boolean) => void} showTable
  * @property {(message: string) => void} say
  * @property {(change: "page" | "layout" | "selection", listener: () => void) => void} on "page" is another page,
@@ -69,6 +71,8 @@ export function hostOf(bench) {
       bench.showDraft(undefined, "page");
     },
     followSelection: () => changes.dispatchEvent(new Event("selection")),
+    isVerified: editor.isVerified,
+    confirmLine: (id) => editor.selectLine(id) && bench.actions.confirmLine(),
     showTable: (shown) => bench.showTable(shown),
     selectLine(id, start = 0, end = start) {
       if (bench.showsTable) return bench.table.selectLine(id, start, end);

@@ -14,16 +14,16 @@ export function offersOf(bench) {
   const nothingToConfirm = !changed && (page.verified || page.proposed_by === decisions.me || empty);
   const label = nothingToConfirm ? "Next" : decisions.wouldApprove ? "Approve" : "Confirm";
   const doubts = editor.doubts.length;
-  const inText = !showsTable && !tools.isOn;
+  const inText = !tools.isOn && !bench.table.showsColumns;
   /** @type {(Offer | false)[]} */
   const offers = [
     ["confirm", label, editing || showsTable ? "Ctrl+Enter" : "Enter"],
     !showsTable && (editing ? ["stopEditing", "Done", "Escape"] : ["edit", "Edit", "E"]),
-    !tools.isOn && doubts > 0 && ["nextDoubt", doubts === 1 ? "1 doubt" : `${doubts} doubts`, showsTable ? "Chord+Q" : "Tab"],
-    inText && !empty && !decisions.againstLines && ["confirmLine", "Line", editing ? "Shift+Enter" : "Space"],
+    inText && doubts > 0 && ["nextDoubt", doubts === 1 ? "1 doubt" : `${doubts} doubts`, showsTable ? "Chord+Q" : "Tab"],
+    inText && !empty && !decisions.againstLines && ["confirmLine", showsTable ? "Row" : "Line", editing || showsTable ? "Shift+Enter" : "Space"],
     ...table,
     !showsTable && ["layout", "Layout", editing ? "" : "L", tools.isOn],
-    (editing || showsTable) && ["palette", "Ω"],
+    (editing || (showsTable && inText)) && ["palette", "Ω"],
     !editing && !page.verified && !tools.isOn && ["skip", "Skip", "S"],
     ["undo", "Undo"],
     edits.future.length > 0 && ["redo", "Redo"],

@@ -103,6 +103,7 @@ export class Viewer {
   contrast() {
     this.#contrast = (this.#contrast + 1) % CONTRASTS.length;
     this.canvas.style.filter = this.strip.style.filter = CONTRASTS[this.#contrast];
+    this.element.parentElement?.style.setProperty("--contrast", CONTRASTS[this.#contrast]); // for the table's pictures
   }
 
   /** @param {{ width: number, height: number }} size */

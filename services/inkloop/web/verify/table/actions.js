@@ -5,7 +5,7 @@ import { digitOf } from "../keys.js";
 import { textOf } from "../layout/layout.js";
 import { wordIn } from "../layout/spans.js";
 import { markActions } from "../text/marks.js";
-import { isRow } from "./entries.js";
+import { isConfirmed, isRow } from "./entries.js";
 import { toNextDoubt, toNextRow } from "./moving.js";
 import { asHeading, asRow, joinedToAbove, movedTo, splitAt, withoutRow, withRowAt } from "./rows.js";
 
@@ -20,13 +20,14 @@ export const TABLE_KEYS = {
   group: "In a register’s grid",
   keys: [
     ["nextDoubt", "", "Chord+Q", "Next doubt"],
+    ["breakLine", "", "Alt+Enter", "Begin another written line in the cell"],
     ["joinRow", "", "Chord+J", "Join to the row above"],
     ["splitRow", "", "Chord+S", "Split the entry at this written line"],
     ["rowBelow", "", "Chord+O", "New row below"],
     ["rowAbove", "", "Chord+F", "New row above"],
     ["deleteRow", "", "Chord+D", "Delete the row"],
-    ["toLeft", "", "Chord+Comma", "Move the cell’s text left"],
-    ["toRight", "", "Chord+Period", "Move the cell’s text right"],
+    ["toLeft", "", "Chord+Comma", "Move the selection, or the cell’s text, left"],
+    ["toRight", "", "Chord+Period", "Move it right"],
     ["heading", "", "Chord+H", "Make a row a heading, or back"],
   ],
 };
@@ -53,25 +54,26 @@ export function editing(grid, choices) {
     grid.focus();
   }
 
-  /** @param {Outcome} outcome @param {string} done */
-  function apply(outcome, done) {
+  /** @param {Outcome} outcome @param {string} [done] With it, the caret stays in its written line, wherever that goes. */
+  function apply(outcome, done = "") {
     if (typeof outcome === "string") return host.say(outcome);
-    const [line, [start, end]] = [grid.line, grid.selection.length === 1 ? [grid.selection[0].start, grid.selection[0].end] : [0, 0]];
+    const [caret] = grid.selection;
     grid.change(outcome.entries, { place: outcome.place, range: [0, 0] });
-    // The caret stays in its written line, wherever that has gone.
-    if (line && done) grid.selectLine(line.id, start, end);
+    if (caret && done) grid.selectLine(caret.id, caret.start, caret.end);
     host.say(done);
   }
 
   /** @param {number} at */
   function insert(at) {
-    apply(withRowAt(grid.entries, at, grid.table), "");
+    apply(withRowAt(grid.entries, at, grid.table));
     startTyping();
   }
 
   /** @param {1 | -1} direction */
-  const move = (direction) =>
-    apply(movedTo(grid.entries, grid.place, grid.place.column + direction, grid.widthOf(grid.entry)), "The text is moved.");
+  function move(direction) {
+    const { entries, place, selection, entry } = grid;
+    apply(movedTo(entries, place, selection, place.column + direction, grid.widthOf(entry)));
+  }
 
   /** @param {string} text */
   const type = (text) => grid.edit([{ start: grid.range[0], end: grid.range[1], text }], grid.range[0] + text.length);
@@ -97,11 +99,17 @@ export function editing(grid, choices) {
   return {
     ...markActions(cell),
     edit: startTyping,
-    // Shift+Enter begins a written line in a cell.
-    confirmLine: () => !grid.typing && host.say("Single lines are confirmed beside the scan, which T shows."),
+    confirmLine() {
+      const { place, range, entry } = grid;
+      const wasVerified = isConfirmed(entry, host.isVerified);
+      if (!(wasVerified && grid.typing)) host.confirmLine(entry.lines[0].id);
+      grid.goTo(place, range);
+      if (isConfirmed(grid.entry, host.isVerified)) toNextRow(grid, 1, "over");
+    },
     choose: (event) => event && choices.take(digitOf(event)),
     drop: () => choices.drop(),
     palette: () => showPalette(host.guide, textOf(host.layout), (character) => (startTyping(), type(character))),
+    breakLine: () => (startTyping(), grid.breakLine()),
     joinRow: () => apply(joinedToAbove(grid.entries, grid.place), "The rows are joined."),
     splitRow: () => apply(splitAt(grid.entries, grid.place, grid.line), "The entry is split."),
     rowBelow: () => insert(grid.place.entry + 1),

@@ -42,7 +42,7 @@ export class ColumnsView {
     this.shaping = shaping;
     this.close = close;
     const scan = h("div", { class: "column-scan", tabIndex: -1 }, this.sheet);
-    fill(this.element, this.tools, this.names, scan, h("small", { class: "hint" }, HINT));
+    fill(this.element, h("div", { class: "column-panel" }, this.tools, this.names, h("small", null, HINT)), scan);
     this.element.addEventListener("keydown", (event) => this.#press(event));
     this.sheet.addEventListener("pointerdown", (event) => this.#grab(event));
     this.sheet.addEventListener("dblclick", (event) => this.#addAt(this.#pointOf(event)));
@@ -147,7 +147,7 @@ export class ColumnsView {
     const shapes = this.#frames.flatMap(({ edges }, frame) => [
       ...edges.slice(1).map((right, column) => {
         const tint = frame === picked.frame && column === Math.min(picked.edge, edges.length - 2) ? "picked" : column % 2 ? "odd" : "";
-        return svg("polygon", { points: points(outlineBetween([edges[column], right])), class: tint });
+        return svg("polygon", { points: points(outlineBetween([edges[column], right])), class: tint, "data-frame": frame, "data-edge": column, "data-part": "whole" });
       }),
       ...edges.map((edge, index) => svg("polyline", { points: points(edge), "data-frame": frame, "data-edge": index, "data-part": "whole" })),
     ]);
@@ -160,6 +160,7 @@ export class ColumnsView {
       const { y } = between(top, bottom, { top: 0, whole: 0.35 + 0.1 * (edge % 3), bottom: 1 }[part]);
       Object.assign(handle.style, { left: `${(100 * xAt(line, y)) / width}%`, top: `${(100 * y) / height}%` });
       handle.classList.toggle("picked", frame === picked.frame && edge === picked.edge && part === picked.part);
+      handle.classList.toggle("other", frame !== picked.frame);
       if (part !== "whole") continue;
       const name = this.shaping.namesOf(this.#frames[frame])[edge];
       const table = this.#frames.length > 1 ? `, table ${frame + 1}` : "";
@@ -210,11 +211,12 @@ export class ColumnsView {
   /** @param {PointerEvent} start */
   #grab(start) {
     const { target } = start;
-    if (!(target instanceof HTMLElement || target instanceof SVGElement) || !target.dataset.part || start.button) return;
+    if (!(target instanceof HTMLElement || target instanceof SVGElement) || !target.dataset.frame || start.button) return;
     start.preventDefault();
     const picked = (this.#picked = pickOf(target));
     this.focus();
     this.#pick(picked);
+    if (target instanceof SVGPolygonElement) return; // a press within a column only picks it
     const [from, { edges }, dragging] = [this.#pointOf(start), this.#frames[picked.frame], new AbortController()];
     const { signal } = dragging;
     /** @type {typeof edges | undefined} */

@@ -17,19 +17,6 @@ export const unnamed = (index) => `column ${index + 1}`;
 export const isUnnamed = (name) => /^column \d+$/.test(name);
 
 /**
- * The table's own, but a page that was read before the document's columns were named shows those.
- * @param {string[]} own @param {number} count @param {string[]} documents
- */
-export function namesOf(own, count, documents) {
-  const names = Array.from({ length: count }, (_, index) => own[index] ?? unnamed(index));
-  return documents.length === count && names.every(isUnnamed) ? documents : names;
-}
-
-/** @param {Frame} frame @param {string[]} documents The document's columns. */
-export const frameNames = ({ tables, edges }, documents) =>
-  namesOf(tables[0].columns.map((column) => column.name), edges.length - 1, documents);
-
-/**
  * Changes each table that has these columns, so that the halves of a spread stay alike.
  * @param {Layout} layout @param {Size} page @param {number} count
  * @param {(layout: Layout, frame: Frame) => Layout} change
@@ -74,7 +61,7 @@ export function withEdgeRemoved(layout, page, edge, names) {
       if (!frame.tables.some(({ id }) => id === entry.region.id)) return entry;
       const merged = entry.lines.filter((line) => line.column === edge - 1);
       const others = entry.lines.filter((line) => !merged.includes(line));
-      return { ...entry, lines: [...others, ...closedUp(merged, entry.region, now)] };
+      return { ...entry, lines: [...others, ...closedUp(merged, entry.region)] };
     });
     return withEdges(layoutOf(entries, now), { ...frame, edges }, edges, names);
   });

@@ -22,6 +22,12 @@ export const isShown = (entry) => entry.region.kind !== "ignored";
 export const cellOf = (entry, column) =>
   isRow(entry) ? entry.lines.filter((line) => line.column === column) : entry.lines;
 
+/** @param {Entry} entry @param {(line: Line) => boolean} isVerified */
+export function isConfirmed({ lines }, isVerified) {
+  const written = lines.filter((line) => line.text.trim());
+  return written.length > 0 && written.every(isVerified);
+}
+
 /** As the spreadsheet has it. @param {Line[]} cell */
 export const valueOf = (cell) => cell.flatMap((line) => line.text.match(/\S+/g) ?? []).join(" ");
 

@@ -4,7 +4,7 @@ import { newLine, newRegion } from "../layout/layout.js";
 import { doubtsOf, editedText, spanAt, spansIn, spansOf } from "../layout/spans.js";
 import { toPoints, toUnits } from "../layout/tags.js";
 import { editBetween } from "../layout/typing.js";
-import { namesOf, unnamed } from "./columns.js";
+import { unnamed } from "./columns.js";
 import { cellOf, entriesOf, isRow, isShown, layoutOf } from "./entries.js";
 import { columnCount } from "./frames.js";
 import { asPage, typedIn } from "./rows.js";
@@ -14,6 +14,7 @@ import { placeOf, Sheet } from "./sheet.js";
 /** @import { Layout, Region } from "../layout/layout.js" */
 /** @import { Edit } from "../layout/typing.js" */
 /** @import { Entry, Place } from "./entries.js" */
+/** @import { DocumentColumns } from "./naming.js" */
 /** @typedef {[start: number, end: number]} Range */
 /** @typedef {{ place: Place, range: Range }} Caret */
 
@@ -39,9 +40,10 @@ export class Grid {
   /** Counts the runs of typing, each of which is undone as one. */
   #run = 0;
 
-  /** @param {Host} host @param {(hasTyped: boolean) => void} onMove */
-  constructor(host, onMove) {
+  /** @param {Host} host @param {DocumentColumns} columns @param {(hasTyped: boolean) => void} onMove */
+  constructor(host, columns, onMove) {
     this.host = host;
+    this.columns = columns;
     this.onMove = onMove;
     this.element.addEventListener("beforeinput", () => (this.#range = this.range));
     this.element.addEventListener("input", (event) => this.#followInput(/** @type {InputEvent} */ (event)));
@@ -51,6 +53,10 @@ export class Grid {
       if (place && target !== this.field) this.place = place;
       this.#moved();
     });
+    // A notice that comes up must not cover the cell.
+    const resizing = new ResizeObserver(() => this.typing && this.#reveal());
+    resizing.observe(this.element);
+    host.signal.addEventListener("abort", () => resizing.disconnect());
     const follow = () => document.activeElement === this.field && this.range.join() !== this.#range.join() && this.#moved();
     document.addEventListener("selectionchange", follow, { signal: host.signal });
   }
@@ -99,8 +105,7 @@ export class Grid {
 
   /** @param {Region} table */
   namesOf = (table) => {
-    const own = table.columns.map((column) => column.name);
-    const names = this.#names.get(table) ?? namesOf(own, columnCount(this.host.layout, table), this.host.guide.columns);
+    const names = this.#names.get(table) ?? this.columns.namesOf(table, columnCount(this.host.layout, table));
     this.#names.set(table, names);
     return names;
   };
@@ -109,7 +114,7 @@ export class Grid {
   widthOf = (entry) => (isRow(entry) ? this.namesOf(entry.region).length : 1);
 
   /** @param {Place} place */
-  doubtsAt = ({ entry, column }) => doubtsOf(asPage(cellOf(this.entries[entry], column)), () => false);
+  doubtsAt = ({ entry, column }) => doubtsOf(asPage(cellOf(this.entries[entry], column)), this.host.isVerified);
 
   /** On another page. */
   reset() {
@@ -122,7 +127,7 @@ export class Grid {
   }
 
   draw() {
-    const { layout, readOnly } = this.host;
+    const { layout } = this.host;
     const hadFocus = this.element.contains(document.activeElement);
     const { typing, line, range, place, entry } = this;
     const undone = layout === this.#drawn ? undefined : this.#carets.get(layout);
@@ -135,7 +140,7 @@ export class Grid {
     const { id } = line ?? entry?.lines[0] ?? {};
     const found = this.entries.findIndex(({ lines }) => lines.some((own) => own.id === id));
     const column = (line && this.entries[found]?.lines.find((own) => own.id === id && isRow(this.entries[found]))?.column) ?? place.column;
-    this.sheet.draw(this.entries, this.namesOf, readOnly);
+    this.sheet.draw(this.entries, this.namesOf, this.host);
     this.#put(known?.place ?? { entry: found < 0 ? place.entry : found, column }, known?.range ?? (entry ? range : [0, 0]));
     this.typing = typing;
     if (hadFocus) this.focus();
@@ -184,6 +189,20 @@ export class Grid {
     this.change(entries, { place: this.place, range: [caret, caret] });
   }
 
+  breakLine() {
+    const [start, end] = this.range;
+    const caret = this.#caretIn(`${this.field?.value.slice(0, start)}\n`, [start + 1, start + 1]);
+    this.change(typedIn(this.entries, this.place, { start, end, text: "\n" }), caret);
+  }
+
+  /** Outside a table each written line is a row of the grid. @param {string} text The cell's. @param {Range} range @returns {Caret} */
+  #caretIn(text, range) {
+    const { place } = this;
+    const lines = isRow(this.entry) ? [] : text.slice(0, range[1]).split("\n");
+    const offset = lines.at(-1)?.length ?? 0;
+    return lines.length > 1 ? { place: { ...place, entry: place.entry + lines.length - 1 }, range: [offset, offset] } : { place, range };
+  }
+
   /** @param {Place} place @param {Range} range */
   #put({ entry, column }, range) {
     const before = this.entries.findLastIndex((own, index) => index <= entry && isShown(own));
@@ -194,12 +213,16 @@ export class Grid {
     if (this.range.join() !== range.join()) this.field?.setSelectionRange(...range);
   }
 
+  #reveal() {
+    this.field?.parentElement?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
   #moved(reveals = true) {
     if (!this.entry) return;
     this.#range = this.range;
     this.sheet.markCurrent(this.place);
     this.sheet.drawHead(this.entries.some(isRow) ? this.namesOf(this.table) : [], this.entries);
-    if (reveals) this.field?.parentElement?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    if (reveals) this.#reveal();
     this.onMove(Boolean(this.#next));
   }
 
@@ -211,11 +234,7 @@ export class Grid {
     const edit = editBetween(before, field.value, Math.min(range[0], this.#range[0]), range[1]);
     if (edit.start === edit.end && !edit.text) return;
     if (/\s/.test(edit.text) || inputType?.startsWith("insertFrom")) this.#run++;
-    // Outside a table each written line is a row of the grid.
-    const lines = isRow(this.entry) ? [] : field.value.slice(0, range[1]).split("\n");
-    const offset = lines.at(-1)?.length ?? 0;
-    /** @type {Caret} */
-    const caret = lines.length > 1 ? { place: { ...place, entry: place.entry + lines.length - 1 }, range: [offset, offset] } : { place, range };
+    const caret = this.#caretIn(field.value, range);
     const typingIn = `cell ${place.entry} ${place.column} ${this.#run}`;
     this.change(typedIn(this.entries, place, edit), caret, typingIn, this.#range);
   }

@@ -67,7 +67,9 @@ export function followKey(grid, event) {
   const isWrapped = [...(grid.sheet.cellAt(grid.place)?.copy.children ?? [])].some(
     (line) => line.clientHeight > 1.5 * parseFloat(getComputedStyle(line).lineHeight),
   );
-  if (name === "Tab" || name === "Enter") {
+  if (event.altKey && event.key === "Enter") {
+    grid.breakLine(); // as in a spreadsheet
+  } else if (name === "Tab" || name === "Enter") {
     const hasMoved = name === "Tab" ? toNextCell(grid, 1, "over") : toNextRow(grid, 1, "over");
     host.say(hasMoved ? "" : "This is the last row.");
   } else if (name === "Shift+Tab") toNextCell(grid, -1, "over");

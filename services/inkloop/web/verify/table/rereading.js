@@ -49,14 +49,15 @@ export function withTableRead(layout, frame, reply) {
 /**
  * Only the text of the cells that nobody touched. The rows stay as they are.
  * @param {Layout} layout @param {Frame} frame @param {Layout} reply Of this one table.
+ * @param {(line: Line) => boolean} isHeld Even if its text is the engine's.
  * @returns {Layout}
  */
-export function withCellsRead(layout, frame, reply) {
+export function withCellsRead(layout, frame, reply, isHeld) {
   const unused = new Set(freshEntries(reply).flatMap((entry) => (isRow(entry) ? entry.lines : [])));
   const entries = entriesOf(layout).map((entry) => {
     if (!frame.tables.some(({ id }) => id === entry.region.id)) return entry;
     const columns = [...new Set(entry.lines.map((line) => line.column))];
-    const lines = columns.flatMap((column) => cellRead(entry, column, [...unused]));
+    const lines = columns.flatMap((column) => cellRead(entry, column, [...unused], isHeld));
     lines.forEach((line) => unused.delete(line));
     return { ...entry, lines };
   });
@@ -66,11 +67,11 @@ export function withCellsRead(layout, frame, reply) {
 /**
  * Beside a cell that a person wrote, the new lines must be of the very ink of the old, or a word would be lost or
  * stand twice.
- * @param {Entry} row @param {number} column @param {Line[]} fresh
+ * @param {Entry} row @param {number} column @param {Line[]} fresh @param {(line: Line) => boolean} isHeld
  */
-function cellRead(row, column, fresh) {
+function cellRead(row, column, fresh, isHeld) {
   const cell = cellOf(row, column);
-  const touched = row.lines.filter((line) => !isUntouched(line, {}));
+  const touched = row.lines.filter((line) => isHeld(line) || !isUntouched(line, {}));
   const isSameInk = (/** @type {Line} */ old, /** @type {Line} */ line) =>
     areLevel(old, line, row.region) && overlap(old, line) > 0;
   const lines = fresh.filter((line) => line.column === column && cell.some((old) => isSameInk(old, line)));

@@ -1,11 +1,15 @@
 // What a person does to the grid's rows. Each function gives new entries, or says why there can be none. No I/O.
 
 import { newLine, newRegion } from "../layout/layout.js";
+import { cut } from "../layout/lines.js";
 import { Axes, centreOf } from "../layout/shapes.js";
+import { toUnits } from "../layout/tags.js";
 import { typed } from "../layout/typing.js";
 import { cellOf, isRow, neighbour } from "./entries.js";
 import { areLevel, columnAt, heightOf } from "./frames.js";
+import { closedUp, trimmed } from "./sorting.js";
 
+/** @import { Selected } from "../host.js" */
 /** @import { Layout, Line, Region } from "../layout/layout.js" */
 /** @import { Edit } from "../layout/typing.js" */
 /** @import { Entry, Place } from "./entries.js" */
@@ -61,7 +65,7 @@ export function splitAt(entries, { entry, column }, first) {
   };
   const [upper, lower] = [row.lines.filter((line) => !isLower(line)), row.lines.filter(isLower)];
   if (!upper.length || !lower.length || !(at || first?.polygon.length))
-    return "Put the caret in the written line that begins the new entry. Shift+Enter begins a line.";
+    return "Put the caret in the written line that begins the new entry. Alt+Enter begins a line.";
   const parts = [upper, lower].map((lines) => ({ region, lines }));
   return { entries: entries.toSpliced(entry, 1, ...parts), place: { entry: entry + 1, column } };
 }
@@ -80,17 +84,35 @@ export function withoutRow(entries, { entry, column }) {
 }
 
 /**
- * The text joins what the other cell has, on the side that it comes from.
- * @param {Entry[]} entries @param {Place} place @param {number} to A column. @param {number} count Of columns.
+ * Moves what is selected, or else all of the cell. It joins what the other cell has, on the side that it comes from.
+ * @param {Entry[]} entries @param {Place} place @param {Selected[]} selection
+ * @param {number} to A column. @param {number} count Of columns.
  * @returns {Outcome}
  */
-export function movedTo(entries, { entry, column }, to, count) {
+export function movedTo(entries, { entry, column }, selection, to, count) {
   const row = entries[entry];
   if (!isRow(row)) return NOT_A_ROW;
   if (to < 0 || to >= count) return `This is the ${to < 0 ? "first" : "last"} column.`;
-  if (!cellOf(row, column).some((line) => line.text)) return "This cell has no text to move.";
-  const lines = row.lines.map((line) => (line.column === column ? { ...line, column: to } : line));
-  return { entries: entries.with(entry, { ...row, lines }), place: { entry, column: to } };
+  const selected = selection.filter(({ start, end }) => start < end);
+  const lines = row.lines.flatMap((line) => {
+    if (line.column !== column) return line;
+    const part = selected.find(({ id }) => id === line.id);
+    return part ? withPartIn(line, part, to) : { ...line, column: selected.length ? column : to };
+  });
+  const arrived = lines.filter((line) => line.column === to);
+  if (!arrived.some((line) => line.text && !row.lines.includes(line))) return "There is no text to move.";
+  const concerned = [column, to].flatMap((own) => closedUp(lines.filter((line) => line.column === own), row.region));
+  // A later reading must not put the words back.
+  const placed = concerned.map((line) => ({ ...line, given: undefined }));
+  const others = lines.filter((line) => line.column !== column && line.column !== to);
+  return { entries: entries.with(entry, { ...row, lines: [...others, ...placed] }), place: { entry, column: to } };
+}
+
+/** @param {Line} line @param {Selected} part @param {number} column @returns {Line[]} */
+function withPartIn(line, { start, end }, column) {
+  const [upTo, after] = cut(line, toUnits(line.text, end), []);
+  const [before, part] = cut(upTo, toUnits(line.text, start), []);
+  return [before, { ...part, column }, after].filter(({ text }) => text.trim()).map(trimmed);
 }
 
 /** Each written line keeps its place, so a row of several becomes several. @param {Entry[]} entries @param {Place} place @returns {Outcome} */

@@ -5,9 +5,10 @@ import { fill, h } from "../../dom.js";
 import { rowsOf } from "../layout/spans.js";
 import { drawRow, underlinesOf } from "../text/copy.js";
 import { meanings } from "./dittos.js";
-import { cellOf, isRow, isShown, valueOf } from "./entries.js";
+import { cellOf, isConfirmed, isRow, isShown, valueOf } from "./entries.js";
 import { asPage } from "./rows.js";
 
+/** @import { Host } from "../host.js" */
 /** @import { Line, Region } from "../layout/layout.js" */
 /** @import { Entry, Place } from "./entries.js" */
 /** @typedef {{ element: HTMLElement, field: HTMLTextAreaElement, copy: HTMLElement, hint: HTMLElement, lines?: Line[] }} Cell */
@@ -33,8 +34,8 @@ export class Sheet {
     this.#widths.clear();
   }
 
-  /** @param {Entry[]} entries @param {(table: Region) => string[]} namesOf @param {boolean} readOnly */
-  draw(entries, namesOf, readOnly) {
+  /** @param {Entry[]} entries @param {(table: Region) => string[]} namesOf @param {Host} host */
+  draw(entries, namesOf, { readOnly, isVerified }) {
     const columns = Math.max(0, ...entries.map((entry) => (isRow(entry) ? namesOf(entry.region).length : 0)));
     const dittos = Array.from({ length: columns }, (_, column) =>
       meanings(entries.map((entry) => (isRow(entry) ? valueOf(cellOf(entry, column)) : ""))),
@@ -48,6 +49,7 @@ export class Sheet {
       row.element.dataset.kind = entry.region.kind;
       row.element.style.gridTemplateColumns = isRow(entry) ? this.#widthsOf(names, entries) : "";
       put(row.number, isRow(entry) ? String(number) : names[0]);
+      row.element.classList.toggle("verified", isConfirmed(entry, isVerified));
       for (const cell of row.cells.splice(names.length)) cell.element.remove();
       names.forEach((name, column) => {
         const cell = (row.cells[column] ??= newCell(row.element, { entry: index, column }));

@@ -26,7 +26,7 @@ export function withEdges(layout, frame, edges, names) {
   /** @type {Region[]} */
   const parts = frame.tables.map((table, index) => ({ ...table, columns, polygon: index ? [] : outline, cells: [] }));
   const [table] = parts;
-  const moving = { table, layout, from: frame.edges.slice(0, -1), to: edges.slice(0, -1) };
+  const moving = { table, from: frame.edges.slice(0, -1), to: edges.slice(0, -1) };
   /** 1 if it has come into the table, and -1 if it has left. @param {Line} line */
   const crossing = (line) => {
     if (!line.polygon.length) return 0;
@@ -95,7 +95,7 @@ function putOutside(entries, lines, parts, outline) {
   entries.splice(entries.findIndex(isOwn), 0, ...lines.filter(isOver).map((line) => ({ region: over, lines: [line] })));
 }
 
-/** @typedef {{ table: Region, layout: Layout, from: Edge[], to: Edge[] }} Moving The columns' left edges. */
+/** @typedef {{ table: Region, from: Edge[], to: Edge[] }} Moving The columns' left edges. */
 
 /** @param {Line[]} lines @param {Moving} moving */
 function sortedRow(lines, moving) {
@@ -111,7 +111,7 @@ function sortedRow(lines, moving) {
   const changed = new Set(pieces.flatMap((piece) => (lines.includes(piece) ? [] : piece.column)));
   return [...new Set(pieces.map((piece) => piece.column))].flatMap((column) => {
     const cell = pieces.filter((piece) => piece.column === column);
-    return changed.has(column) ? closedUp(cell, moving.table, moving.layout) : cell;
+    return changed.has(column) ? closedUp(cell, moving.table) : cell;
   });
 }
 
@@ -126,18 +126,23 @@ function cutBy(line, edge) {
   const share = (xAt(edge, (start.y + end.y) / 2) - start.x) / (end.x - start.x);
   const at = share > 0 && share < 1 ? offsetAt(line, share) : 0;
   if (!line.text.slice(0, at).trim() || !line.text.slice(at).trim()) return [line];
-  const [first, second] = cut(line, at, []);
-  const trimmed = retyped(first, first.text.trimEnd().length, first.text.length, "");
-  return [trimmed, second].map((part) => madeOf(part, [line]));
+  return cut(line, at, []).map((part) => madeOf(trimmed(part), [line]));
 }
 
-/** A cell's lines in reading order, with those that stand side by side made one. @param {Line[]} cell @param {Region} table @param {Layout} layout */
-export function closedUp(cell, table, layout) {
+/** @param {Line} line */
+export function trimmed(line) {
+  const { text } = line;
+  const front = text.length - text.trimStart().length;
+  return retyped(retyped(line, Math.max(front, text.trimEnd().length), text.length, ""), 0, front, "");
+}
+
+/** A cell's lines in reading order, with those that stand side by side made one. @param {Line[]} cell @param {Region} table */
+export function closedUp(cell, table) {
   if (!cell.every((line) => line.polygon.length)) return cell;
   return levels(cell, table).flatMap((level) => {
     if (level.length === 1) return level;
     const ordered = level.some((line) => isRightToLeft(line.text)) ? level.toReversed() : level;
-    const { line } = joinedLines({ lines: ordered, regions: layout.regions }, ordered);
+    const { line } = joinedLines({ lines: ordered, regions: [] }, ordered);
     return line.polygon.length ? madeOf(line, level) : ordered;
   });
 }

@@ -8,7 +8,9 @@ import { ColumnsView } from "./columns-view.js";
 import { isRow } from "./entries.js";
 import { Grid } from "./grid.js";
 import { followKey } from "./moving.js";
+import { DocumentColumns } from "./naming.js";
 import { CellPicture, sightOf } from "./picture.js";
+import { TableReader } from "./reader.js";
 import { Shaping } from "./shaping.js";
 import { toolButton } from "./tools.js";
 
@@ -25,6 +27,7 @@ const TOOLS = {
   toLeft: "Move left",
   toRight: "Move right",
   heading: "Heading",
+  breakLine: "New line",
 };
 
 export class TableView {
@@ -39,17 +42,18 @@ export class TableView {
   /** @param {Host} host */
   constructor(host) {
     this.host = host;
+    const columns = new DocumentColumns(host);
     /** @type {Grid} */
-    this.grid = new Grid(host, (hasTyped) => this.#followCaret(hasTyped));
+    this.grid = new Grid(host, columns, (hasTyped) => this.#followCaret(hasTyped));
     this.choices = new CellChoices(this.grid);
-    const reading = h("div", { class: "table-reading", role: "status" });
     this.picture = new CellPicture(host);
-    this.shaping = new Shaping(host, (isReading) => fill(reading, isReading && "Reading the cells again. You can go on."));
+    this.reader = new TableReader(host, this.grid);
+    this.shaping = new Shaping(host, columns, this.reader);
     this.columns = new ColumnsView(host, this.shaping, () => this.closeColumns());
     this.looking = looking(this.grid);
     this.editing = { ...this.looking, ...editing(this.grid, this.choices) };
     this.rows = h("div", { class: "rows-view" }, this.#tools, this.picture.element, this.grid.element);
-    fill(this.element, this.rows, this.columns.element, reading);
+    fill(this.element, this.rows, this.columns.element, this.reader.element);
 
     const buttons = Object.entries(TOOLS).map(([action, label]) => {
       const [, , key, title] = TABLE_KEYS.keys.find(([name]) => name === action) ?? [];
@@ -65,9 +69,15 @@ export class TableView {
 
   /** @returns {Actions} */
   get actions() {
-    // What would change the text unseen does nothing here.
-    if (this.showsColumns) return Object.fromEntries(Object.keys(this.editing).map((action) => [action, () => false]));
-    return this.host.readOnly ? this.looking : this.editing;
+    const { host } = this;
+    if (host.readOnly) return this.looking;
+    if (this.showsColumns) {
+      // Text that is not on screen is neither changed nor confirmed.
+      const idle = Object.fromEntries(Object.keys(this.editing).map((action) => [action, () => false]));
+      return { ...idle, confirm: () => (this.closeColumns(), host.say("Look at the rows, and confirm again.")) };
+    }
+    const wait = () => host.say("The text has just changed. Look at it, and confirm again.");
+    return this.reader.hasJustChanged ? { ...this.editing, confirm: wait } : this.editing;
   }
 
   get showsColumns() {
