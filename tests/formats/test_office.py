@@ -109,6 +109,9 @@ def test_a_table_is_a_table_in_docx_and_markdown():
     assert [len(list(body.iter(f"{{*}}{name}"))) for name in ("gridSpan", "vMerge")] == [1, 2]
     for text in (shown.text_content(), "".join(body.itertext())):
         assert "paid" in text and "ARCHIVES" not in text
+    by_model = unverified("May\nSalt\t2s\nTea\t\t4d")
+    by_model.records.append({"description": "Salt"})
+    assert written("md", [by_model]).decode().endswith("| Salt | 2s |  |\n| Tea |  | 4d |\n")
 
 
 @pytest.mark.parametrize("text", ["long " * 15_000, "𐌰" * 20_000], ids=["plain", "two units each"])

@@ -8,6 +8,7 @@ from itertools import groupby, product
 
 from inkloop.core.layout import Cell, Line, Region, RegionKind, unnamed_column
 from inkloop.core.limits import COLUMNS
+from inkloop.core.text.placing import NOTHING, place_text
 from inkloop.export.edition import page_layout
 from inkloop.v1.verify_pb2 import Page
 
@@ -41,8 +42,11 @@ def grid_of(table: Region, lines: Sequence[Line], *, empty_rows: bool = False) -
         in_cell[line.row, line.column].append(line)
     drawn = {(cell.row, cell.column): cell for cell in table.cells if 0 <= cell.column < COLUMNS and cell.row >= 0}
     numbers = sorted({row for row, _ in (*in_cell, *(drawn if empty_rows else ()))})
-    ends = [*(column + 1 for _, column in in_cell), *(cell.column + cell.column_span for cell in drawn.values())]
-    width = min(max([len(table.columns), *ends]), COLUMNS)
+    ends = [
+        *(column + 1 for _, column in in_cell),
+        *(min(cell.column + cell.column_span, COLUMNS) for cell in drawn.values()),
+    ]
+    width = max([len(table.columns), *ends])
 
     slots: dict[tuple[int, int], Slot] = {}
     for (index, row), column in product(enumerate(numbers), range(width)):
@@ -63,11 +67,15 @@ def grid_of(table: Region, lines: Sequence[Line], *, empty_rows: bool = False) -
 
 
 def blocks_of(page: Page) -> Iterator[Grid | str]:
-    """Its tables, and the text between them."""
-    if not any(region.kind == RegionKind.TABLE for region in (*page.regions, *page.reading.regions)):
+    """Its tables, and the text between them. A model gives its records apart, and a table only as text with tabs."""
+    if any(region.kind == RegionKind.TABLE for region in (*page.regions, *page.reading.regions)):
+        layout = page_layout(page)
+    elif page.records and sum("\t" in line.strip() for line in page.text.split("\n")) > 1:
+        layout = place_text(page.text, NOTHING, columns=())
+    else:
         yield page.text
         return
-    regions = (own for own in page_layout(page).by_region() if own[0].kind != RegionKind.IGNORED)
+    regions = (own for own in layout.by_region() if own[0].kind != RegionKind.IGNORED)
     for are_tables, run in groupby(regions, lambda own: own[0].kind == RegionKind.TABLE):
         if are_tables:
             yield from (grid_of(table, lines) for table, lines in run)
