@@ -21,6 +21,8 @@ from platformdirs import user_cache_path
 CONDA_PACKAGES = {
     ("buf", "1.66.0"): ["buf"],
     ("etcd", "3.4.16"): ["etcd"],
+    ("firefox", "157.0"): ["firefox"],  # it finds its other libraries where Chromium's are installed
+    ("geckodriver", "0.37.1"): ["geckodriver"],
     ("kubernetes-client", "1.34.3"): ["kubectl"],
     ("kubernetes-helm", "4.2.0"): ["helm"],
     ("kubernetes-server", "1.34.3"): ["kube-apiserver"],

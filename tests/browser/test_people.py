@@ -98,6 +98,7 @@ def test_a_call_is_repeated_after_signing_in_again_but_never_for_someone_else(ap
     page.get_by_role("dialog", name="Sign in again").wait_for()
     axe(page)
     page.keyboard.press("Escape")
+    button(page, "Sign in again").click()
     enter(page, name)
     button(page, "Resume").wait_for()
 
@@ -200,13 +201,13 @@ def test_a_confirmation_is_never_stored_as_whoever_signed_in_in_another_tab(api,
     document, vera = api.add(2), f"Véra {name}"
     page = joined(sign_in, invitation(api, "verifier"), vera)
     screen = Screen(page, document)
-    screen.go_offline()  # or a poll could bring up the dialog before the key
+    screen.go_offline()
     screen.press("Control+Enter")
     paul = sign_in(api.member("Paul").server.token)
     page.context.add_cookies(paul.context.cookies())  # as a sign-in in another tab does
     page.context.set_offline(False)
 
-    page.get_by_role("dialog", name="Sign in again").wait_for()
+    button(page, "Sign in again").click()
     assert not document.call("GetPage", 1).verified
     page.get_by_label("Password").fill(PASSWORD)
     page.keyboard.press("Enter")

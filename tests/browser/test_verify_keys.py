@@ -9,6 +9,16 @@ from tests import scans
 from tests.api import eventually
 from tests.browser.verifying import Screen, lines
 
+EVENTS = """
+name: events
+record_schema:
+  type: object
+  required: [event]
+  properties:
+    event: {enum: [birth, burial]}
+    witnesses: {type: array, items: {type: string}}
+"""
+
 
 def test_confirm_correct_skip_and_undo(api, script, page):
     script.lines = {number: lines(f"page {number}") for number in range(1, 5)}
@@ -34,15 +44,18 @@ def test_confirm_correct_skip_and_undo(api, script, page):
     screen.shows(1, "page 1")
 
 
-def test_a_held_key_confirms_one_page_and_types_nothing(api, page):
-    screen = Screen(page, api.add(3))
+def test_a_held_key_or_a_double_click_confirms_one_page(api, script, page):
+    script.lines = {number: lines(f"page {number}") for number in range(1, 5)}
+    screen = Screen(page, api.add(4))
+    page.get_by_role("button", name="Confirm", exact=True).dblclick(delay=50)
+    screen.shows(2)
     for key in ("Enter", "e"):
         for _ in range(8):
             page.keyboard.down(key)
-            screen.shows(2)
+            screen.shows(3, "page 3")
         page.keyboard.up(key)
     screen.saved()
-    assert [page.verified for page in screen.document.pages()] == [True, False, False]
+    assert [page.verified for page in screen.document.pages()] == [True, True, False, False]
 
 
 def test_doubts_marks_and_the_image(api, script, page, axe):
@@ -86,6 +99,8 @@ def test_lines_keep_their_places_through_splits_joins_and_input_methods(api, scr
     screen.press("Escape", "ArrowUp", "Space")
     found = eventually(lambda: len(given := screen.document.call("GetPage", 1).confirmed_lines) == 2 and given)
     assert [(line.text, line.polygon[0].y) for line in found] == [("three", 25), ("four日本", 45)]
+    screen.press("Space", "ArrowUp", "Space")
+    eventually(lambda: not screen.document.call("GetPage", 1).confirmed_lines)
 
 
 def test_suggestions_and_completion(api, script, page):
@@ -100,7 +115,7 @@ def test_suggestions_and_completion(api, script, page):
     expect(page.locator(".copy mark")).to_have_count(0)
     screen.press("e")
     screen.type(" Stan")
-    expect(page.locator(".choices")).to_contain_text("Stanford")
+    expect(page.locator(".editor .choices")).to_contain_text("Stanford")
     screen.press("Alt+1", "Control+Enter")
     assert screen.stored(2, "corrected").text == "😀 to Stanford\nat Sacramemto Stanford"
     expect(screen.notices).to_contain_text("No other page")
@@ -174,20 +189,29 @@ def test_history_flag_label_and_help(api, page, axe):
     axe(page)
 
 
-def test_records(api, page, axe):
-    document = api.add(1, preset="parish-register")
-    screen = Screen(page, document)
-    screen.press("t", "Enter", "Control+Enter")
-    assert screen.history(1) == []  # the event is required
-    page.get_by_label("event, record 1").select_option("burial")
+def test_records_beside_the_text(api, page, axe):
+    api.call("ApplyPreset", yaml=EVENTS)
+    screen = Screen(page, api.add(2, preset="events"))
+    screen.press("Enter")
+    screen.shows(2)
+    screen.press("t", "Enter")
     page.get_by_label("witnesses, record 1").fill("one; two")
-    axe(page)
     screen.press("Control+Enter")
-    [record] = screen.stored(1, "corrected").records
+    assert screen.history(2) == []  # the event is required
+    page.get_by_label("event, record 1").select_option("burial")
+    axe(page)
+    page.get_by_label("Remove record 1").click()
+    screen.press("s", "Control+z")  # a letter on a button is no command, and the row is what comes back
+    expect(page.get_by_label("witnesses, record 1")).to_have_value("one; two")
+    page.get_by_role("button", name="Add a record").click()
+    screen.press("Control+Enter")
+    [record] = screen.stored(2, "corrected").records
     assert (record["event"], list(record["witnesses"])) == ("burial", ["one", "two"])
+    assert screen.document.call("GetPage", 1).verified
 
 
-def test_approval_and_a_viewer(api, page, sign_in):
+def test_approval_and_a_viewer(api, script, page, sign_in):
+    script.lines = {number: lines(f"page {number}") for number in (1, 2)}
     document = api.add(2)
     document.call("UpdateDocument", require_approval=True)
     screen = Screen(page, document)

@@ -1,9 +1,14 @@
 """No edit is lost."""
 
+import json
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.verifying import Screen, lines
+from tests.api import eventually
+from tests.browser.steps import overview
+from tests.browser.verifying import Screen, box_of, lines
 
 
 @pytest.fixture
@@ -28,16 +33,116 @@ def test_a_draft_survives_a_reload_and_a_newer_reading(screen, script, page):
     assert page.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('inkloop/'))") == []
 
 
-def test_the_reading_on_screen_is_never_swapped(screen, script, page):
-    screen.press("Escape", "ArrowRight")
-    screen.shows(2, "page 2")
-    script.lines[2] = lines("a later reading")
-    screen.document.call("RereadPage", 2)
+def test_a_better_reading_is_taken_or_offered(api, script, page):
+    script.lines = {1: lines("one"), 2: lines("frist line", "secnod line"), 3: lines("frist", "secnod")}
+    screen, news = Screen(page, api.add(3)), page.locator(".reading-news")
     screen.document.settle()
-    screen.document.call("UpdatePage", 2, flag="polled")
-    expect(screen.notices).to_contain_text("polled")
+    script.held.add("refit")
+    script.lines[2] = lines("first line", "second line")
     screen.press("Enter")
-    assert screen.stored(2, "confirmed").text == "page 2"
+    screen.shows(2, "frist line\nsecnod line")
+    expect(news).to_contain_text("being read again")
+    script.held.clear()
+    screen.shows(2, "first line\nsecond line")
+    expect(page.locator(".copy mark.reread")).to_have_text(["first", "second"])
+
+    screen.press("ArrowRight")
+    screen.shows(3)
+    screen.press("e", "End", "!")
+    script.lines[3] = lines("first", "second")
+    screen.document.call("RereadPage", 3)
+    expect(news).to_contain_text("changes 1 line that you have not touched")
+    screen.shows(3, "frist!\nsecnod")
+    screen.press("Alt+r")
+    screen.shows(3, "frist!\nsecond")
+    screen.press("Control+z")
+    screen.shows(3, "frist!\nsecnod")
+    screen.press("Control+y", "?", "Control+Enter")
+    assert screen.stored(3, "corrected").text == "frist!?\nsecond"
+
+
+def test_what_an_earlier_version_left_in_the_browser(api, script, page):
+    script.lines = {1: lines("one"), 2: lines("two", "three")}
+    document = api.add(2)
+    document.settle()
+    first, second = (document.call("GetPage", number) for number in (1, 2))
+    outline = [{"x": point.x, "y": point.y} for point in second.reading.lines[1].polygon]
+    rows = [
+        {"text": "typed in", "given": "", "marks": [], "polygon": []},
+        {"text": "three mended", "given": "three", "marks": [], "polygon": outline},
+    ]
+    draft = {"pageId": second.id, "number": 2, "imageHash": second.image_hash, "base": 0, "rows": rows}
+    outcome = {"state": "corrected", "verified": True, "text": "one mended"}
+    decision = {"id": "1-1", "action": "confirm", "pageId": first.id, "number": 1, "base": 0, "outcome": outcome}
+    stored = {
+        f"drafts/{second.id}": draft | {"readingId": second.reading.id},
+        "outbox/1-1": decision | {"fields": {"text": "one mended", "reading_id": first.reading.id}},
+    }
+    workspace = page.evaluate("fetch('/api/v1/me').then((reply) => reply.json())")["workspace"]
+    for name, value in stored.items():
+        key = f"inkloop/{workspace}/owner/{document.id}/{name}"
+        page.evaluate("([key, value]) => localStorage.setItem(key, value)", [key, json.dumps(value)])
+
+    overview(page, document)
+    attention = page.get_by_role("region", name="Needs attention")
+    eventually(lambda: document.text(1) == "one mended")
+    expect(attention).to_have_text(re.compile("^Needs attentionUnconfirmed changesPage 2"))
+    screen = Screen(page, document, "/pages/2")
+    screen.shows(2, "typed in\nthree mended")
+    screen.press("Enter")
+    assert list(map(box_of, screen.stored(2, "corrected").lines)) == [None, (5, 25, 115, 43)]
+
+
+def test_an_unconfirmed_correction_is_marked_and_can_be_undone_or_discarded(screen, page):
+    screen.press("Control+Enter")
+    screen.shows(2)
+    screen.press("ArrowLeft")
+    screen.shows(1, "page 1 mine")
+    screen.saved()
+    screen.press("e", "End", "!", "Escape", "ArrowRight")
+    expect(page.locator(".saving")).to_have_text("1 page has unconfirmed changes")
+    expect(page.get_by_role("button", name="Page 1, Corrected, unconfirmed changes")).to_be_visible()
+    screen.notices.get_by_role("button", name="Go there").click()
+    screen.shows(1, "page 1 mine!")
+    screen.press("Enter")
+    screen.shows(2)
+    screen.press("Control+z")
+    screen.shows(1, "page 1 mine")  # what stands, and not what was undone
+    screen.press("Control+y")
+    screen.shows(1, "page 1 mine!")
+    page.get_by_role("button", name="Discard").click()
+    screen.shows(1, "page 1 mine")
+    screen.saved()
+
+
+def test_a_proposal_outlasts_a_skip_and_only_its_approver_undoes_the_approval(screen, api, page, sign_in):
+    screen.go_offline()
+    screen.document.call("UpdateDocument", require_approval=True)
+    screen.press("Shift+Enter", "Control+Enter")  # the line is refused, and the page must not be
+    page.context.set_offline(False)
+    screen.saved()
+    assert screen.history(1) == [("proposed", "page 1 mine")]
+    expect(page.get_by_role("button", name="Line", exact=True)).to_have_count(0)
+
+    anna = Screen(sign_in(api.member("anna").server.token), screen.document, "/pages/1")
+    anna.press("s")
+    anna.shows(3)
+    anna.press("Control+z")
+    anna.shows(1, "page 1 mine")
+    anna.press("Enter")
+    assert anna.stored(1, "corrected").approved_by == "anna"
+
+    screen.press("Control+z")
+    screen.shows(1, "page 1 mine")
+    expect(page.locator("header .state")).to_have_text("Corrected by owner, approved by anna")
+    screen.press("Control+z")
+    screen.says("anna has approved page 1")
+    anna.page.goto(f"/documents/{screen.document.id}/pages/1")
+    anna.ready()
+    anna.press("Control+z")
+    assert anna.stored(1, "transcribed").proposed_by == "owner"
+    expect(anna.notices).to_contain_text("This text is by owner")
+    anna.saved()
 
 
 def test_pages_turn_without_a_connection_and_decisions_follow_in_order(screen, page):
@@ -50,11 +155,14 @@ def test_pages_turn_without_a_connection_and_decisions_follow_in_order(screen, p
     screen.shows(2, "page 2")
     screen.press("Enter", "Control+z", "s")
     screen.shows(3, "page 3")
-    expect(page.locator(".saving")).to_have_text("No connection · 5 to send")
+    screen.press("f", "T", "Enter")
+    expect(page.locator(".saving")).to_have_text("No connection · 6 to send")
+    assert page.evaluate("!dispatchEvent(new Event('beforeunload', { cancelable: true }))")
     page.context.set_offline(False)
     screen.saved()
     assert screen.document.text(1) == "page 1 mine"
     assert [action for action, _ in screen.history(2)] == ["confirmed", "undone", "skipped"]
+    assert screen.document.call("GetPage", 3).flag == "T"
 
 
 def test_a_lost_answer_and_a_reload_confirm_once(screen, page):
@@ -68,11 +176,9 @@ def test_a_lost_answer_and_a_reload_confirm_once(screen, page):
 
 
 def test_work_outlasts_an_expired_sign_in(api, screen, page):
-    screen.go_offline()  # or a poll could bring up the dialog before the key
     api.call("RevokeTokens", member="owner")
     screen.press("Control+Enter")
-    page.context.set_offline(False)
-    expect(screen.dialog).to_be_visible()
+    expect(page.get_by_role("button", name="Sign in again")).to_be_visible()
     page.goto(f"/signin?token={api.member('owner', 'owner').server.token}")
     page.get_by_role("heading", level=1).wait_for()
     assert Screen(page, screen.document).stored(1, "corrected").text == "page 1 mine"
@@ -86,8 +192,11 @@ def test_two_people_get_different_pages(api, screen, sign_in):
     screen.shows(3)
 
 
-@pytest.mark.parametrize(("choice", "standing"), [("Use mine", "page 1 mine"), ("Keep theirs", "page 1 theirs")])
-def test_a_collision_shows_both_texts_and_loses_neither(screen, page, axe, choice, standing):
+@pytest.mark.parametrize(
+    ("choice", "standing", "filed_as"),
+    [("Use mine", "page 1 mine", "corrected"), ("Keep theirs", "page 1 theirs", "set_aside")],
+)
+def test_a_collision_shows_both_texts_and_loses_neither(screen, page, axe, choice, standing, filed_as):
     screen.go_offline()
     screen.document.confirm(1, "page 1 theirs")
     screen.press("Shift+Enter", "Control+Enter")  # the second builds on the number that their revision has
@@ -103,7 +212,7 @@ def test_a_collision_shows_both_texts_and_loses_neither(screen, page, axe, choic
     screen.shows(2)
     screen.saved()
     assert screen.document.text(1) == standing
-    assert {"page 1 mine", "page 1 theirs"} <= {text for _, text in screen.history(1)}
+    assert screen.history(1) == [("corrected", "page 1 theirs"), (filed_as, "page 1 mine")]
 
 
 def test_a_full_storage_is_said_and_the_text_still_arrives(screen, page):

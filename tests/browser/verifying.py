@@ -5,6 +5,14 @@ from playwright.sync_api import expect
 from inkloop.core.layout import Line, Word
 from tests.api import eventually
 
+MARGIN, SCAN_WIDTH = 16, 120
+
+
+def box_of(line):
+    """Left, top, right and bottom, or None for a line that has no place."""
+    xs, ys = [point.x for point in line.polygon], [point.y for point in line.polygon]
+    return (min(xs), min(ys), max(xs), max(ys)) if xs else None
+
 
 def lines(*texts):
     """One under another on the test scans. A word that ends in `~` is doubtful."""
@@ -12,6 +20,7 @@ def lines(*texts):
         Line(
             text=text.replace("~", ""),
             polygon=[(5, top), (115, top), (115, top + 18), (5, top + 18)],
+            baseline=[(5, top + 14), (115, top + 14)],
             words=[Word(text=word.rstrip("~"), doubtful=word.endswith("~")) for word in text.split()],
         )
         for text, top in zip(texts, range(5, 160, 20), strict=False)
@@ -56,6 +65,21 @@ class Screen:
 
     def history(self, number):
         return [(it.action, it.text) for it in self.document.call("ListRevisions", number).revisions]
+
+    def on_scan(self, x, y):
+        """Where a pixel of a test scan is on the screen, while the scan fits the width and shows its top."""
+        box = self.page.locator(".viewer").bounding_box()
+        scale = (box["width"] - 2 * MARGIN) / SCAN_WIDTH
+        return box["x"] + MARGIN + x * scale, box["y"] + MARGIN + y * scale
+
+    def drag(self, start, end):
+        self.page.mouse.move(*self.on_scan(*start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.on_scan(*end), steps=4)
+        self.page.mouse.up()
+
+    def says(self, text):
+        expect(self.page.locator(".message")).to_contain_text(text)
 
     def go_offline(self):
         """Until a poll has failed, an earlier one may still bring news."""

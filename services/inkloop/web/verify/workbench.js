@@ -78,7 +78,8 @@ export class Workbench {
   }
 
   get hasTable() {
-    return hasTable(this.openPage.draft.layout) || this.openPage.pages.guide.is_table || this.table.showsColumns;
+    const { draft, pages, showsRecords } = this.openPage;
+    return hasTable(draft.layout) || (pages.guide.is_table && !showsRecords) || this.table.showsColumns;
   }
 
   /** Whether the person's next key would be a letter of some text. */

@@ -1,7 +1,8 @@
 // Deleting, cutting, joining, moving and marking the lines and regions that are picked on the scan.
 
 import { byRegion, inRegion, partOf, regionOf, renumbered, replaced, runs, tidied } from "./layout.js";
-import { cut, joined, offsetAt, retyped } from "./lines.js";
+import { cut, joined, retyped } from "./lines.js";
+import { offsetAt } from "./words.js";
 import { centreOf, contains } from "./shapes.js";
 
 /** @import { Point } from "../../types.js" */

@@ -1,7 +1,7 @@
 // Lines that a person draws or reshapes, and their place in the reading order.
 
 import { byRegion, inRegion, newRegion, regionOf, tidied } from "./layout.js";
-import { isRightToLeft } from "./lines.js";
+import { isRightToLeft } from "./words.js";
 import { Axes, band, baselineOf, boxOf, centreOf, contains, cornersOf, distance, lineNear, outlineOf } from "./shapes.js";
 
 /** @import { Point } from "../../types.js" */

@@ -20,6 +20,7 @@
  *
  * @typedef {object} Working What a line has only while it is a draft.
  * @property {string} [given] What the engine read within this very outline.
+ * @property {string} [written] Or else what a person had given for it when the draft began.
  * @property {Mark[]} [marks]
  * @property {boolean} [drawn] A person gave it its outline.
  * @property {{ at: number, place: Place }[]} [pieces] The lines that were joined into it, and where each begins.

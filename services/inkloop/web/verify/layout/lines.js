@@ -3,13 +3,12 @@
 import { newId, newLine } from "./layout.js";
 import { Axes, cutShape, joinShapes } from "./shapes.js";
 import { cutTags, joinTags, tagsAfterTyping, toPoints } from "./tags.js";
+import { placedWords, runsBackwards, shareAt, wordsWithin } from "./words.js";
 
-/** @import { Word } from "../../types.js" */
 /** @import { Line, Place } from "./layout.js" */
 /** @import { Shape } from "./shapes.js" */
 /** @typedef {NonNullable<Line["pieces"]>} Pieces */
 
-const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Hebrew}\p{sc=Arabic}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 const LEAST_SHARE = 0.02;
 const NOWHERE = { polygon: [], baseline: [], words: [], cutFrom: undefined };
 
@@ -21,6 +20,7 @@ export function retyped(line, from, to, typed) {
   return {
     ...line,
     text: text.slice(0, from) + typed + text.slice(to),
+    words: placedWords(line),
     tags: tagsAfterTyping(tags, toPoints(text, from), toPoints(text, to), typed),
     marks: marks?.flatMap((mark) => {
       if (mark.start >= to) return { ...mark, start: mark.start + growth };
@@ -41,7 +41,7 @@ export function reshaped(line, { polygon, baseline }) {
 /**
  * Where nothing is written on one side of the cut, the other side is still the whole line.
  * @param {Line} line @param {number} at
- * @param {Shape[]} others The page's other lines.
+ * @param {Line[]} others The page's other lines.
  * @param {number} [share] Where on the baseline, if a person said so.
  * @returns {[Line, Line]}
  */
@@ -61,7 +61,7 @@ export function cut(line, at, others, share) {
 
 /**
  * A line whose text has been deleted goes, with its place.
- * @param {Line} first @param {Line} second @param {Shape[]} others
+ * @param {Line} first @param {Line} second @param {Line[]} others
  * @returns {Line}
  */
 export function joined(first, second, others) {
@@ -74,27 +74,19 @@ export function joined(first, second, others) {
   return lineOf({ ...first, text: first.text + second.text, tags, marks }, pieces, others);
 }
 
-/** The start of the word that is nearest to a place on the baseline, or an end of the text. @param {Line} line @param {number} share */
-export function offsetAt({ text, words }, share) {
-  const offsets = [0, ...[...text.matchAll(/(?<=\s)\S/g)].map((match) => match.index), text.length];
-  const distances = offsets.map((offset) => Math.abs(shareAt(text, words, offset) - share));
-  return offsets[distances.indexOf(Math.min(...distances))];
-}
-
-/** @param {string} text */
-export const isRightToLeft = (text) => RIGHT_TO_LEFT.test(text);
-
 /** @param {Line} line @returns {Pieces} */
 function piecesOf({ pieces, id, region, label, polygon, baseline, words, cutFrom }) {
   return pieces ?? [{ at: 0, place: { id, region, label, polygon, baseline, words, cutFrom } }];
 }
 
-/** @param {Line} line @param {Pieces} pieces @param {Shape[]} others @returns {Line} */
+/** @param {Line} line @param {Pieces} pieces @param {Line[]} others @returns {Line} */
 function lineOf(line, pieces, others) {
   const places = pieces.map((piece) => piece.place);
-  const place = places.reduce((first, second) => joinPlaces(first, second, isRightToLeft(line.text), others));
+  const backwards = runsBackwards(line.text, places[0].words);
+  const around = pieces.length > 1 ? others.flatMap((other) => piecesOf(other).map((piece) => piece.place)) : [];
+  const place = places.reduce((first, second) => joinPlaces(first, second, backwards, around));
   const isOne = pieces.length === 1 || (pieces.length === 2 && places[0].cutFrom?.rest === keyOf(places[1]));
-  return { ...line, cutFrom: undefined, ...place, pieces: isOne ? undefined : pieces, given: undefined };
+  return { ...line, cutFrom: undefined, ...place, pieces: isOne ? undefined : pieces, given: undefined, written: undefined };
 }
 
 /** @param {Line} line @param {number} offset @param {number} [share] @returns {[Pieces, Pieces]} */
@@ -108,11 +100,23 @@ function cutPieces(line, offset, share) {
   const index = pieces.findLastIndex(({ at }) => at <= offset);
   const { at, place } = pieces[index];
   const text = line.text.slice(at, pieces[index + 1]?.at);
-  const [first, second] = cutPlace(place, share ?? shareAt(text, place.words, offset - at), isRightToLeft(text));
+  const where = share ?? shareAt(text, place.words, offset - at);
+  const backwards = runsBackwards(text, place.words);
+  const [first, second] = (share === undefined && besideInk(place, where, backwards)) || cutPlace(place, where, backwards);
   return [
     [...pieces.slice(0, index), { at, place: first }],
     rebased([{ at: offset, place: second }, ...pieces.slice(index + 1)]),
   ];
+}
+
+/** Words that were typed on before or after all that is written are not on the page there. @param {Place} whole @param {number} share @param {boolean} backwards */
+function besideInk(whole, share, backwards) {
+  const ends = whole.words.flatMap(({ start, end }) => (start === undefined || end === undefined ? [] : [start, end]));
+  const isLeft = share <= Math.min(...ends);
+  if (!ends.length || (!isLeft && share < Math.max(...ends))) return undefined;
+  const nowhere = { ...whole, ...NOWHERE, id: newId("line") };
+  const [first, second] = isLeft === backwards ? [whole, nowhere] : [nowhere, whole];
+  return [{ ...first, cutFrom: { whole, rest: keyOf(second) } }, second];
 }
 
 /** In the order of the text. @param {Place} whole @param {number} wanted @param {boolean} backwards @returns {Place[]} */
@@ -142,41 +146,4 @@ function joinPlaces(first, second, backwards, others) {
   const rightWords = wordsWithin(right.words, 1 - length / new Axes(right).length, 1);
   const words = backwards ? [...rightWords, ...leftWords] : [...leftWords, ...rightWords];
   return { ...first, ...shape, words, cutFrom: undefined };
-}
-
-/** Those on a stretch of the baseline, with their places as shares of it. @param {Word[]} words @param {number} from @param {number} to */
-function wordsWithin(words, from, to) {
-  return words.flatMap((word) => {
-    if (word.start === undefined || word.end === undefined) return [];
-    const [start, end] = [word.start, word.end].map((share) => (share - from) / (to - from));
-    return start + end >= 0 && start + end < 2 ? { ...word, start, end } : [];
-  });
-}
-
-/**
- * How far along the baseline a place in the text is. The words that the engine placed say so, and between them the
- * letters are counted.
- * @param {string} text @param {Word[]} words @param {number} offset
- */
-function shareAt(text, words, offset) {
-  const backwards = isRightToLeft(text);
-  const known = [{ at: 0, share: Number(backwards) }];
-  const typed = [...text.matchAll(/\S+/g)];
-  let next = 0;
-  words.forEach(({ text: read, start, end }, index) => {
-    // With as many words as were read, each is that word, however it was corrected.
-    const found = typed.length === words.length ? index : typed.findIndex(([word], at) => at >= next && word === read);
-    if (found < 0 || start === undefined || end === undefined) return;
-    const [left, right] = [Math.min(start, end), Math.max(start, end)];
-    const { index: at, 0: word } = typed[found];
-    known.push({ at, share: backwards ? right : left }, { at: at + word.length, share: backwards ? left : right });
-    next = found + 1;
-  });
-  known.push({ at: text.length, share: Number(!backwards) });
-  // A cut beside a space goes through the middle of it.
-  const at = (text.slice(0, offset).trimEnd().length + text.length - text.slice(offset).trimStart().length) / 2;
-  const after = known.findIndex((point) => point.at >= at);
-  if (after < 1) return known[0].share;
-  const [a, b] = [known[after - 1], known[after]];
-  return a.share + ((b.share - a.share) * (at - a.at)) / (b.at - a.at);
 }

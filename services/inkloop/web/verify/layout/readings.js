@@ -30,8 +30,11 @@ export function layoutOf(page) {
   if (page.lines.length && sameText(textOf(page), text)) {
     // The reading still knows where the words of an unmoved line are.
     const words = new Map(reading?.lines.map((line) => [JSON.stringify(line.polygon), line.words]));
-    const lines = page.lines.map((line) => ({ ...line, words: (words.get(JSON.stringify(line.polygon)) ?? []).map(sure) }));
-    return tidied({ lines: lines.map((line) => (line.polygon.length ? line : { ...line, words: [] })), regions: page.regions });
+    const lines = page.lines.map((line) => {
+      const read = line.polygon.length ? words.get(JSON.stringify(line.polygon)) : undefined;
+      return { ...line, words: (read ?? []).map(sure), written: line.text };
+    });
+    return tidied({ lines, regions: page.regions });
   }
   if (!reading?.lines.length || !sameText(textOf(reading), text)) return plainLayout(text);
   const layout = tidied({ lines: reading.lines.map(asRead), regions: reading.regions });

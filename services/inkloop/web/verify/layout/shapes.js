@@ -4,6 +4,7 @@
 /** @typedef {{ polygon: Point[], baseline: Point[] }} Shape */
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
+const WIDEST_GAP = 5; // in line heights. A wider one may hold writing that has no outline.
 const BASELINE_DEPTH = 0.75; // of a line's height, where only its outline is known
 
 /** @param {Point} a @param {Point} b */
@@ -180,6 +181,7 @@ export function joinShapes(left, right, others) {
   const end = axes.of(first.onImage({ x: first.length, y: 0 }));
   const start = axes.of(second.origin);
   const overrun = Math.min(height, first.length, second.length) / 2;
+  if (start.x > end.x + WIDEST_GAP * height) return undefined;
   if (start.x < end.x - overrun || Math.abs(start.y - end.y) > height / 2) return undefined;
   const gap = cornersOf({ left: end.x, right: Math.max(end.x, start.x), top: end.y - height * BASELINE_DEPTH, bottom: end.y });
   if (others.some(({ polygon }) => polygon.length && contains(gap, axes.of(centreOf(polygon))))) return undefined;

@@ -55,8 +55,11 @@ export function typed(layout, edit, clipboard = []) {
   if (first === last && pieces.length === 1) {
     lines = [retyped(first.line, at, end - first.start, text)];
   } else {
-    const [head, tail] =
-      first === last
+    // Whole lines that are pasted before an emptied one are not its text.
+    const isBefore = start === end && !at && pieces[0] && !pieces.at(-1);
+    const [head, tail] = isBefore
+      ? [newLine({ region: first.line.region }), first.line]
+      : first === last
         ? cut(retyped(first.line, at, end - first.start, ""), at, others)
         : [cut(first.line, at, others)[0], cut(last.line, end - last.start, others)[1]];
     const texts = pieces.filter((_, index) => index % 2 === 0);

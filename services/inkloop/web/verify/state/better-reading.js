@@ -48,8 +48,9 @@ export class BetterReading {
 
   /** Fetches it, if the list of pages tells of one. */
   async look() {
-    const { latest, draft, outbox, path } = this.openPage;
-    const isKnown = [draft.readingId, this.page?.reading?.id].includes(latest.reading?.id);
+    const { latest, draft, outbox, path, pages } = this.openPage;
+    const newest = pages.newestReadings.get(latest.id) ?? latest.reading?.id;
+    const isKnown = [draft.readingId, this.page?.reading?.id].includes(newest);
     if (this.#asking || !this.#applies || !latest.settled || isKnown || outbox.waiting.length) return;
     this.#asking = true;
     // Without `wait`, the server gives the reading that the person holds.
@@ -89,6 +90,7 @@ export class BetterReading {
   /** @param {Page} fresh */
   #note(fresh) {
     const { pages, page, draft } = this.openPage;
+    pages.newestReadings.set(fresh.id, fresh.reading?.id);
     pages.noteWhole(fresh);
     if (fresh.id !== page.id) return;
     const { lines } = refreshed(draft.layout, layoutOf(fresh), draft.verified);

@@ -64,7 +64,10 @@ export class OpenPage {
 
   /** Only records that are shown are confirmed. */
   get showsRecords() {
-    const besideText = Boolean(this.pages.guide.record_schema) && !hasTable(this.draft.layout);
+    const { record_schema: schema, is_table: isTable } = this.pages.guide;
+    const { layout, records, recordsEdited } = this.draft;
+    // A register has such records only from a language model.
+    const besideText = Boolean(schema) && !hasTable(layout) && (!isTable || Boolean(records?.length || recordsEdited));
     return besideText || recordsDiffer(this.draft, this.page);
   }
 

@@ -14,6 +14,8 @@ export class Pages {
   pictures = new Pictures();
   /** @type {Set<string>} The ids of pages that await approval, which this person has left to others. */
   passed = new Set();
+  /** @type {Map<string, string | undefined>} By a page's id. Asked for singly, a page has the reading that is held. */
+  newestReadings = new Map();
   /** @type {Map<number, Page>} The newest word on each page, maybe without its text. */
   #listed = new Map();
   /** @type {Map<string, number>} The number of each listed page, by its id. */
@@ -77,19 +79,22 @@ export class Pages {
     }
   }
 
-  /** @param {Page} page */
-  noteWhole(page) {
+  /** @param {Page} page @param {string} [newest] The id of its newest reading, as known when it was asked for. */
+  noteWhole(page, newest) {
     this.note(page);
-    if (this.#listed.get(page.number) === page) this.#whole.set(page.number, { page, version: this.#version(page) });
+    const version = this.#version(page, newest);
+    if (this.#listed.get(page.number) === page) this.#whole.set(page.number, { page, version });
     return page;
   }
 
   /** @param {number | string} which Its number or id. */
   fetch(which) {
+    const listed = typeof which === "number" ? this.#listed.get(which) : this.find(which);
+    const newest = this.newestReadings.get(listed?.id ?? "");
     const fetching =
       this.#fetching.get(which) ??
       get(`${this.path}/pages/${which}`)
-        .then((page) => this.noteWhole(page))
+        .then((page) => this.noteWhole(page, newest))
         .finally(() => this.#fetching.delete(which));
     this.#fetching.set(which, fetching);
     return fetching;
@@ -165,14 +170,16 @@ export class Pages {
     this.pictures.keepOnly(wanted);
     // Asking for an unread page has it read, which beyond the window could spend money that nobody meant to.
     const worthAsking = wanted.filter((page) => page.reading || page.revision || page.number === number);
-    const stale = worthAsking.filter((page) => this.#whole.get(page.number)?.version !== this.#version(page));
+    const stale = worthAsking.filter(
+      (page) => this.#whole.get(page.number)?.version !== this.#version(page, this.newestReadings.get(page.id)),
+    );
     for (const page of wanted) if (page.image_url) void this.pictures.load(page);
     await Promise.allSettled(stale.map((page) => this.fetch(page.number)));
   }
 
-  /** Suggestions follow the document's generation. @param {Page} page */
-  #version(page) {
-    return [page.revision, page.reading?.id, page.state, page.image_hash, this.document.generation].join();
+  /** Suggestions follow the document's generation. @param {Page} page @param {string} [newest] */
+  #version(page, newest) {
+    return [page.revision, newest ?? page.reading?.id, page.state, page.image_hash, this.document.generation].join();
   }
 
   /** @param {Page} page */
@@ -191,6 +198,7 @@ export class Pages {
     /** @type {{ pages: Page[], next_page_token: string }} */
     const reply = await get(`${this.path}/pages`, { brief: true, page_token: after, page_size: size, state });
     this.note(...reply.pages);
+    for (const page of reply.pages) this.newestReadings.set(page.id, page.reading?.id);
     return reply;
   }
 }

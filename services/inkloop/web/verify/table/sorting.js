@@ -2,7 +2,8 @@
 
 import { joinedLines } from "../layout/arranging.js";
 import { newLine, newRegion } from "../layout/layout.js";
-import { cut, isRightToLeft, offsetAt, retyped } from "../layout/lines.js";
+import { cut, retyped } from "../layout/lines.js";
+import { isRightToLeft, offsetAt } from "../layout/words.js";
 import { isUntouched } from "../layout/readings.js";
 import { baselineOf, centreOf, contains } from "../layout/shapes.js";
 import { entriesOf, isRow, isShown, layoutOf } from "./entries.js";
