@@ -1,5 +1,6 @@
 """Reads a register's page into tables, each cell with its own column's model of the language."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -20,6 +21,8 @@ from inkloop.engines.local.tables.ink import Ink
 from inkloop.engines.local.tables.ruling import Ruling
 from inkloop.engines.local.tables.structure import Filled
 
+USUALLY = 0.7  # of the entries
+INSISTING = 0.02  # times the blank's probability, where a line gave no text in a column that usually has some
 SURE_MARK = 0.4  # the confidence from which a mark that the detector passed over is taken for writing
 
 
@@ -61,11 +64,19 @@ class PageLines:
     def add_table(self, filled: Filled, region: Region, languages: Sequence[Language], *, keep: bool) -> None:
         region.id = region.id or next(self.ids)
         headings, row = list(filled.headings), 0
+        uses = Counter(
+            column for entry in filled.entries for column in {line.column for band in entry for line in band.lines}
+        )
+        usually_filled = {column for column, count in uses.items() if count >= USUALLY * len(filled.entries)}
         for entry in filled.entries:
             above = [band for band in headings if band.down < entry[0].down]
             headings = headings[len(above) :]
             self._add_headings(above)
-            in_order = sorted((line for band in entry for line in band.lines), key=lambda line: line.column)
+            own_lines = [line for band in entry for line in band.lines]
+            wanted = usually_filled - {line.column for line in own_lines}
+            unread = cells.unread_in(entry, filled.lines, self.ink.height)
+            own_lines += {line.column: line for line in unread if line.column in wanted and not line.is_mark}.values()
+            in_order = sorted(own_lines, key=lambda line: line.column)
             read = [(own, self._read(own, languages[own.column])) for own in in_order]
             written = {own.column for own, line in read if line.words and not own.is_mark}
             kept = [(own, line) for own, line in read if _is_writing(own, line, own.column in written)]
@@ -109,7 +120,12 @@ class PageLines:
         points = np.vstack(baseline)
         points[:, 0] = np.maximum.accumulate(points[:, 0])
         shares = ((np.concatenate(xs)[:-1] - points[0, 0]) / max(np.ptp(points[:, 0]), 1)).clip(0, 1)
-        line = read_row(np.vstack(frames[:-1]), replace(how, guide=language.after), {}, np.concatenate(strokes), shares)
+        probabilities = np.vstack(frames[:-1])
+        if not own.text:
+            probabilities[:, 0] *= INSISTING
+        line = read_row(probabilities, replace(how, guide=language.after), {}, np.concatenate(strokes), shares)
+        for word in () if own.text else line.words:
+            word.confidence, word.doubtful = min(word.confidence or 0, SURE_MARK), True
         line.text = line.text.replace("\t", " ")
         line.polygon = ruling.in_master(reading_order.outline([part.fragment for part in own.parts]))
         line.baseline = ruling.in_master(points)

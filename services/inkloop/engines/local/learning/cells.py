@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-from rapidfuzz.distance import Levenshtein
-
 from inkloop.core.layout import Layout
 from inkloop.engines.local.features import Features
 from inkloop.engines.local.hand import Correction, scores
@@ -56,10 +54,13 @@ def _in_cell(parts: list[Part], text: str) -> Matches:
     specks = [(at, "") for at, part in enumerate(parts) if part.piece.is_mark]
     if not text:
         return specks
-    if len(parts) == 1:
-        room = max(len(parts[0].text), (parts[0].stop - parts[0].start) / 4)
-        return [(0, text)] if align.could_be(parts[0].text, text) and len(text) <= 1.6 * room + 2 else []
-    found = align.reflowed([part.text for part in parts], text)
-    if Levenshtein.distance(" ".join(line for _, line in found), text) > 0:
+    read = [at for at, part in enumerate(parts) if part.text] or range(len(parts))
+    if len(read) == 1:  # then its place is evidence enough, as it must be for a figure or a ditto
+        part = parts[read[0]]
+        room = max(len(part.text), (part.stop - part.start) / 4)
+        found = [(read[0], text)] if align.could_be(part.text, text) and len(text) <= 1.6 * room + 2 else []
+    else:
+        found = [(read[at], line) for at, line in align.reflowed([parts[at].text for at in read], text)]
+    if " ".join(line for _, line in found) != text:
         return found
     return found + [speck for speck in specks if speck[0] not in dict(found)]

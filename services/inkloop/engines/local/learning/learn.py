@@ -22,6 +22,7 @@ MAX_ALPHABET = 200  # training costs grow with it; rarer symbols are read as the
 MAX_FRAMES = 160_000  # of 1 to 2 KB each; about as many as sixteen full pages have
 WIDE_FRAME = 1000  # values, as when two recognisers saw it
 MAX_TEXT = 200_000  # characters for the character model, which every process builds anew
+FORM_PAGES = 8  # of a register; earlier ones give only their values
 WELL_MATCHED = 0.7  # with less of the text matched, the pages are matched again with what has been learned
 
 
@@ -62,11 +63,12 @@ def learn(verified: Pages, texts: Sequence[str]) -> Hand:
 def _form(verified: Pages, corrections: dict[str, Correction]) -> Form:
     """From the pages as later ones will be read: with the corrections."""
     taught = []
-    for own in (own for own in verified if own.is_whole and Verified.of(own.layout)):
+    pages = [(own, rows) for own in verified if own.is_whole and (rows := Verified.of(own.layout))]
+    for own, _ in pages[-FORM_PAGES:]:
         page = own.features()
         if lesson := cells.lesson_of(page, own.layout, corrections.get(page.recogniser)):
             taught.append(Taught.by(lesson))
-    return form_of(taught)
+    return form_of([*(Taught(rows) for _, rows in pages[:-FORM_PAGES]), *taught] if taught else [])
 
 
 def _correction(pages: Pages) -> Correction | None:

@@ -50,7 +50,7 @@ def unaided(profile: Profile, count: int) -> Borders:
 
 def like(profile: Profile, pages: Sequence[Sequence[Shape]], votes: Floats) -> Borders:
     """As on one of some verified pages, the latest first, but shifted and scaled."""
-    texts = _texts(profile, votes)
+    texts = _texts(profile, votes / 2)  # they are of other pages' text
     fits = []
     for age, shapes in enumerate(pages):
         others = [[shape] for shape in shapes] if len(shapes) > 1 else [[*shapes, *shapes]]
@@ -68,8 +68,8 @@ def like(profile: Profile, pages: Sequence[Sequence[Shape]], votes: Floats) -> B
 
 
 def by_text(profile: Profile, votes: Floats, lengths: Sequence[int], drawn: Sequence[float], trust: float) -> Borders:
-    """On a verified page, whose columns have so many symbols. `trust` weighs its rules and channels."""
-    evidence = [trust * scores for scores in _evidence(profile, len(lengths))]
+    """On a verified page, whose columns have so many symbols. `trust` weighs its channels."""
+    evidence = _evidence(profile, len(lengths), trust)
     for across in drawn:
         at = profile.nearest(across)
         profile.places[at] = across
@@ -97,12 +97,12 @@ def shape_of(profile: Profile, borders: Floats) -> Shape:
     return Shape(widths=widths, ruled=ruled, crossed=crossed, page_height=profile.ink.ruling.size[1])
 
 
-def _evidence(profile: Profile, count: int) -> list[Floats]:
+def _evidence(profile: Profile, count: int, trust: float = 1) -> list[Floats]:
     crossing = CROSSING * profile.crossed * (1 - 0.7 * profile.ruled)
-    inner = RULE * (profile.ruled - 1) + CHANNEL * profile.channels - crossing
+    inner = RULE * (profile.ruled - 1) + trust * (CHANNEL * profile.channels - crossing)
     # A table's edges need no rule, and keep close to its writing.
     reach = ndimage.distance_transform_edt(profile.cover < min(2, profile.cover.max())) * profile.step / profile.height
-    outer = RULE / 2 * (profile.ruled - 1) - crossing - 0.3 * np.abs(reach - 1)
+    outer = RULE / 2 * (profile.ruled - 1) - crossing - np.interp(reach, (0, 1, 5, 50), (0.3, 0, 3, 6))
     return [outer.copy(), *(inner.copy() for _ in range(count - 1)), outer.copy()]
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby, pairwise
 from statistics import fmean
 
@@ -20,7 +21,7 @@ INSIDE = 0.25  # of a piece: what sticks out of a table is still in its cell
 # What it costs to give a symbol to a column that it lies outside of, for each height and at most; and to cut.
 ASTRAY, MOST_ASTRAY, VOTE = 1.0, 1.2, 0.4
 AT_A_SPACE, AT_A_CHANGE, IN_A_NUMBER, IN_A_WORD = 0.3, 1, 2, 7
-SAME_LINE = 0.5  # heights
+SAME_LINE, SAME_BAND = 0.5, 0.7  # heights; a ditto stands higher than its row, and a dash may be lower
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +46,7 @@ class Part:
     text: str
     down: float
 
-    @property
+    @cached_property
     def fragment(self) -> Fragment:
         left, right = self.piece.points(np.array([self.start, self.stop]))[0]
         return between(self.piece.fragment, left, right)
@@ -60,11 +61,9 @@ class CellLine:
     def text(self) -> str:
         return " ".join(part.text for part in self.parts if part.text)
 
-    @property
+    @cached_property
     def down(self) -> float:
-        return float(
-            np.average([part.down for part in self.parts], weights=[len(part.text) + 0.1 for part in self.parts])
-        )
+        return fmean([part.down for part in self.parts], [len(part.text) + 0.1 for part in self.parts])
 
     @property
     def is_mark(self) -> bool:
@@ -124,11 +123,20 @@ def divided(ink: Ink, tables: Sequence[Table], votes: Votes | None) -> tuple[lis
         if column == OUTSIDE:
             outside += [CellLine([part], OUTSIDE) for part in own]
         else:
-            lines[table] += lines_of(own, column, ink.height)
+            lines[table] += _lines_of(own, column, ink.height)
     return lines, outside
 
 
 def bands_of(lines: Sequence[CellLine], height: float) -> list[Band]:
+    bands = _level([line for line in lines if not line.is_mark], height)
+    downs, alone = np.array([band.down for band in bands]), []
+    for mark in (line for line in lines if line.is_mark):
+        apart = np.abs(downs - mark.down)
+        (bands[apart.argmin()].lines if apart.min(initial=np.inf) < SAME_BAND * height else alone).append(mark)
+    return sorted(bands + _level(alone, height), key=lambda band: band.down)
+
+
+def _level(lines: Sequence[CellLine], height: float) -> list[Band]:
     bands: list[Band] = []
     for line in sorted(lines, key=lambda line: line.down):
         if not bands or line.down - bands[-1].down > SAME_LINE * height:
@@ -137,22 +145,27 @@ def bands_of(lines: Sequence[CellLine], height: float) -> list[Band]:
     return bands
 
 
-def lines_of(parts: Sequence[Part], column: int, height: float) -> list[CellLine]:
-    lines: list[CellLine] = []
-    for part in sorted(parts, key=lambda part: part.fragment.left):
-        left = part.fragment.left + height / 2
-        level = [line for line in lines if abs(line.parts[-1].down - part.down) < SAME_LINE * height]
-        if before := [line for line in level if line.parts[-1].fragment.right < left]:
-            min(before, key=lambda line: abs(line.parts[-1].down - part.down)).parts.append(part)
+def _lines_of(parts: Sequence[Part], column: int, height: float) -> list[CellLine]:
+    """A part that gave no text is a line by itself."""
+    lines: list[list[Part]] = []
+    for part in sorted((part for part in parts if part.text), key=lambda part: part.fragment.left):
+        level = [line for line in lines if abs(line[-1].down - part.down) < SAME_LINE * height]
+        if before := [line for line in level if line[-1].fragment.right < part.fragment.left + height / 2]:
+            min(before, key=lambda line: abs(line[-1].down - part.down)).append(part)
         else:
-            lines.append(CellLine([part], column))
-    return lines
+            lines.append([part])
+    return [CellLine(own, column) for own in (*lines, *([part] for part in parts if not part.text))]
+
+
+def unread_in(entry: Sequence[Band], lines: Sequence[CellLine], height: float) -> list[CellLine]:
+    """The lines beside an entry's bands that gave no text."""
+    top, bottom = entry[0].down - SAME_LINE * height, entry[-1].down + SAME_LINE * height
+    return [line for line in lines if not line.text and top < line.down < bottom]
 
 
 def part_of(ink: Ink, piece: Piece, start: int, stop: int) -> Part:
     text = "".join(symbol for symbol, frame in zip(piece.text, piece.frames, strict=True) if start <= frame < stop)
-    down = ink.axes.down(*piece.points(np.linspace(start, stop, 3))).mean()
-    return Part(piece, start, stop, text.strip(), float(down))
+    return Part(piece, start, stop, text.strip(), float(ink.downs[piece.index][start:stop].mean()))
 
 
 def _cut(ink: Ink, piece: Piece, tables: Sequence[Table], votes: Votes | None) -> list[tuple[tuple[int, int], Part]]:

@@ -4,9 +4,10 @@ An entry scores by how its first band looks, and by how many lines it has in eac
 holds for most registers, and verified pages move them.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +33,9 @@ SIGNS = {
     "rule": 2.0,
     "short rule": 0.5,
 }
-FIRST_COLUMN, FIGURES = (-1.5, 1, -1, -2), (0, 0, -3, -6)  # by the number of lines
+FIRST_COLUMN, FIGURES = (-1.5, 1, -1, -1), (0, 0, -3, -5)  # by the number of lines
+RARITY = 0.6  # times the logarithm of how seldom a column had so many lines
+ODD = 0.05  # of the entries
 FREEDOM = 2.0  # how far a weight is expected to move
 
 Entry = tuple[int, int]  # its first band, and the one after its last
@@ -41,7 +44,7 @@ Entry = tuple[int, int]  # its first band, and the one after its last
 @dataclass(frozen=True)
 class Evidence:
     signs: Floats  # for each band, what may show that an entry begins with it
-    counts: Integers  # for each band, number of bands from it on, and column: an index of the weights for lines
+    counts: Integers  # for each band, number of bands from it on, and column: how many lines those have
     usual: Floats  # the weights before any learning
 
     @classmethod
@@ -82,7 +85,7 @@ class Evidence:
 
         sums = np.vstack([np.zeros(count, int), lines.cumsum(axis=0)])
         ends = (np.arange(len(bands))[:, None] + np.arange(1, min(MOST_BANDS, len(bands)) + 1)).clip(max=len(bands))
-        counts = (sums[ends] - sums[:-1, None]).clip(max=COUNTS - 1) + COUNTS * np.arange(count)
+        counts = sums[ends] - sums[:-1, None]
         by_lines = np.array(
             [FIGURES if 2 * sum(map(str.isdigit, text)) > len(text) else (0,) * COUNTS for text in texts], float
         )
@@ -90,16 +93,29 @@ class Evidence:
         usual = np.concatenate([list(SIGNS.values()), np.zeros(2 * count), by_lines.ravel()])
         return cls(np.column_stack([*signs, filled, before]), counts, usual)
 
+    @cached_property
+    def kinds(self) -> Integers:
+        """As `counts`, but as indices of the weights for lines."""
+        return self.counts.clip(max=COUNTS - 1) + COUNTS * np.arange(self.counts.shape[2])
+
+    @cached_property
+    def times(self) -> Integers:
+        """How often those weights count. The last counts for every further line, or a whole page could be one entry."""
+        return (self.counts - COUNTS + 2).clip(min=1)
+
     def scores(self, learned: Floats) -> Floats:
         """For each band, and each length of an entry that begins with it."""
         for_signs, for_lines = np.split(self.usual + learned, [self.signs.shape[1]])
-        return np.asarray((self.signs @ for_signs)[:, None] + for_lines[self.counts].sum(axis=2))
+        return np.asarray((self.signs @ for_signs)[:, None] + (for_lines[self.kinds] * self.times).sum(axis=2))
 
     def tally(self, shares: Floats) -> Floats:
         """How much each weight counts, in entries that are taken with these shares."""
-        each = np.broadcast_to(shares[:, :, None], self.counts.shape)
-        by_lines = np.bincount(self.counts.ravel(), each.ravel(), len(self.usual) - self.signs.shape[1])
+        each = shares[:, :, None] * self.times
+        by_lines = np.bincount(self.kinds.ravel(), each.ravel(), len(self.usual) - self.signs.shape[1])
         return np.concatenate([shares.sum(axis=1) @ self.signs, by_lines])
+
+    def kinds_of(self, entry: Entry) -> Integers:
+        return np.asarray(self.kinds[entry[0], entry[1] - entry[0] - 1])
 
 
 def _stand_clear(filled: NDArray[np.bool], resumed: Floats) -> bool:
@@ -131,8 +147,17 @@ def learn(tables: Sequence[tuple[Evidence, Sequence[Entry]]]) -> list[float]:
     if not tables:
         return []
 
+    # A few pages may be told apart by their gaps alone. That a column never had two lines must count all the same.
+    kinds = np.array([evidence.kinds_of(entry) for evidence, own in tables for entry in own])
+    seen = np.bincount(kinds.ravel(), minlength=COUNTS * kinds.shape[1]).reshape(-1, COUNTS)
+    rarity = RARITY * np.log((seen + 0.5) / (seen.max(axis=1, keepdims=True) + 0.5)) * (np.arange(COUNTS) > 1)
+    expected = np.concatenate([np.zeros(tables[0][0].signs.shape[1]), rarity.ravel()])
+    has_several = (kinds % COUNTS > 1).mean(axis=0) > ODD
+    tables = [run for evidence, own in tables for run in _without_odd(evidence, own, has_several)]
+
     def loss(learned: Floats) -> tuple[float, Floats]:
-        total, gradient = learned @ learned / (2 * FREEDOM**2), learned / FREEDOM**2
+        moved = learned - expected
+        total, gradient = moved @ moved / (2 * FREEDOM**2), moved / FREEDOM**2
         for evidence, entries in tables:
             scores = evidence.scores(learned)
             everything, shares = _shares(scores)
@@ -142,8 +167,22 @@ def learn(tables: Sequence[tuple[Evidence, Sequence[Entry]]]) -> list[float]:
             total, gradient = total + everything, gradient + evidence.tally(shares)
         return float(total), gradient
 
-    fitted = minimize(loss, np.zeros(len(tables[0][0].usual)), jac=True, method="L-BFGS-B", options={"maxiter": 25})
+    fitted = minimize(loss, expected, jac=True, method="L-BFGS-B", options={"maxiter": 25})
     return [round(weight, 3) for weight in fitted.x.tolist()]
+
+
+def _without_odd(
+    evidence: Evidence, entries: Sequence[Entry], has_several: NDArray[np.bool]
+) -> Iterator[tuple[Evidence, list[Entry]]]:
+    """An entry with several lines where hardly any has them is mostly two, and would teach that gaps alone count."""
+    for is_usual, group in groupby(entries, lambda entry: has_several[evidence.kinds_of(entry) % COUNTS > 1].all()):
+        if is_usual:
+            run = list(group)
+            first, last = run[0][0], run[-1][1]
+            part = replace(
+                evidence, signs=evidence.signs[first:last], counts=evidence.counts[first:last, : last - first]
+            )
+            yield part, [(start - first, end - first) for start, end in run]
 
 
 def _shares(scores: Floats) -> tuple[float, Floats]:

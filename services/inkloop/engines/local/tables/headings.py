@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import extractOne
 
 from inkloop.engines.local.arrays import Floats
 from inkloop.engines.local.tables.cells import Band, Table
@@ -14,7 +14,7 @@ from inkloop.engines.local.tables.form import Form
 from inkloop.engines.local.tables.ink import Ink
 
 SHORTEST = 4  # symbols of a text that can be known again
-ALIKE = 0.55
+ALIKE, CHANCE = 0.5, 1.5  # the likeness of one heading to another, and what a short text needs more, over its length
 TALL = 1.35  # in heights of a line
 HEADER = 0.35  # of the page's height at most
 
@@ -59,14 +59,18 @@ def find(ink: Ink, bands: Sequence[Band], frame: Frame, form: Form, names: Seque
     odds = np.array([_by_wording(band, known, rows) + _by_look(ink, band) for band in bands]) - 1
     downs, depths = np.array([band.down for band in bands]), frame.depths(bands, ink.height)
     figures = _by_figures(bands)
+    # Rules fade, and entries are squeezed in beyond them, so its place alone never makes a full band a heading.
+    widths = np.array([len({line.column for line in band.lines if not line.is_mark}) for band in bands])
+    is_wide = widths >= max(0.7 * widths.max(), 2)
+    is_full = is_wide & [len(_texts(band)) > 1 or _begins_with_a_figure(band) for band in bands]
     above, below = odds + figures, odds + figures.clip(max=0)
     if frame.top is not None and frame.bottom is not None:
-        above += 3 * (downs < frame.top - ink.height / 2)
-        below += 3 * (downs > frame.bottom + 1.5 * ink.height)
+        above += 3 * (downs < frame.top - ink.height / 2) * ~is_full
+        below += 3 * (downs > frame.bottom + 1.5 * ink.height) * ~is_full
     if form.header_depth is None:
         above[: _ruled_off(ink, bands, frame)] += 2.5
     else:
-        above += np.where(depths < form.header_depth - 0.7, 2.5, -1.5 * (figures > 0))
+        above += np.where(depths < form.header_depth - 0.7, np.where(is_full, 0.9, 2.5), -1.5 * (figures > 0))
     gaps = np.diff(downs, prepend=-np.inf, append=np.inf) / ink.height
     crowded = np.minimum(gaps[:-1], gaps[1:]) < 1.1
     is_heading = (odds > crowded) & [len(_texts(band)) <= 2 for band in bands]
@@ -95,16 +99,28 @@ def _texts(band: Band) -> list[str]:
     ]
 
 
+def _begins_with_a_figure(band: Band) -> bool:
+    return band.text_in(0)[:1].isdigit()
+
+
 def _by_wording(band: Band, headings: Sequence[str], rows: Sequence[str]) -> float:
     known = 0.0
     for text in map(plain, wordings(band)):
-        as_heading, as_row = (
-            found[1] if (found := extractOne(text, texts, scorer=Levenshtein.normalized_similarity)) else 0
-            for texts in (headings, rows)
-        )
-        if max(as_heading, as_row) > ALIKE:
+        as_heading, as_row = _likeness(text, headings), _likeness(text, rows)
+        if max(as_heading, as_row) > ALIKE + CHANCE / len(text):
             known += len(text) * (1 if as_heading > as_row else -1)
     return 4 * known / max(len(text_of(band)), 1)
+
+
+def _likeness(text: str, others: Sequence[str]) -> float:
+    """To the likest, whose words may be in another order."""
+    return max(
+        (
+            max(Levenshtein.normalized_similarity(text, other), fuzz.token_sort_ratio(text, other) / 100 - 0.1)
+            for other in others
+        ),
+        default=0,
+    )
 
 
 def _by_look(ink: Ink, band: Band) -> float:
@@ -116,7 +132,7 @@ def _by_look(ink: Ink, band: Band) -> float:
         return 0
     is_tall = min(piece.fragment.height for piece in pieces) > TALL * ink.height
     columns = {line.column for line in band.lines if len(line.text) >= SHORTEST - 1}
-    spans = len(_texts(band)) == 1 and len(columns) > 1 and 0 not in columns
+    spans = len(_texts(band)) == 1 and len(columns) > 1 and not band.text_in(0)
     return 0.8 * is_tall + 1.2 * spans
 
 
@@ -132,7 +148,7 @@ def _by_figures(bands: Sequence[Band]) -> Floats:
 
 
 def _ruled_off(ink: Ink, bands: Sequence[Band], frame: Frame) -> int:
-    """How many bands stand above a rule that parts words from entries with figures, or that is the table's only one."""
+    """How many bands stand above a rule that parts words from entries with figures, or above the only one."""
     texts = [text_of(band) for band in bands]
     rules = [at for at in np.flatnonzero(frame.ruled_above(bands) > 0.6).tolist() if at]
 
@@ -140,13 +156,11 @@ def _ruled_off(ink: Ink, bands: Sequence[Band], frame: Frame) -> int:
         return sum(map(str.isdigit, "".join(texts))) / max(len("".join(texts)), 1)
 
     high = [at for at in rules if bands[at - 1].down - bands[0].down < HEADER * ink.ruling.size[1]]
-    if len(rules) <= 2 < len(bands) / 2:
-        return max((at for at in high if at < len(bands) / 2), default=0)
-    found = 0
+    found = max((at for at in high if at <= 3), default=0) if len(rules) <= 2 < len(bands) / 2 else 0
     for start, at in zip([0, *high], high, strict=False):
         is_title = len("".join(texts[start:at])) < 30 and not found
         if figures(texts[start:at]) < 0.4 * figures(texts[at:]):
-            found = at
+            found = max(found, at)
         elif not is_title:
             break
     return found

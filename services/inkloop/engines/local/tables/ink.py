@@ -23,6 +23,11 @@ class Piece:
     text: str  # the likeliest symbol of each frame
     frames: Integers  # of each symbol
 
+    @property
+    def is_sure(self) -> bool:
+        """To be writing, and not a speck."""
+        return not self.is_mark or self.text.isdigit()
+
     def reading(self, text: str, frames: Integers) -> "Piece":
         start, stop = len(text) - len(text.lstrip()), len(text.rstrip())
         return replace(self, text=text[start:stop], frames=frames[start:stop])
@@ -60,6 +65,11 @@ class Ink:
     def places(self) -> list[Floats]:
         """For each piece, how far across the straightened page each of its symbols lies."""
         return [self.axes.across(*piece.points(piece.frames + 0.5)) for piece in self.pieces]
+
+    @cached_property
+    def downs(self) -> list[Floats]:
+        """For each piece, how far down the straightened page each of its frames lies."""
+        return [self.axes.down(*piece.points(np.arange(piece.frame_count) + 0.5)) for piece in self.pieces]
 
     @cached_property
     def upright_rules(self) -> Floats:

@@ -1,7 +1,7 @@
 """Finds a verified page's cells in its ink by their text, whatever its reading had made of the rows and columns."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from inkloop.engines.local.tables.rows import SKIPPED, aligned
 from inkloop.engines.local.tables.verified import Verified
 from inkloop.engines.local.tables.votes import Votes
 
-SLIGHT = 0.15  # of the usual trust in rules and channels
-WELL_FOUND = 0.7  # of the rows; a page with fewer teaches no shape
+SLIGHT = 0.15  # of the usual trust in channels
+MOST_MISSING = 0.3  # of the rows; a page with more teaches no shape
 SHAPES, HEADINGS = 4, 4  # so many of the latest pages are kept for those
 MOST_VALUES = 20_000  # characters for a column
 
@@ -59,10 +59,9 @@ class Lesson:
         for table in self.tables:
             unread = [line for line in table.lines if not line.text]
             for row, (start, end) in table.entries.items():
-                bands, reach = table.bands[start:end], cells.SAME_LINE * self.ink.height
-                lines = [line for band in bands for line in band.lines]
-                lines += [line for line in unread if bands[0].down - reach < line.down < bands[-1].down + reach]
-                unread = [line for line in unread if line not in lines]
+                own = cells.unread_in(table.bands[start:end], unread, self.ink.height)
+                unread = [line for line in unread if line not in own]
+                lines = [*(line for band in table.bands[start:end] for line in band.lines), *own]
                 lines.sort(key=lambda line: line.down)
                 for column, text in enumerate(self.verified.rows[row]):
                     if parts := [part for line in lines if line.column == column for part in line.parts]:
@@ -80,16 +79,17 @@ class Taught:
     """All that a form needs of a lesson."""
 
     verified: Verified
-    shapes: list[Shape]
-    tables: list[tuple[Evidence, list[Entry]]]
-    headings: list[str]
-    first_rows: list[str]
-    depths: list[float]
+    shapes: list[Shape] = field(default_factory=list)
+    tables: list[tuple[Evidence, list[Entry]]] = field(default_factory=list)
+    headings: list[str] = field(default_factory=list)
+    first_rows: list[str] = field(default_factory=list)
+    depths: list[float] = field(default_factory=list)
 
     @classmethod
     def by(cls, lesson: Lesson) -> "Taught":
-        taught = cls(lesson.verified, [], [], [], [], [])
-        if sum(len(own.entries) for own in lesson.tables) < WELL_FOUND * len(lesson.verified.rows):
+        taught = cls(lesson.verified)
+        missing = len(lesson.verified.rows) - sum(len(own.entries) for own in lesson.tables)
+        if missing > MOST_MISSING * len(lesson.verified.rows):
             return taught
         taught.headings.extend(lesson.verified.others)
         for found in (found for found in lesson.tables if found.entries):
@@ -99,7 +99,9 @@ class Taught:
             evidence = structure.evidence(lesson.ink, body, found.table, frame)
             taught.shapes.append(found.shape)
             taught.tables.append((evidence, list(zip([0, *ends], ends, strict=False))))
-            taught.headings.extend(text for band in found.skipped for text in headings.wordings(band))
+            # Where a row was not found, what was skipped among the entries may be that row.
+            skipped = found.skipped if missing == 0 else found.bands[: spans[0][0]]
+            taught.headings.extend(text for band in skipped for text in headings.wordings(band))
             taught.first_rows.extend(text for band in body[:6] for text in headings.wordings(band))
             taught.depths.append(float(frame.depths(found.bands, lesson.ink.height)[spans[0][0]]))
         return taught
@@ -145,7 +147,7 @@ def _found(ink: Ink, verified: Verified, votes: Votes, skipped: Container[int]) 
             lines, outside = cells.divided(ink, tables, votes)
             bands = [cells.bands_of([line for line in own if line.text], ink.height) for own in lines]
             cost, spans = aligned(bands, verified.rows)
-            cost += SKIPPED * sum(len(line.text) for line in outside) + len(tried) * (1 + 0.01 * cost)
+            cost += SKIPPED * sum(len(line.text) for line in outside) + len(tried) * (1 + 0.02 * cost)
             shapes = [borders.shape_of(profile, own) for own in found]
             own_tables = list(map(FoundTable, tables, shapes, lines, bands, spans))
             tried[cuts] = cost, Lesson(ink, verified, own_tables, outside)

@@ -20,12 +20,13 @@ class Profile:
     def __init__(self, ink: Ink, headings: Container[int] = ()) -> None:
         """The pieces in `headings` show that a column is there, but not where it ends or what it holds."""
         self.ink, self.height = ink, ink.height
-        self.body = [piece for piece in ink.pieces if piece.text and piece.index not in headings]
+        self.voters = [piece for piece in ink.pieces if piece.text and piece.index not in headings]
+        self.body = [piece for piece in self.voters if piece.is_sure]
         self.step = max(ink.height / PER_HEIGHT, ink.ruling.size[0] / MOST_STEPS)
         self.places = np.arange(-2 * self.step, ink.ruling.size[0] + 3 * self.step, self.step)
         self.ruled = self._ruled()
         self.symbols = self._summed([ink.places[piece.index] for piece in self.body])
-        self.all_symbols = self._summed([ink.places[piece.index] for piece in ink.pieces if not piece.is_mark])
+        self.all_symbols = self._summed([ink.places[piece.index] for piece in ink.pieces if piece.is_sure])
 
     def nearest(self, across: float) -> int:
         return int(np.abs(self.places - across).argmin())
@@ -33,7 +34,7 @@ class Profile:
     def votes(self, votes: Votes) -> Floats:
         """For each step and column, the sum of the votes of all symbols to its left."""
         sums = np.zeros((len(self.places) + 1, votes.count))
-        for piece in self.body:
+        for piece in self.voters:
             np.add.at(sums, np.searchsorted(self.places, self.ink.places[piece.index]), votes.on(piece.text))
         return sums.cumsum(axis=0)[:-1]
 

@@ -16,9 +16,9 @@ from inkloop.engines.local.tables.votes import Votes
 @dataclass(frozen=True)
 class Filled:
     table: Table
-    frame: Frame
     headings: list[Band]
     entries: list[list[Band]]
+    lines: list[CellLine]  # those that gave no text too
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,7 @@ def within(ink: Ink, tables: Sequence[Table], form: Form, votes: Votes | None, n
         body = [band for band, flag in zip(bands, is_heading, strict=True) if not flag]
         found = entries.find(evidence(ink, body, table, frame), form.weights) if body else []
         filled.append(
-            Filled(
-                table, frame, [band for band in bands if band not in body], [body[start:end] for start, end in found]
-            )
+            Filled(table, [band for band in bands if band not in body], [body[start:end] for start, end in found], own)
         )
     return Structure(filled, outside)
 
