@@ -1,14 +1,17 @@
 """Moving and naming a register's columns."""
 
 import json
+from pathlib import Path
 
-from google.protobuf.json_format import MessageToDict
+from google.protobuf.json_format import MessageToDict, ParseDict
 from playwright.sync_api import expect
 
+from inkloop.core import layout_checks
 from inkloop.core.layout import Layout
-from inkloop.rpc.layouts import layout_message
+from inkloop.rpc.layouts import layout_message, layout_of
+from inkloop.v1 import transcribe_pb2
 from tests.api import eventually
-from tests.browser.registers import WIDTH, GridScreen, add, register, spreadsheet, written
+from tests.browser.registers import HEIGHT, LETTER, WIDTH, GridScreen, add, register, spreadsheet, written
 from tests.browser.steps import button, overview
 from tests.browser.verifying import Screen
 
@@ -27,12 +30,15 @@ def drag(page, start, end):
     page.mouse.up()
 
 
+def as_json(layout):
+    message = layout_message(layout)
+    return MessageToDict(message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True)
+
+
 def answer_read_table(page, layout):
     """In the engine's place. Gives the list of what it was asked."""
     asked = []
-    reply = MessageToDict(
-        layout_message(layout), always_print_fields_with_no_presence=True, preserving_proto_field_name=True
-    )
+    reply = as_json(layout)
     page.route("**/read-table", lambda route: (asked.append(route.request.post_data_json), route.fulfill(json=reply)))
     return asked
 
@@ -140,3 +146,31 @@ def test_a_presets_columns_are_set_in_its_editor(api, page):
     expect(page.locator(".notices")).to_contain_text("Version 1 is published")
     stored = json.loads(api.call("GetPreset", name="plain-text-copy").canonical)
     assert (stored["table"], stored["columns"]) == (True, ["day", "deed"])
+
+
+def ink_of(layout):
+    """Each word, with the box of its line."""
+    for line in layout.lines:
+        xs, ys = [x for x, _ in line.polygon], [y for _, y in line.polygon]
+        for word in line.text.split():
+            assert line.polygon, f"{word} has lost its place"
+            yield word, (min(xs), max(xs), min(ys), max(ys))
+
+
+def test_no_change_of_rows_or_columns_loses_a_word_or_its_place(page):
+    start = register(*((f"{row}", f"a{row} b{row} c{row}", f"d{row} e{row} f{row}|g{row} h{row}") for row in range(4)))
+    middles = {
+        word.text: (line.polygon[0][0] + (word.start + word.end) / 2 * LETTER * len(line.text), line.baseline[0][1])
+        for line in start.lines
+        for word in line.words
+    }
+    given = {"start": as_json(start), "page": {"width": WIDTH, "height": HEIGHT}, "runs": 150, "steps": 12}
+    for result in page.evaluate(Path(__file__).with_name("random-rows.js").read_text(), given):
+        message = ParseDict(result, transcribe_pb2.Layout())
+        layout = layout_of(message.lines, message.regions)
+        layout_checks.check(layout)
+        assert layout.tidied().lines == layout.lines
+        assert sorted(layout.text.split()) == sorted(middles)
+        for word, (left, right, top, bottom) in ink_of(layout):
+            x, y = middles[word]
+            assert left <= x <= right and top <= y <= bottom, word

@@ -2,7 +2,7 @@
 
 import { newRegion } from "../layout/layout.js";
 import { cut, retyped } from "../layout/lines.js";
-import { boxOf, centreOf, cornersOf } from "../layout/shapes.js";
+import { boxOf, centreOf, contains, cornersOf } from "../layout/shapes.js";
 import { entriesOf, isRow, isShown, layoutOf } from "./entries.js";
 import { cornersRound, edgeBetween, framesOf, outlineBetween } from "./frames.js";
 import { closedUp, withEdges } from "./sorting.js";
@@ -108,10 +108,12 @@ export function withSecondTable(layout, page, frame, names) {
   const { left, right } = box;
   const shares = frame.edges.slice(0, -1).map((edge) => (centreOf(edge).x - left) / (right - left));
   if (Math.max(left, page.width - right) > (right - left) / 2) {
-    const mirrored = { left: page.width - right, right: page.width - left };
-    const isOnLeft = left < page.width - right;
-    const beside = isOnLeft ? { ...mirrored, left: Math.max(right, mirrored.left) } : { ...mirrored, right: Math.min(left, mirrored.right) };
-    return withTableAt(layout, cornersOf({ ...box, ...beside }), names, shares);
+    const side = left < page.width - right ? { left: right, right: page.width } : { left: 0, right: left };
+    const room = cornersOf({ ...side, top: box.top, bottom: page.height });
+    const beside = layout.lines.filter(({ polygon }) => polygon.length && contains(room, centreOf(polygon)));
+    const written = beside.length > 1 ? boxOf(beside.flatMap(({ polygon }) => polygon)) : { ...box, ...side };
+    const ends = { left: Math.max(side.left, written.left), right: Math.min(side.right, written.right) };
+    return withTableAt(layout, cornersOf({ ...written, ...ends }), names, shares);
   }
   const middle = Math.round((left + right) / 2);
   const halves = [cornersOf({ ...box, right: middle }), cornersOf({ ...box, left: middle })];
