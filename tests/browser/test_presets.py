@@ -9,7 +9,7 @@ from tests.browser.steps import button, overview
 
 MARKUP = "<b>bold"
 REGISTER = f"""
-name: register
+name: deeds
 description: {MARKUP}
 glossary: {{bapt.: baptised}}
 columns: [left, right]
@@ -30,7 +30,7 @@ def register(api):
     return api.call("ApplyPreset", yaml=REGISTER)
 
 
-def stored(api, name="register", **fields):
+def stored(api, name="deeds", **fields):
     return json.loads(api.call("GetPreset", name=name, **fields).canonical)
 
 
@@ -41,7 +41,7 @@ def publish(page, outcome):
 
 def test_the_forms_change_only_what_they_show(api, page, axe):
     expected, instructions = stored(api), 'Keep "ſ" # and \\n:\n\t- 𐌰\u0085\u2028\x7f'
-    page.goto("/presets/register")
+    page.goto("/presets/deeds")
     page.get_by_label("Instructions").fill(instructions)
     page.get_by_label("Type, field 2").select_option("number")
     button(page, "Remove field 3").click()
@@ -72,7 +72,7 @@ def test_the_forms_change_only_what_they_show(api, page, axe):
 
 
 def test_a_fault_points_at_its_line_and_a_copy_takes_no_name_in_use(api, page):
-    page.goto("/presets/register/copy")
+    page.goto("/presets/deeds/copy")
     steps, text = page.get_by_label("Steps in YAML"), "steps:\n  first: {engine: local}\n  second:\n    needs: [frist]"
     steps.fill(text)
     button(page, "Line 4").click()
@@ -95,9 +95,9 @@ def test_a_fault_points_at_its_line_and_a_copy_takes_no_name_in_use(api, page):
 
 
 def test_versions_are_compared_published_again_and_taken_up(api, page, axe, register):
-    document = api.draft({}, preset="register")
+    document = api.draft({}, preset="deeds")
     page.emulate_media(color_scheme="dark")
-    page.goto("/presets/register")
+    page.goto("/presets/deeds")
     page.get_by_label("Instructions").fill("Mine")
     api.call("ApplyPreset", yaml=f"{REGISTER}instructions: Theirs")
     button(page, "Publish").click()
@@ -111,20 +111,20 @@ def test_versions_are_compared_published_again_and_taken_up(api, page, axe, regi
     button(page, "Publish it again").click()
     page.get_by_role("dialog").get_by_role("button", name="Publish").click()
     expect(page.get_by_role("link", name="Version 4, the newest")).to_be_visible()
-    assert api.call("GetPreset", name="register").hash == register.hash
+    assert api.call("GetPreset", name="deeds").hash == register.hash
 
     overview(page, document)
     button(page, "Move to version 4").click()
     button(page, "Move").click()
-    expect(page.get_by_role("link", name="register, version 4")).to_be_visible()
+    expect(page.get_by_role("link", name="deeds, version 4")).to_be_visible()
     assert document.get().preset_version == 4
 
 
 def test_others_only_read(api, sign_in, axe):
     page = sign_in(api.member("verifier").server.token, viewport={"width": 768, "height": 900})
     page.get_by_role("link", name="Presets").click()
-    expect(page.get_by_role("row", name=f"register {MARKUP}")).to_be_visible()
-    page.get_by_role("link", name="register", exact=True).click()
+    expect(page.get_by_role("row", name=f"deeds {MARKUP}")).to_be_visible()
+    page.get_by_role("link", name="deeds", exact=True).click()
     expect(page.get_by_label("Steps in YAML")).not_to_be_editable()
     expect(page.locator("main :is(button, :read-write, :is(select, [type=checkbox]):enabled)")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") <= 768

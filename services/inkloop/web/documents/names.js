@@ -28,12 +28,16 @@ export async function names({ me, documentId }) {
   const filter = h("input", { type: "search", dir: "auto", placeholder: "Find a name", "aria-label": "Find a name" });
   function draw() {
     const wanted = folded(filter.value.trim());
-    const found = all.filter(({ name, spellings }) => [name, ...spellings].some((words) => folded(words).includes(wanted)));
+    const found = all.filter(({ name, spellings }) =>
+      [name, ...spellings].some((words) => folded(words).includes(wanted)),
+    );
     const panels = Object.entries(HEADINGS).map(([kind, heading]) => {
       const ofKind = found.filter((name) => name.kind === kind);
       return ofKind.length > 0 && panel(heading, nameList(ofKind, documentId));
     });
-    const none = all.length ? "No name has these letters." : "No names yet. Select one on the verify screen, and tag it.";
+    const none = all.length
+      ? "No name has these letters."
+      : "No names yet. Select one on the verify screen, and tag it.";
     fill(lists, found.length ? panels : note(none));
   }
   filter.addEventListener("input", draw);
@@ -42,7 +46,11 @@ export async function names({ me, documentId }) {
   const about = note("The people and places that are tagged on verified pages.");
   return {
     title: `Names in ${doc.title}`,
-    content: [h("div", { class: "part" }, documentHeading(doc, me)), h("div", { class: "row apart" }, about, filter), lists],
+    content: [
+      h("div", { class: "part" }, documentHeading(doc, me)),
+      h("div", { class: "row apart" }, about, filter),
+      lists,
+    ],
   };
 }
 
@@ -77,7 +85,9 @@ function nameItem(name, documentId) {
       const href = `/search?${new URLSearchParams({ q: name.spellings[0], document: documentId })}`;
       fill(
         found,
-        hits.length ? h("ol", { class: "hits" }, hits.map(hitItem)) : isAll && note("Nowhere without a tag, on the pages read so far."),
+        hits.length
+          ? h("ol", { class: "hits" }, hits.map(hitItem))
+          : isAll && note("Nowhere without a tag, on the pages read so far."),
         !isAll && note("It stands on more pages than were looked at. ", h("a", { href }, "Search them all")),
       );
     } catch (error) {

@@ -124,7 +124,10 @@ function rows({ readOnly, onEdit }, items, { noun, headings, blank, ordered }, c
       const insert = { ...remove, "aria-label": `Insert before ${which}`, onclick: () => splice(index, 0, blank()) };
       return [
         ...cells(item, (heading) => ({ "aria-label": `${heading}, ${which}` })),
-        !readOnly && [ordered && h("button", insert, "+"), h("button", { ...remove, onclick: () => splice(index, 1) }, "×")],
+        !readOnly && [
+          ordered && h("button", insert, "+"),
+          h("button", { ...remove, onclick: () => splice(index, 1) }, "×"),
+        ],
       ];
     });
     fill(element, items.length ? table([...headings, ""], drawn) : readOnly && "None.");

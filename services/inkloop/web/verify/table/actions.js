@@ -118,7 +118,8 @@ export function editing(grid, choices) {
     toLeft: () => move(-1),
     toRight: () => move(1),
     heading() {
-      if (isRow(grid.entry)) apply(asHeading(grid.entries, grid.place), "It is a heading now, and no row of the spreadsheet.");
+      if (isRow(grid.entry))
+        apply(asHeading(grid.entries, grid.place), "It is a heading now, and no row of the spreadsheet.");
       else apply(asRow(grid.entries, grid.place, grid.table), "It is a row now.");
     },
   };

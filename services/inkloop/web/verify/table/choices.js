@@ -27,7 +27,9 @@ export class CellChoices {
   /** The first that the selection touches. */
   get #doubt() {
     const [start, end] = this.grid.range;
-    return this.grid.doubtsAt(this.grid.place).find((doubt) => doubt.choices.length && doubt.start <= end && start <= doubt.start + doubt.word.length);
+    return this.grid
+      .doubtsAt(this.grid.place)
+      .find((doubt) => doubt.choices.length && doubt.start <= end && start <= doubt.start + doubt.word.length);
   }
 
   /** @param {boolean} hasTyped */
@@ -39,10 +41,12 @@ export class CellChoices {
     if (!field || !entry || !typing || host.readOnly) return;
     const [doubt, values] = [this.#doubt, this.#columnValues()];
     const completion = hasTyped && range[0] === range[1] ? completions(field.value, range[1], values) : undefined;
-    this.#offer = completion ?? (doubt && { start: doubt.start, end: doubt.start + doubt.word.length, words: doubt.choices });
+    this.#offer =
+      completion ?? (doubt && { start: doubt.start, end: doubt.start + doubt.word.length, words: doubt.choices });
     if (!this.#offer) return;
     /** @type {(key: number, label: string, onclick: () => void) => HTMLElement} */
-    const button = (key, label, onclick) => toolButton([h("kbd", null, `${CHORD}+${key}`), " ", h("bdi", null, label)], onclick, { tabIndex: -1 });
+    const button = (key, label, onclick) =>
+      toolButton([h("kbd", null, `${CHORD}+${key}`), " ", h("bdi", null, label)], onclick, { tabIndex: -1 });
     fill(
       this.element,
       this.#offer.words.slice(0, 9).map((word, index) => button(index + 1, word, () => this.take(index + 1))),
@@ -70,7 +74,10 @@ export class CellChoices {
     if (doubt?.kind !== "suggested") return;
     const unmarked = entries.map((entry) => ({
       ...entry,
-      lines: entry.lines.map((line) => ({ ...line, marks: line.marks?.filter(({ kind, word }) => kind !== doubt.kind || word !== doubt.word) })),
+      lines: entry.lines.map((line) => ({
+        ...line,
+        marks: line.marks?.filter(({ kind, word }) => kind !== doubt.kind || word !== doubt.word),
+      })),
     }));
     this.grid.change(unmarked, { place, range });
     // If this is lost, the suggestion only comes once more.
@@ -81,8 +88,14 @@ export class CellChoices {
   #columnValues() {
     const { entries, entry, place, namesOf } = this.grid;
     if (!isRow(entry)) return [];
-    const cells = entries.filter((other) => other !== entry && isRow(other)).map((other) => cellOf(other, place.column));
-    const [read, written] = [true, false].map((isRead) => cells.filter((cell) => cell.every((line) => line.text === line.given) === isRead).map(valueOf));
-    return [...written, ...this.values.of(namesOf(entry.region)[place.column]), ...read].filter((value) => value && !isDitto(value));
+    const cells = entries
+      .filter((other) => other !== entry && isRow(other))
+      .map((other) => cellOf(other, place.column));
+    const [read, written] = [true, false].map((isRead) =>
+      cells.filter((cell) => cell.every((line) => line.text === line.given) === isRead).map(valueOf),
+    );
+    return [...written, ...this.values.of(namesOf(entry.region)[place.column]), ...read].filter(
+      (value) => value && !isDitto(value),
+    );
   }
 }

@@ -70,7 +70,10 @@ export function withEdgeRemoved(layout, page, edge, names) {
 /** @param {Layout} layout @param {Frame} frame @param {(column: number) => number} columnFor @returns {Layout} */
 function withColumns(layout, { tables }, columnFor) {
   const isOwn = (/** @type {Line} */ line) => tables.some(({ id }) => id === line.region);
-  return { ...layout, lines: layout.lines.map((line) => (isOwn(line) ? { ...line, column: columnFor(line.column) } : line)) };
+  return {
+    ...layout,
+    lines: layout.lines.map((line) => (isOwn(line) ? { ...line, column: columnFor(line.column) } : line)),
+  };
 }
 
 /** A first table over all the writing, with columns of one width. @param {Layout} layout @param {Size} page @param {string[]} names */
@@ -80,7 +83,9 @@ export function withTable(layout, page, names) {
   const table = newRegion({ kind: "table", columns: names.map((name) => ({ name, border: [] })) });
   if (lines.some((line) => line.polygon.length)) return withTableAt(layout, cornersRound(lines, page), names);
   // Text with no place on the image has only its tabs to go by.
-  const rows = entries.map((entry) => (isShown(entry) ? { region: table, lines: cutAtTabs(entry.lines[0], 0) } : entry));
+  const rows = entries.map((entry) =>
+    isShown(entry) ? { region: table, lines: cutAtTabs(entry.lines[0], 0) } : entry,
+  );
   return rows.some(isRow) ? layoutOf(rows, layout) : withTableAt(layout, cornersRound([], page), names);
 }
 

@@ -1,7 +1,8 @@
 // What a ditto stands for, as a hint. The exports' rule is in core/dittos.py, which also looks at the page before.
 
 const SIGN = `〃|″|["„“”»]|''|,,|’’`;
-const WORD = "idem|ibidem|eodem|dit+o|det+o|desgleichen|d[°ºᵒ]\\.?|(?:id|ibid|eod|do|dto|dit+o|det+o|idem|desgl|dsgl)\\.";
+const WORD =
+  "idem|ibidem|eodem|dit+o|det+o|desgleichen|d[°ºᵒ]\\.?|(?:id|ibid|eod|do|dto|dit+o|det+o|idem|desgl|dsgl)\\.";
 const DITTO = `(?:[-–—]+ ?(?:${SIGN}) ?[-–—]+|${SIGN}|${WORD})`;
 const ALONE = new RegExp(`^(?:(?:${DITTO} ?){1,12}|id|do|dto|desgl|same)$`, "i");
 

@@ -31,7 +31,10 @@ export function xAt(edge, y) {
 
 /** @param {Edge[]} borders Each column's left edge, where known. @param {Point} point */
 export const columnAt = (borders, { x, y }) =>
-  Math.max(0, borders.findLastIndex((border) => border.length && xAt(border, y) <= x));
+  Math.max(
+    0,
+    borders.findLastIndex((border) => border.length && xAt(border, y) <= x),
+  );
 
 /** @param {Edge[]} edges */
 export const outlineBetween = (edges) => [edges[0][0], ...edges[edges.length - 1], ...edges[0].slice(1).reverse()];
@@ -118,7 +121,11 @@ export function cornersRound(lines, { width, height }) {
 function stretched(edge, top, bottom) {
   const inner = edge.slice(1, -1).filter(({ y }) => y > top && y < bottom);
   const ordered = edge.toSorted((a, b) => a.y - b.y);
-  return [{ x: xAt(ordered, top), y: top }, ...inner.sort((a, b) => a.y - b.y), { x: xAt(ordered, bottom), y: bottom }].map(rounded);
+  return [
+    { x: xAt(ordered, top), y: top },
+    ...inner.sort((a, b) => a.y - b.y),
+    { x: xAt(ordered, bottom), y: bottom },
+  ].map(rounded);
 }
 
 /** The column lines run from the table's top to its bottom, which its outer edges give. @param {Edge[]} edges */

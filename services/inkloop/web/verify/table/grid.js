@@ -57,7 +57,8 @@ export class Grid {
     const resizing = new ResizeObserver(() => this.typing && this.#reveal());
     resizing.observe(this.element);
     host.signal.addEventListener("abort", () => resizing.disconnect());
-    const follow = () => document.activeElement === this.field && this.range.join() !== this.#range.join() && this.#moved();
+    const follow = () =>
+      document.activeElement === this.field && this.range.join() !== this.#range.join() && this.#moved();
     document.addEventListener("selectionchange", follow, { signal: host.signal });
   }
 
@@ -139,9 +140,14 @@ export class Grid {
     if (!this.entries.some(isShown)) this.entries.push({ region: this.table, lines: [newLine({})] });
     const { id } = line ?? entry?.lines[0] ?? {};
     const found = this.entries.findIndex(({ lines }) => lines.some((own) => own.id === id));
-    const column = (line && this.entries[found]?.lines.find((own) => own.id === id && isRow(this.entries[found]))?.column) ?? place.column;
+    const column =
+      (line && this.entries[found]?.lines.find((own) => own.id === id && isRow(this.entries[found]))?.column) ??
+      place.column;
     this.sheet.draw(this.entries, this.namesOf, this.host);
-    this.#put(known?.place ?? { entry: found < 0 ? place.entry : found, column }, known?.range ?? (entry ? range : [0, 0]));
+    this.#put(
+      known?.place ?? { entry: found < 0 ? place.entry : found, column },
+      known?.range ?? (entry ? range : [0, 0]),
+    );
     this.typing = typing;
     if (hadFocus) this.focus();
     this.#moved(Boolean(known));
@@ -166,7 +172,8 @@ export class Grid {
     const entry = this.entries.findIndex(({ lines }) => lines.some((line) => line.id === id));
     const line = this.entries[entry]?.lines.find((own) => own.id === id);
     if (!line) return;
-    const offset = spansOf(asPage(cellOf(this.entries[entry], line.column))).find((span) => span.line.id === id)?.start ?? 0;
+    const offset =
+      spansOf(asPage(cellOf(this.entries[entry], line.column))).find((span) => span.line.id === id)?.start ?? 0;
     const { column } = isRow(this.entries[entry]) ? line : this.place;
     this.goTo({ entry, column }, [offset + toUnits(line.text, start), offset + toUnits(line.text, end)]);
   }
@@ -200,7 +207,9 @@ export class Grid {
     const { place } = this;
     const lines = isRow(this.entry) ? [] : text.slice(0, range[1]).split("\n");
     const offset = lines.at(-1)?.length ?? 0;
-    return lines.length > 1 ? { place: { ...place, entry: place.entry + lines.length - 1 }, range: [offset, offset] } : { place, range };
+    return lines.length > 1
+      ? { place: { ...place, entry: place.entry + lines.length - 1 }, range: [offset, offset] }
+      : { place, range };
   }
 
   /** @param {Place} place @param {Range} range */

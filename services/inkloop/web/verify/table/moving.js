@@ -8,12 +8,16 @@ import { cellOf, isShown, neighbour } from "./entries.js";
 
 /** Every cell, in reading order. @param {Grid} grid @returns {Place[]} */
 function placesOf({ entries, widthOf }) {
-  return entries.flatMap((own, entry) => Array.from({ length: isShown(own) ? widthOf(own) : 0 }, (_, column) => ({ entry, column })));
+  return entries.flatMap((own, entry) =>
+    Array.from({ length: isShown(own) ? widthOf(own) : 0 }, (_, column) => ({ entry, column })),
+  );
 }
 
 /** @param {Grid} grid @param {Place[]} places */
 function indexIn({ place, entry: own, widthOf }, places) {
-  return places.findIndex(({ entry, column }) => entry === place.entry && column === Math.min(place.column, widthOf(own) - 1));
+  return places.findIndex(
+    ({ entry, column }) => entry === place.entry && column === Math.min(place.column, widthOf(own) - 1),
+  );
 }
 
 /**
@@ -75,8 +79,10 @@ export function followKey(grid, event) {
   } else if (name === "Shift+Tab") toNextCell(grid, -1, "over");
   else if (name === back && end === 0) toNextCell(grid, -1, "end");
   else if (name === on && start === value.length) toNextCell(grid, 1, "start");
-  else if (name === "ArrowUp" && (isWrapped ? start === 0 : !value.slice(0, start).includes("\n"))) toNextRow(grid, -1, "start");
-  else if (name === "ArrowDown" && (isWrapped ? end === value.length : !value.includes("\n", end))) toNextRow(grid, 1, "end");
+  else if (name === "ArrowUp" && (isWrapped ? start === 0 : !value.slice(0, start).includes("\n")))
+    toNextRow(grid, -1, "start");
+  else if (name === "ArrowDown" && (isWrapped ? end === value.length : !value.includes("\n", end)))
+    toNextRow(grid, 1, "end");
   else return false;
   return true;
 }

@@ -49,7 +49,9 @@ export class DocumentColumns {
   /** @param {Naming[]} more */
   #send(more) {
     clearTimeout(this.#timer);
-    const kept = this.shelf.then((shelf) => more.length && shelf?.set("unsent", [...(shelf.get("unsent") ?? []), ...more]));
+    const kept = this.shelf.then(
+      (shelf) => more.length && shelf?.set("unsent", [...(shelf.get("unsent") ?? []), ...more]),
+    );
     this.sent = Promise.all([this.sent, kept]).then(() => this.#sendAll());
   }
 
@@ -57,7 +59,7 @@ export class DocumentColumns {
     const { host } = this;
     const shelf = await this.shelf;
     if (!shelf?.get("unsent")) return;
-    for (let next; (next = shelf.get("unsent")?.[0]); ) {
+    for (let next; (next = shelf.get("unsent")?.[0]);) {
       try {
         await post(`${host.path}/columns`, next);
       } catch (error) {

@@ -86,7 +86,9 @@ export class TableReader {
     const asked = this.#frames.get(key);
     if (!asked || asked.isGuessed || verified) return;
     const { tables, edges } = asked;
-    const columns = grid.columns.namesOf(tables[0], edges.length - 1).map((name, index) => ({ name, border: edges[index] }));
+    const columns = grid.columns
+      .namesOf(tables[0], edges.length - 1)
+      .map((name, index) => ({ name, border: edges[index] }));
     const table = { id: tables[0].id, kind: "table", polygon: outlineBetween(edges), columns };
     this.element.textContent = "Reading the cells again. You can go on.";
     const reply = await post(`${host.path}/pages/${id}/read-table`, { tables: [table], image_hash });

@@ -32,7 +32,9 @@ export function withTableRead(layout, frame, reply) {
   const fresh = freshEntries(reply).flatMap((entry) => {
     // What the page has outside the table stays as it is, and does not come a second time.
     const lines = entry.lines.filter((line) => !isAmong(line, others) && (isRow(entry) || isAmong(line, own)));
-    const region = isRow(entry) ? frame.tables[0] : { ...entry.region, id: ids.get(entry.region.id) ?? newId("region") };
+    const region = isRow(entry)
+      ? frame.tables[0]
+      : { ...entry.region, id: ids.get(entry.region.id) ?? newId("region") };
     return lines.length ? { region, lines } : [];
   });
   if (!fresh.some(isRow)) return layout;
@@ -40,7 +42,9 @@ export function withTableRead(layout, frame, reply) {
   const [table] = frame.tables;
   for (const heading of old.slice(first, last + 1).filter((entry) => !isOwn(entry))) {
     const [line] = heading.lines;
-    const below = fresh.findIndex(({ lines }) => line.polygon.length && heightOf(lines[0], table) > heightOf(line, table));
+    const below = fresh.findIndex(
+      ({ lines }) => line.polygon.length && heightOf(lines[0], table) > heightOf(line, table),
+    );
     fresh.splice(below < 0 ? fresh.length : below, 0, heading);
   }
   return layoutOf(first < 0 ? [...old, ...fresh] : old.toSpliced(first, last + 1 - first, ...fresh), layout);

@@ -101,7 +101,12 @@ export function movedTo(entries, { entry, column }, selection, to, count) {
   });
   const arrived = lines.filter((line) => line.column === to);
   if (!arrived.some((line) => line.text && !row.lines.includes(line))) return "There is no text to move.";
-  const concerned = [column, to].flatMap((own) => closedUp(lines.filter((line) => line.column === own), row.region));
+  const concerned = [column, to].flatMap((own) =>
+    closedUp(
+      lines.filter((line) => line.column === own),
+      row.region,
+    ),
+  );
   // A later reading must not put the words back.
   const placed = concerned.map((line) => ({ ...line, given: undefined }));
   const others = lines.filter((line) => line.column !== column && line.column !== to);

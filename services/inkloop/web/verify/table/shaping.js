@@ -69,7 +69,10 @@ export class Shaping {
     const before = this.namesOf(frame);
     if (before.length >= MOST_COLUMNS) return this.host.say(`A table has at most ${MOST_COLUMNS} columns.`);
     const free = Array.from({ length: before.length + 1 }, (_, index) => `new column${index ? ` ${index + 1}` : ""}`);
-    const after = this.#settled(before, before.toSpliced(column + 1, 0, free.find((name) => !before.includes(name)) ?? ""));
+    const after = this.#settled(
+      before,
+      before.toSpliced(column + 1, 0, free.find((name) => !before.includes(name)) ?? ""),
+    );
     this.#rename(before, after, withColumnAdded(this.host.layout, this.host.page, column, share, after));
   }
 
@@ -93,7 +96,8 @@ export class Shaping {
   /** A page that was found with too few or too many columns takes the document's names once it has as many. @param {string[]} before @param {string[]} after */
   #settled(before, after) {
     const { columns } = this.host.guide;
-    if (columns.length === after.length && !columns.every(isUnnamed) && before.length !== columns.length) return columns;
+    if (columns.length === after.length && !columns.every(isUnnamed) && before.length !== columns.length)
+      return columns;
     return before.every(isUnnamed) ? after.map((_, index) => unnamed(index)) : after;
   }
 

@@ -55,7 +55,9 @@ export class Sheet {
         const cell = (row.cells[column] ??= newCell(row.element, { entry: index, column }));
         drawCell(cell, cellOf(entry, column));
         put(cell.hint, (isRow(entry) && dittos[column][index]) || "");
-        const label = isRow(entry) ? `${name}, row ${number}` : `${name} ${number ? `after row ${number}` : "above the rows"}`;
+        const label = isRow(entry)
+          ? `${name}, row ${number}`
+          : `${name} ${number ? `after row ${number}` : "above the rows"}`;
         if (cell.field.ariaLabel !== label) cell.field.ariaLabel = label;
         if (cell.field.readOnly !== readOnly) cell.field.readOnly = readOnly;
       });
@@ -69,7 +71,10 @@ export class Sheet {
     this.head.style.gridTemplateColumns = this.#widthsOf(names, entries);
     const shown = ["Row", ...names];
     if (shown.join("\t") === [...this.head.children].map((cell) => cell.textContent).join("\t")) return;
-    fill(this.head, shown.map((name) => h("div", { role: "columnheader", dir: "auto", title: name }, name)));
+    fill(
+      this.head,
+      shown.map((name) => h("div", { role: "columnheader", dir: "auto", title: name }, name)),
+    );
   }
 
   /** A line outside the tables has only one. @param {Place} place @returns {Cell | undefined} */
@@ -118,7 +123,14 @@ export function placeOf(target) {
 /** @param {HTMLElement} row @param {Place} place @returns {Cell} */
 function newCell(row, { entry, column }) {
   const plain = { autocapitalize: "off", autocomplete: "off", spellcheck: false };
-  const field = h("textarea", { dir: "auto", rows: 1, tabIndex: -1, "data-entry": entry, "data-column": column, ...plain });
+  const field = h("textarea", {
+    dir: "auto",
+    rows: 1,
+    tabIndex: -1,
+    "data-entry": entry,
+    "data-column": column,
+    ...plain,
+  });
   field.setAttribute("autocorrect", "off");
   const copy = h("div", { class: "cell-copy", "aria-hidden": "true" });
   const hint = h("div", { class: "ditto", dir: "auto", title: "What the ditto stands for" });
@@ -134,7 +146,17 @@ function drawCell(cell, lines) {
   if (cell.field.value !== text) cell.field.value = text;
   if (isDrawn) return;
   cell.lines = lines;
-  const rows = rowsOf(asPage(lines)).map((row) => h("div", null, ...drawRow(row, underlinesOf(row, () => false), false).childNodes));
+  const rows = rowsOf(asPage(lines)).map((row) =>
+    h(
+      "div",
+      null,
+      ...drawRow(
+        row,
+        underlinesOf(row, () => false),
+        false,
+      ).childNodes,
+    ),
+  );
   fill(cell.copy, rows);
 }
 

@@ -40,7 +40,10 @@ export function withEdges(layout, frame, edges, names) {
     const region = parts.find(({ id }) => id === entry.region.id);
     if (region) {
       gone.push(...entry.lines.filter((line) => crossing(line) < 0));
-      const lines = sortedRow(entry.lines.filter((line) => crossing(line) >= 0), moving);
+      const lines = sortedRow(
+        entry.lines.filter((line) => crossing(line) >= 0),
+        moving,
+      );
       return lines.length ? { region, lines } : [];
     }
     if (isRow(entry) || !isShown(entry) || crossing(entry.lines[0]) <= 0) return entry;
@@ -53,7 +56,10 @@ export function withEdges(layout, frame, edges, names) {
   }
   if (!entries.some(({ region }) => parts.includes(region))) addRow(entries, [newLine({})], parts, outline);
   putOutside(entries, gone, parts, outline);
-  return layoutOf(entries, { ...layout, regions: layout.regions.filter(({ id }) => !parts.some((part) => part.id === id)) });
+  return layoutOf(entries, {
+    ...layout,
+    regions: layout.regions.filter(({ id }) => !parts.some((part) => part.id === id)),
+  });
 }
 
 /** The lines that stand side by side, from the top down. @param {Line[]} lines @param {Region} table */
@@ -73,7 +79,9 @@ function addRow(entries, lines, parts, outline) {
   const [table] = parts;
   /** @param {Entry} entry */
   const isHigher = ({ lines: own }) =>
-    own.some((line) => line.polygon.length && lines[0].polygon.length && heightOf(line, table) < heightOf(lines[0], table));
+    own.some(
+      (line) => line.polygon.length && lines[0].polygon.length && heightOf(line, table) < heightOf(lines[0], table),
+    );
   const above = entries.findLastIndex((entry) => parts.includes(entry.region) && isHigher(entry));
   const first = entries.findIndex((entry) => parts.includes(entry.region));
   // A new table follows what stands above it, and the tables on its left.
@@ -107,7 +115,10 @@ function sortedRow(lines, moving) {
     const parts = moved.reduce((own, edge) => own.flatMap((part) => cutBy(part, edge)), [line]);
     const centre = centreOf(line.polygon);
     if (parts.length === 1 && from.length && columnAt(from, centre) === columnAt(to, centre)) return line;
-    return parts.map((part) => ({ ...part, column: columnAt(to, centreOf(part.polygon.length ? part.polygon : line.polygon)) }));
+    return parts.map((part) => ({
+      ...part,
+      column: columnAt(to, centreOf(part.polygon.length ? part.polygon : line.polygon)),
+    }));
   });
   const changed = new Set(pieces.flatMap((piece) => (lines.includes(piece) ? [] : piece.column)));
   return [...new Set(pieces.map((piece) => piece.column))].flatMap((column) => {

@@ -59,10 +59,17 @@ export class TableView {
       const [, , key, title] = TABLE_KEYS.keys.find(([name]) => name === action) ?? [];
       return toolButton(label, () => this.actions[action](), { title, "data-action": action }, key);
     });
-    fill(this.#tools, buttons, toolButton("Columns", () => this.openColumns(), { class: "at-end" }, "Chord+C"));
+    fill(
+      this.#tools,
+      buttons,
+      toolButton("Columns", () => this.openColumns(), { class: "at-end" }, "Chord+C"),
+    );
     this.grid.element.addEventListener("keydown", (event) => followKey(this.grid, event) && event.preventDefault());
     // A press beside the cells leaves the caret in its own.
-    this.rows.addEventListener("mousedown", (event) => event.target instanceof HTMLTextAreaElement || event.preventDefault());
+    this.rows.addEventListener(
+      "mousedown",
+      (event) => event.target instanceof HTMLTextAreaElement || event.preventDefault(),
+    );
     host.on("page", () => this.#draw());
     host.on("layout", () => this.#draw());
   }

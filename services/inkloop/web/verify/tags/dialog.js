@@ -10,8 +10,16 @@ const MOST_CHARACTERS = 5000;
 
 /** @type {Record<string, { name: string, value: string, hint?: string }>} */
 export const KINDS = {
-  person: { name: "Person", value: "Usual form of the name", hint: "The index lists it under this. Leave it empty for the words as written." },
-  place: { name: "Place", value: "Usual form of the name", hint: "The index lists it under this. Leave it empty for the words as written." },
+  person: {
+    name: "Person",
+    value: "Usual form of the name",
+    hint: "The index lists it under this. Leave it empty for the words as written.",
+  },
+  place: {
+    name: "Place",
+    value: "Usual form of the name",
+    hint: "The index lists it under this. Leave it empty for the words as written.",
+  },
   date: { name: "Date", value: "Date in figures", hint: "Such as 1742-03-09, 1742-03 or 1742" },
   abbreviation: { name: "Abbreviation", value: "Expansion" },
   note: { name: "Note", value: "Note" },
@@ -32,7 +40,8 @@ export function askValue({ kind, value, words }, { save, remove, isStillThere })
   /** @param {() => void} act */
   const answer = (act) => (/** @type {Event} */ event) => {
     event.preventDefault();
-    if (!isStillThere()) return void (problem.textContent = "These words have changed meanwhile. Close this, and select them again.");
+    if (!isStillThere())
+      return void (problem.textContent = "These words have changed meanwhile. Close this, and select them again.");
     dialog.close();
     act();
   };

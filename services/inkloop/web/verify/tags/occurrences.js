@@ -77,7 +77,9 @@ function tokensOf(line) {
 
 /** A name goes on to the next line, but not into another cell or region. @param {Token[]} run */
 function isOnePassage([{ line: first }, ...rest]) {
-  return rest.every(({ line }) => line.region === first.region && line.row === first.row && line.column === first.column);
+  return rest.every(
+    ({ line }) => line.region === first.region && line.row === first.row && line.column === first.column,
+  );
 }
 
 /** "Paris" in the person "Jean de Paris" is spoken for. @param {Token} token @param {string} kind */

@@ -69,7 +69,9 @@ export class Offers {
       else if (kind === "abbreviation" && value) known.add(words, { kind, value });
     }
     // Words that are written otherwise get the name as their value, so that the index has them under it.
-    return known.untaggedIn(writtenLines(layout)).map((found) => (found.value === found.words ? { ...found, value: "" } : found));
+    return known
+      .untaggedIn(writtenLines(layout))
+      .map((found) => (found.value === found.words ? { ...found, value: "" } : found));
   }
 
   /** It outlasts typing earlier in its line. @param {Occurrence} occurrence */

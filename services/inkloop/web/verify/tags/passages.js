@@ -48,7 +48,8 @@ export function touches(spans, selection) {
 
 /** @param {Selected[]} a @param {Selected[]} b */
 export const isSameExtent = (a, b) =>
-  a.length === b.length && a.every(({ id, start, end }, at) => id === b[at].id && start === b[at].start && end === b[at].end);
+  a.length === b.length &&
+  a.every(({ id, start, end }, at) => id === b[at].id && start === b[at].start && end === b[at].end);
 
 /** What is selected, without the spaces round it, or else the word at the caret. @param {Layout} layout @param {Selected[]} selection @returns {Selected[]} */
 export function spansMeant(layout, selection) {

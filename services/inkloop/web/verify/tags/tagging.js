@@ -57,7 +57,12 @@ export class Tagging {
     this.host = host;
     this.offers = new Offers(host, () => this.#drawSoon());
     const buttons = Object.entries(KINDS).map(([kind, { name }]) =>
-      toolButton(h("span", { class: "tagged", "data-tag": kind }, name), () => this.#tag(kind), { class: "quiet" }, KEYS[kind]),
+      toolButton(
+        h("span", { class: "tagged", "data-tag": kind }, name),
+        () => this.#tag(kind),
+        { class: "quiet" },
+        KEYS[kind],
+      ),
     );
     fill(this.#kinds, buttons);
     fill(this.element, this.#offer, h("div", { class: "tag-tools" }, this.#kinds, this.#here));
@@ -81,18 +86,28 @@ export class Tagging {
     if (host.readOnly) return;
     const spans = spansMeant(layout, selection);
     const isCaret = selection.every(({ start, end }) => start === end);
-    const own = this.#atCaret.find((passage) => passage.kind === kind && (isCaret || isSameExtent(passage.spans, spans)));
+    const own = this.#atCaret.find(
+      (passage) => passage.kind === kind && (isCaret || isSameExtent(passage.spans, spans)),
+    );
     if (own) return this.#edit(own);
     if (!spans.length) return host.say("Select the words to tag, or put the caret in one.");
 
     const isName = (/** @type {string} */ other) => other === "person" || other === "place";
     /** A wider selection takes a tag's place, and so does a place that was taken for a person. @param {Passage} other */
     const isReplaced = (other) =>
-      other.kind === kind ? touches(other.spans, spans) : isName(kind) && isName(other.kind) && isSameExtent(other.spans, spans);
+      other.kind === kind
+        ? touches(other.spans, spans)
+        : isName(kind) && isName(other.kind) && isSameExtent(other.spans, spans);
     const replaced = () => passagesOf(host.layout).filter(isReplaced);
     const known = [...replaced(), ...this.offers.all.filter((offer) => isSameExtent(offer.spans, spans))];
-    const tagged = { kind, spans, words: wordsOf(layout, spans), value: known.find((other) => other.kind === kind)?.value ?? "" };
-    const save = (/** @type {string} */ value) => host.change(withTag(withoutTags(host.layout, replaced()), spans, { kind, value }));
+    const tagged = {
+      kind,
+      spans,
+      words: wordsOf(layout, spans),
+      value: known.find((other) => other.kind === kind)?.value ?? "",
+    };
+    const save = (/** @type {string} */ value) =>
+      host.change(withTag(withoutTags(host.layout, replaced()), spans, { kind, value }));
     if (kind === "abbreviation" || kind === "note") askValue(tagged, { save, isStillThere: this.#watch(tagged) });
     else save(tagged.value);
   }
@@ -102,7 +117,8 @@ export class Tagging {
     const { host } = this;
     askValue(passage, {
       isStillThere: () => Boolean(this.#now(passage)),
-      save: (value) => value === passage.value || host.change(withValue(host.layout, this.#now(passage) ?? passage, value)),
+      save: (value) =>
+        value === passage.value || host.change(withValue(host.layout, this.#now(passage) ?? passage, value)),
       remove: () => this.#remove(passage),
     });
   }
@@ -165,7 +181,11 @@ export class Tagging {
   /** @param {Passage} passage */
   #chip(passage) {
     const { kind, words, value } = passage;
-    const text = [h("span", { class: "tagged", "data-tag": kind }, kindOf(kind).name), ": ", h("bdi", null, value || words)];
+    const text = [
+      h("span", { class: "tagged", "data-tag": kind }, kindOf(kind).name),
+      ": ",
+      h("bdi", null, value || words),
+    ];
     if (this.host.readOnly) return h("span", { class: "tag-chip" }, text);
     return h(
       "span",
