@@ -186,9 +186,7 @@ def test_found_columns_are_exported_before_they_are_named(api, script):
     document = api.add(1, preset="parish-register")
     assert entries(document, "column 2") == [["Anne"]]
     document.confirm(1, "Burials\n3\tAnna\t81")
-    document.call(
-        "SetColumns", names=["date", "name", "age"], renames={"column 1": "date", "column 2": "name", "column 3": "age"}
-    )
+    document.call("SetColumns", names=["date", "name", "age"])
     assert entries(document, "name", "age", "records_verified") == [["Anna", "81", "yes"]]
 
 

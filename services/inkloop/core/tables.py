@@ -1,7 +1,8 @@
 """Registers: whether a document's pages are tables, and with which columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from inkloop.core import limits
 from inkloop.core.errors import BadInput
 from inkloop.core.layout import Column, Layout, RegionKind, unnamed_column
 from inkloop.core.presets.preset import Preset
@@ -11,6 +12,16 @@ from inkloop.core.records import Record
 def columns_of(preset: Preset, own: Sequence[str]) -> Sequence[str] | None:
     """`own` are the document's. None for prose, and empty where the columns are to be found."""
     return own or preset.columns or (() if preset.table else None)
+
+
+def renames(old: Sequence[str], new: Sequence[str], verified: Collection[str]) -> dict[str, str]:
+    """A column in another's place is taken for the same one, unless verified pages have more or fewer of them."""
+    if not old:
+        count = max((index + 1 for index in range(limits.COLUMNS) if unnamed_column(index) in verified), default=0)
+        old = [unnamed_column(index) for index in range(count)]
+    if len(old) != len(new):
+        return {}
+    return {name: now for name, now in zip(old, new, strict=True) if name not in new and now not in old}
 
 
 def text_with_rows(layout: Layout, records: Sequence[Record], columns: Sequence[str]) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import exists, or_, select
+from sqlalchemy import exists, select
 from sqlalchemy.ext.asyncio import AsyncSession
 
-from inkloop.core import records
+from inkloop.core import records, tables
 from inkloop.core.errors import BadInput
 from inkloop.core.files import natural_key
 from inkloop.core.layout_checks import check_columns
@@ -40,37 +40,46 @@ def keep_columns(change: Change, preset: Preset, rows: Sequence[Record] | None) 
         document.kept_fields = records.text_fields(names) | document.kept_fields
 
 
-async def set_columns(change: Change, names: Sequence[str], renames: Mapping[str, str]) -> None:
+async def set_columns(change: Change, names: Sequence[str], asked: Mapping[str, str]) -> None:
     """Verified values follow a column's new name, and stay under its old one if it is dropped."""
     document = change.document
     preset = await preset_versions.of_document(change.session, document)
     check_columns(names)
-    old = records.fields(_schema(preset, document))
-    renames = {name: now for name, now in renames.items() if name != now}
+    old, verified = records.fields(_schema(preset, document)), await _verified_fields(change)
+    renames = {name: now for name, now in asked.items() if name != now}
     for name, now in renames.items():
         if name in names or now not in names:
             raise BadInput(f"{name[:60]!r} must be a name that no column keeps, and {now[:60]!r} one of the new ones.")
+    if not asked:
+        renames = tables.renames(tables.columns_of(preset, document.columns) or (), names, verified)
     if list(names) == document.columns and renames.items() <= document.renamed_fields.items():
         return
     followed = {name: renames.get(now, now) for name, now in document.renamed_fields.items()} | renames
-    has_values = await _has_verified_values(change)
-    if has_values and (
-        reused := next((name for name in names if followed.get(name, name) in set(names) - {name}), None)
-    ):
-        raise BadInput(f"Verified pages know {followed[reused][:60]!r} as {reused[:60]!r}. Choose another name.")
+    for name in names:
+        if (now := followed.get(name, name)) != name and now in names and name in verified:
+            raise BadInput(f"Verified pages know {now[:60]!r} as {name[:60]!r}. Choose another name.")
     document.columns, document.kept_fields = list(names), {}
     new = records.fields(_schema(preset, document))
     document.renamed_fields = {name: now for name, now in followed.items() if name not in (names or new)}
-    if has_values:
-        document.kept_fields = {name: old[name] for name in old if name not in new and name not in followed}
+    document.kept_fields = await _to_keep(change, old, new)
     hands.outdate(change)
 
 
-async def _has_verified_values(change: Change) -> bool:
-    of_document = Page.document_id == change.document.id
-    given = exists().where(Revision.page_id == Page.id, of_document, Revision.records.is_not(None))
-    cells = exists().where(IndexEntry.document_id == change.document.id, IndexEntry.kind == name_index.CELL)
-    return bool(await change.session.scalar(select(or_(given, cells))))
+async def _to_keep(change: Change, old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields that are dropped, if verified pages may have values in them."""
+    document = change.document
+    dropped = {name: field for name, field in old.items() if name not in new and name not in document.renamed_fields}
+    given = exists().where(Revision.page_id == Page.id, Page.document_id == document.id, Revision.records.is_not(None))
+    if not dropped or await change.session.scalar(select(given)):
+        return dropped
+    in_cells = {document.renamed_fields.get(name, name) for name in await _verified_fields(change)}
+    return {name: field for name, field in dropped.items() if name in in_cells}
+
+
+async def _verified_fields(change: Change) -> set[str]:
+    """The columns of verified tables, by the names that they had then."""
+    cells = select(IndexEntry.heading).filter_by(document_id=change.document.id, kind=name_index.CELL)
+    return set(await change.session.scalars(cells.distinct()))
 
 
 async def carry_over(change: Change, preset: Preset, asked: Mapping[str, str]) -> None:
@@ -89,5 +98,4 @@ async def carry_over(change: Change, preset: Preset, asked: Mapping[str, str]) -
     followed = {name: renames.get(now) or now for name, now in document.renamed_fields.items()} | renames
     document.renamed_fields = {name: now for name, now in followed.items() if now and name not in new}
 
-    dropped = {name: field for name, field in old.items() if name not in new and name not in document.renamed_fields}
-    document.kept_fields = dropped if dropped and await _has_verified_values(change) else {}
+    document.kept_fields = await _to_keep(change, old, new)

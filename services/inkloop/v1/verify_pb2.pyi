@@ -742,7 +742,7 @@ class SetColumnsRequest(_message.Message):
 
     @_builtins.property
     def renames(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """From old names to new. Verified values follow."""
+        """From old names to new. Verified values follow. Default: by place, if the number of columns stays the same."""
 
     def __init__(
         self,
