@@ -174,9 +174,8 @@ def test_each_makes_a_document_of_every_pdf_and_subfolder(client, tmp_path):
 
 def test_pages_are_added_turned_split_and_moved(client, tmp_path):
     inside = {"1.jpg": scans.encoded(1), "1.txt": b"typed long ago", "notes.doc": b"x"}
-    box, more, text = write(
-        tmp_path, {"box.zip": scans.zipped(inside), "2.tif": scans.encoded(2, "TIFF"), "2.txt": b"a"}
-    )
+    later = {"2.tif": scans.encoded(2, "TIFF"), "2.xml": scans.alto({"a": (5, 5, 40, 20)}), "3.txt": b"b"}
+    box, more, text, stray = write(tmp_path, {"box.zip": scans.zipped(inside), **later})
     added = client.attempt("add", box, "--transcriptions", "verified")
     document = added.stdout.strip()
     assert "box.zip/notes.doc" in added.stderr
@@ -188,4 +187,5 @@ def test_pages_are_added_turned_split_and_moved(client, tmp_path):
         (40, "a", False),
         (120, "typed long ago", True),
     ]
-    assert "no single scan" in client.refusal("add", text, "--to", document)
+    refused = client.attempt("add", stray, "--to", document)
+    assert (refused.returncode, "3.txt: no scan has its name" in refused.stderr) == (2, True)

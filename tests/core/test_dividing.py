@@ -88,10 +88,11 @@ def test_a_line_without_a_place_goes_by_its_neighbours(sides, left, is_plain):
 
 
 def test_cells_without_places_go_by_the_rows_that_were_read():
-    read = Layout(lines=[Line(text="1 Anna Roux", polygon=box(5, 9)), Line(text="2 Ben Petit", polygon=box(105, 9))])
-    typed = place_text("1\tAnna Roux\n2\tBen Petit", Layout(lines=[]), ["no", "name"])
+    pieces = {"1 Anna Roux": (5, 30), "Juin": (105, 9), "1742": (150, 9), "2 Ben Petit": (105, 30)}
+    read = Layout(lines=[Line(text=text, polygon=box(*place)) for text, place in pieces.items()])
+    typed = place_text("1\tAnna Roux\nJuin 1742\n2\tBen Petit", Layout(lines=[]), ["no", "name"])
     right = part_on(typed, geometry.shift(-100), 100, 100, read)
-    assert (right.is_plain, right.layout.table_records) == (True, [{"no": "2", "name": "Ben Petit"}])
+    assert (right.is_plain, right.layout.text) == (True, "Juin 1742\n2\tBen Petit")
 
 
 def test_a_text_that_is_mostly_without_places_is_not_known_to_lie_anywhere():

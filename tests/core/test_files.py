@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from inkloop.core import files, geometry, iiif
 from inkloop.core.errors import BadInput
-from inkloop.core.layout import Line
+from inkloop.core.layout import Layout, Line
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_each_keeps_transcriptions_with_their_scans():
 
 @given(st.lists(st.sampled_from([90, 180, 270]), max_size=5), st.integers(0, 30), st.integers(0, 40))
 def test_turns_that_add_up_to_a_circle_leave_a_line_where_it_was(turns, x, y):
-    affine, size, lines = geometry.shift(0), (30, 40), [Line(text="", polygon=[(x, y)])]
+    affine, size, lines = geometry.shift(0), (30, 40), Layout(lines=[Line(text="", polygon=[(x, y)])])
     for degrees in filter(None, [*turns, -sum(turns) % 360]):
         affine, size = geometry.after(affine, geometry.turn(degrees, *size)), size if degrees == 180 else size[::-1]
     assert geometry.moved(lines, affine, *size) == lines

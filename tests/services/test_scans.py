@@ -169,6 +169,7 @@ def test_a_replaced_scan_keeps_its_text_and_no_old_outline(api, script, deployme
     assert len(deployment.blob_keys(f"{workspace}/{document.id}/images/")) == 2
 
 
+@small_only
 def test_pages_are_inserted_where_they_were_meant_to_go_while_people_work(api, request):
     document = api.add({f"{number}.jpg": scans.encoded(number) for number in (1, 2, 3)})
     theirs = document.seen_by(api.member("ben"))
@@ -294,3 +295,18 @@ def test_transcriptions_are_laid_over_pages_as_they_have_become(api):
     assert [page.text for page in document.pages()] == ["one", "l", "r", "five", "Ben's", "page 4"]
     after = [document.call("GetPage", number).lines for number in (1, 2, 3)]
     assert [box(lines[0]) for lines in after] == [box(lines[0]) for lines in before]
+
+
+@small_only
+def test_a_file_that_was_drawn_on_another_shape_keeps_its_table_and_tags(api, script):
+    cells = "".join(
+        f'<TableCell id="c{column}" row="0" col="{column}"><TextLine id="l{column}" custom="{tag}">'
+        f'<Coords points="{column},1 9,1 9,9"/><TextEquiv><Unicode>{text}</Unicode></TextEquiv></TextLine></TableCell>'
+        for column, (text, tag) in enumerate([(LEFT, "person {offset:12; length:4;}"), (RIGHT, "")])
+    )
+    table = f'<Page imageWidth="500" imageHeight="100"><TableRegion id="t">{cells}</TableRegion></Page>'
+    xml = f'<PcGts xmlns="http://schema.primaresearch.org/PAGE/gts/pagecontent/2013-07-15">{table}</PcGts>'
+    script.lines[1] = read((LEFT, 5, 10))
+    page = api.add({"1.jpg": scans.encoded(1), "1.xml": xml.encode()}, transcriptions="verified").call("GetPage", 1)
+    assert [(line.id, line.column, len(line.tags)) for line in page.lines] == [("l0", 0, 1), ("l1", 1, 0)]
+    assert (box(page.lines[0]), page.lines[1].polygon, len(page.records)) == ((5, 10, 45, 19), [], 1)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from inkloop.core import geometry
 from inkloop.core.geometry import Box
-from inkloop.core.layout import Column, Layout, Line, Region, RegionKind, text_of
+from inkloop.core.layout import Column, Layout, Line, Region, RegionKind, cell_text
 from inkloop.core.text.partners import partners
 from inkloop.core.text.placing import NOTHING
 
@@ -105,12 +105,25 @@ def _sides_of_columns(table: Region, lines: Sequence[Line], known: dict[str, Sid
 
 
 def _sides_of_rows(layout: Layout, read: Layout, box: Box) -> Iterator[tuple[str, Side]]:
-    """For the cells of rows that were read, but were not cut into the same cells."""
-    ours, theirs = list(layout.text_lines()), list(read.text_lines()) if layout.tables else []
-    for own, other in partners([text_of(*row) for row in ours], [text_of(*row) for row in theirs]).items():
-        found = {_side_of(line, box) for line in theirs[other][1] if line.polygon}
+    """For text that was read, but in other pieces: a row's cells, or the words of a wide heading."""
+    ours, theirs = list(layout.text_lines()), list[list[Line]]()
+    for region, lines in read.text_lines():
+        if region.kind != RegionKind.TABLE and theirs and _goes_on(theirs[-1][-1], lines[0], box):
+            theirs[-1] += lines
+        else:
+            theirs.append(lines)
+    for own, other in partners([cell_text(lines) for _, lines in ours], list(map(cell_text, theirs))).items():
+        found = {_side_of(line, box) for line in theirs[other] if line.polygon}
         if len(found) == 1 and (side := found.pop()).is_plain:
             yield from ((line.id, side) for line in ours[own][1])
+
+
+def _goes_on(line: Line, following: Line, box: Box) -> bool:
+    if line.region != following.region or not (line.polygon and following.polygon):
+        return False
+    own = Box.around(line.polygon)
+    is_level = own.top < Box.around(following.polygon).middle[1] < own.bottom
+    return is_level and _side_of(line, box) == _side_of(following, box)
 
 
 def _between(known: Sequence[Side | None]) -> list[Side]:
