@@ -12,6 +12,7 @@ from sqlalchemy.exc import DatabaseError
 
 from inkloop.backup import schema
 from inkloop.config import Config, missing
+from inkloop.core.data_folder import DATABASE
 from inkloop.core.errors import NotFound, WrongState
 from inkloop.rpc.address import data_folder
 from inkloop.runtime import scratch
@@ -57,7 +58,7 @@ async def check_parts_match(folder: Path) -> None:
     """A server would take a folder without its database for a new one, and fail every page of one without blobs."""
     stored = {entry.name for entry in folder.glob("blobs/*")}
     has_rows = has_images = False
-    if (folder / "inkloop.db").stat().st_size:  # SQLite would delete the log beside an empty file
+    if (folder / DATABASE).stat().st_size:  # SQLite would delete the log beside an empty file
         async with _folder_database(folder) as database, database.read() as session:
             has_rows = await schema.revision_of(await session.connection()) is not None
             if has_rows and not stored:
@@ -76,7 +77,7 @@ async def check_parts_match(folder: Path) -> None:
 
 @asynccontextmanager
 async def _folder_database(folder: Path) -> AsyncIterator[Database]:
-    if not (folder / "inkloop.db").is_file():
+    if not (folder / DATABASE).is_file():
         raise NotFound(f"{folder} holds no inkloop data. Give --data, or a cluster's --config.")
     with _readable(folder) as file:
         database = Database.sqlite(file)
@@ -94,9 +95,9 @@ async def _folder_database(folder: Path) -> AsyncIterator[Database]:
 def _readable(folder: Path) -> Iterator[Path]:
     """Even a reader needs SQLite's index of its log. Where there is none and none can be made, a copy is read."""
     if os.access(folder, os.W_OK) or (folder / "inkloop.db-shm").exists():
-        yield folder / "inkloop.db"
+        yield folder / DATABASE
         return
     with scratch.folder() as copy:
         for file in folder.glob("inkloop.db*"):
             shutil.copyfile(file, copy / file.name)
-        yield copy / "inkloop.db"
+        yield copy / DATABASE

@@ -12,6 +12,7 @@ import click
 
 from inkloop.cli import arguments
 from inkloop.cli.output import note, progress_bar
+from inkloop.core.data_folder import DATABASE
 from inkloop.core.errors import BadInput, InkloopError, WrongState
 
 archive = click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
@@ -120,7 +121,7 @@ def _taken(folder: Path) -> Iterator[None]:
         raise
     finally:
         lock.release()
-        if before is None and not (folder / "inkloop.db").exists():
+        if before is None and not (folder / DATABASE).exists():
             Path(lock.lock_file).unlink(missing_ok=True)
             folder.rmdir()
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from inkloop import config as configuration
 from inkloop.backup.place import Place
 from inkloop.config import Config, missing
+from inkloop.core.data_folder import DATABASE
 from inkloop.core.errors import Unavailable
 from inkloop.doctor import cluster, engines, files, folder, records, server
 from inkloop.doctor.findings import CHECK_SECONDS, Doubt, Fault, Finding, finding
@@ -66,7 +67,7 @@ class Examination:
     async def _folder(self, place: Place, path: Path) -> None:
         await self.check("data folder", folder.writable(path))
         await self.check("free space", folder.free_space(path))
-        if os.path.exists(path / "inkloop.db"):  # noqa: PTH110, since Path raises where it may not look
+        if os.path.exists(path / DATABASE):  # noqa: PTH110, since Path raises where it may not look
             await self.check("permissions", folder.private(path))
             await self.check("integrity", folder.integrity(place, path))
             if await self.check("database", _with_database(place, records.schema_version)):

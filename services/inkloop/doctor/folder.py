@@ -8,19 +8,20 @@ from pathlib import Path
 from sqlalchemy import text
 
 from inkloop.backup.place import Place, check_parts_match
+from inkloop.core.data_folder import DATABASE
 from inkloop.doctor.findings import Doubt, Fault
 
 LEAST_FREE_BYTES, LITTLE_FREE_BYTES = 200 * 10**6, 5 * 10**9  # one upload can take 4 GB
-PRIVATE = ("token", "service-token", "server.json", "inkloop.db", "inkloop.db-wal", "blobs")
+PRIVATE = ("token", "service-token", "server.json", DATABASE, f"{DATABASE}-wal", "blobs")
 
 
 async def writable(folder: Path) -> str:
     if not (nearest := _nearest(folder)).is_dir():
         raise Fault(f"{nearest} is not a folder. Choose another --data.")
-    for path in (nearest, folder / "inkloop.db", folder / "blobs"):
+    for path in (nearest, folder / DATABASE, folder / "blobs"):
         if path.exists() and not os.access(path, os.R_OK | os.W_OK):
             raise Fault(f"{path} cannot be written. Give it to this user, or choose another --data.")
-    return f"{folder} can be written." if (folder / "inkloop.db").exists() else f"`inkloop up` will set {folder} up."
+    return f"{folder} can be written." if (folder / DATABASE).exists() else f"`inkloop up` will set {folder} up."
 
 
 async def free_space(folder: Path) -> str:

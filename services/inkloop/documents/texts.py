@@ -45,7 +45,7 @@ class PageText:
         reading = self.reading
         if self.preset.extracts or reading is None or reading.engine in self.document.learning_engines:
             return self.preset.extracts
-        return self.preset.record_schema is not None or bool(reading.records and "	" not in reading.text)
+        return self.preset.record_schema is not None or bool(reading.records and "\t" not in reading.text)
 
     @property
     def columns(self) -> Sequence[str] | None:

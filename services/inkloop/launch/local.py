@@ -10,6 +10,7 @@ from pydantic import SecretStr
 
 from inkloop.backup.place import check_parts_match
 from inkloop.config import Config
+from inkloop.core.data_folder import DATABASE
 from inkloop.core.errors import BadInput, WrongState
 from inkloop.gateway import run as gateway
 from inkloop.launch import process
@@ -42,7 +43,7 @@ async def _start(stack: AsyncExitStack, data: Path, config: Config, port: int) -
     config.service_token = config.service_token or _kept_secret(data / "service-token")
     config.slots = config.slots or affordable_children() + REMOTE_SLOTS
 
-    database = Database.sqlite(data / "inkloop.db")
+    database = Database.sqlite(data / DATABASE)
     stack.push_async_callback(database.close)
     await process.prepare(database)
     await database.allow_shrinking()
@@ -66,7 +67,7 @@ def lock_folder(data: Path) -> FileLock:
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         (data / "blobs").mkdir(mode=0o700, exist_ok=True)  # the folder itself may be one that others can read
-        (data / "inkloop.db").touch(mode=0o600)
+        (data / DATABASE).touch(mode=0o600)
         lock = FileLock(data / "lock", thread_local=False)
         lock.acquire(timeout=0)
     except Timeout:

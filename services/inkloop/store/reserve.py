@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from inkloop.core.data_folder import DATABASE
+
 RESERVE_BYTES = 8 * 2**20
 LEFT_FREE_BYTES = 2**20  # when it is put back on a disk that is still nearly full
 
@@ -21,7 +23,7 @@ def drawing_on(folder: Path) -> Iterator[None]:
         yield
     finally:
         with suppress(OSError):
-            (folder / "inkloop.db").stat()  # so that nothing is written where a disk has been unplugged
+            (folder / DATABASE).stat()  # so that nothing is written where a disk has been unplugged
             missing = RESERVE_BYTES - (reserve.stat().st_size if reserve.exists() else 0)
             if (size := min(missing, shutil.disk_usage(folder).free - LEFT_FREE_BYTES)) > 0:
                 with reserve.open("ab") as file:

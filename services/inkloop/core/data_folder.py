@@ -1,0 +1,3 @@
+"""What a data folder holds, for those who must know without opening it."""
+
+DATABASE = "inkloop.db"
