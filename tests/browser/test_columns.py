@@ -61,7 +61,7 @@ def test_columns_are_moved_added_and_named_once(api, script, page, axe):
     screen.type("day\nparties\n")
     expect(screen.message).to_contain_text("Another column is named")
     page.get_by_label("Name of column 2").click()
-    screen.type("deed\n\n")
+    screen.type("deed")
     screen.press("Escape")
     screen.has("Mars 1742", "9;Procuration;Jean Turgot", "10;Transaction;Anne")
     page.context.set_offline(False)

@@ -42,7 +42,8 @@ def test_cells_are_corrected_and_reach_the_spreadsheet(api, script, page, axe):
     screen.press("Alt+u", "Enter", "Shift+Tab")
     screen.type("10")
     screen.press("ArrowRight", "ArrowLeft", "Alt+p", "Escape")
-    screen.type("b")
+    screen.press("Alt+m")
+    screen.type("blotted\nb")
     screen.press("Tab", "Tab", "End", "Tab", "Enter")
     screen.type(" is a")
     screen.press("Alt+t")
@@ -58,7 +59,8 @@ def test_cells_are_corrected_and_reach_the_spreadsheet(api, script, page, axe):
     stored = screen.stored(1, "corrected")
     assert places(stored).items() >= {line.id: line.polygon for line in FIRST.lines}.items()
     assert [(line.text, tag.kind, tag.start, tag.end) for line in stored.lines for tag in line.tags] == [
-        ("Samuel Bernard", "person", 0, 14)
+        ("Samuel Bernard", "person", 0, 14),
+        ("10b", "note", 0, 3),
     ]
     screen.has("Mars 1742", "12;Bail;Anne Pinguet", "13;Vente;Paul Hecquet")
     screen.press("ArrowDown", "e", "Tab")

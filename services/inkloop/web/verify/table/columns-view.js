@@ -44,6 +44,8 @@ export class ColumnsView {
     const scan = h("div", { class: "column-scan", tabIndex: -1 }, this.sheet.element);
     fill(this.element, h("div", { class: "column-panel" }, this.tools, this.names, h("small", null, HINT)), scan);
     this.element.addEventListener("keydown", (event) => this.#press(event));
+    const isButton = (/** @type {Event} */ event) => event.target instanceof Element && event.target.closest("button");
+    this.element.addEventListener("click", (event) => isButton(event) && this.finishName(), { capture: true });
     this.sheet.element.addEventListener("pointerdown", (event) => this.#grab(event));
     this.sheet.element.addEventListener("dblclick", (event) => this.#addAt(this.sheet.pointOf(event)));
     this.sheet.element.addEventListener("focusin", ({ target }) => this.#pick(pickedAt(target) ?? this.#picked));
@@ -66,6 +68,11 @@ export class ColumnsView {
 
   focus() {
     (this.sheet.gripOf(this.#picked) ?? this.tools.querySelector("button") ?? this.element).focus();
+  }
+
+  /** Takes the name that is being typed. A button would not, since it leaves the focus where it is. */
+  finishName() {
+    if (this.names.contains(document.activeElement)) this.focus();
   }
 
   draw() {
@@ -211,12 +218,16 @@ export class ColumnsView {
     const name = event.isComposing ? "" : nameOf(event);
     const { frame, edge, part } = this.#picked;
     if (target instanceof HTMLInputElement) {
-      if (name === "Escape") target.value = target.defaultValue;
-      if (name === "Ctrl+Enter") target.blur(); // so that the name is confirmed with the page
-      if (name !== "Enter" && name !== "Escape") return;
-      const next = name === "Enter" && this.names.querySelectorAll("input")[edge + 1];
-      if (next) next.focus();
-      else this.focus();
+      // The letters of a name that is being typed are the browser's to undo.
+      if (name === "Ctrl+Z" && target.value !== target.defaultValue) return event.stopPropagation();
+      if (name === "Escape") this.close();
+      else if (name !== "Enter") return;
+      else {
+        // After the last, the keys stay in a box, where a stray letter is no command.
+        const next = this.names.querySelectorAll("input")[this.#column + 1] ?? target;
+        this.finishName();
+        next.focus();
+      }
     } else if (name === "Escape" || (name === "Enter" && !(target instanceof HTMLButtonElement))) this.close();
     else if (name === "+" || name === "-") this.sheet.zoom(name === "+" ? 1 : -1);
     else if (!pickedAt(target)) return;

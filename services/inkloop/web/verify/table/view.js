@@ -123,6 +123,7 @@ export class TableView {
 
   closeColumns() {
     const { host } = this;
+    this.columns.finishName();
     this.#showRows();
     this.grid.sheet.measureAgain();
     this.#draw();
