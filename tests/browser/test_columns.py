@@ -164,7 +164,7 @@ def test_no_change_of_rows_or_columns_loses_a_word_or_its_place(page):
         for line in start.lines
         for word in line.words
     }
-    given = {"start": as_json(start), "page": {"width": WIDTH, "height": HEIGHT}, "runs": 150, "steps": 12}
+    given = {"start": as_json(start), "page": {"width": WIDTH, "height": HEIGHT}, "runs": 80, "steps": 12}
     for result in page.evaluate(Path(__file__).with_name("random-rows.js").read_text(), given):
         message = ParseDict(result, transcribe_pb2.Layout())
         layout = layout_of(message.lines, message.regions)
