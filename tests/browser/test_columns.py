@@ -1,6 +1,5 @@
 """Moving and naming a register's columns."""
 
-import json
 from pathlib import Path
 
 from google.protobuf.json_format import MessageToDict, ParseDict
@@ -81,7 +80,13 @@ def test_columns_are_moved_added_and_named_once(api, script, page, axe):
     screen.press("Alt+c")
     drag(page, (280, 330), (220, 330))
     drag(page, (220, 380), (210, 380))
-    expect(screen.message).to_contain_text("were read again")
+
+    def is_last_asked_for():
+        page.wait_for_timeout(1)  # Playwright runs its routes only while it is called
+        return asked and asked[-1]["tables"][0]["columns"][2]["border"][1]["x"] < 215
+
+    eventually(is_last_asked_for)
+    expect(page.locator(".table-reading")).to_be_empty()
     screen.press("Escape")
     screen.has("Mars 1742", "9;PROCURATION;Jeanne Turgot", "10;Transactions;Anne")
     page.wait_for_timeout(600)  # a confirmation just after a new reading is held back
@@ -134,20 +139,6 @@ def test_any_page_is_made_a_table_by_touch(api, script, sign_in):
     assert spreadsheet(screen.document, *UNNAMED) == [("9 Bail", "Jean"), ("10 Don", "")]
 
 
-def test_a_presets_columns_are_set_in_its_editor(api, page):
-    page.goto("/presets/plain-text/copy")
-    page.get_by_label("Read pages as tables").check()
-    for name in ("day", "day"):
-        button(page, "Add a column").click()
-        page.keyboard.type(name)
-    expect(page.locator(".verdict")).to_contain_text("“day” is there twice")
-    page.get_by_label("Name, column 2").fill("deed")
-    button(page, "Publish").click()
-    expect(page.locator(".notices")).to_contain_text("Version 1 is published")
-    stored = json.loads(api.call("GetPreset", name="plain-text-copy").canonical)
-    assert (stored["table"], stored["columns"]) == (True, ["day", "deed"])
-
-
 def ink_of(layout):
     """Each word, with the box of its line."""
     for line in layout.lines:
@@ -157,7 +148,8 @@ def ink_of(layout):
             yield word, (min(xs), max(xs), min(ys), max(ys))
 
 
-def test_no_change_of_rows_or_columns_loses_a_word_or_its_place(page):
+def test_no_change_of_rows_or_columns_loses_a_word_or_its_place(sign_in):
+    page = sign_in()
     start = register(*((f"{row}", f"a{row} b{row} c{row}", f"d{row} e{row} f{row}|g{row} h{row}") for row in range(4)))
     middles = {
         word.text: (line.polygon[0][0] + (word.start + word.end) / 2 * LETTER * len(line.text), line.baseline[0][1])

@@ -52,6 +52,11 @@ def test_the_forms_change_only_what_they_show(api, page, axe):
     page.get_by_label("Type, field 3").select_option("list")
     page.get_by_label("Description, field 3").fill("Godparents too")
     page.get_by_label("Required, field 3").check()
+    page.get_by_label("Read pages as tables").check()
+    button(page, "Insert before column 2").click()
+    page.keyboard.type("left")
+    expect(page.locator(".verdict")).to_contain_text("“left” is there twice")
+    page.keyboard.type(" of centre")
     button(page, "Add a term").click()
     page.keyboard.type("no")
     page.reload()
@@ -60,6 +65,7 @@ def test_the_forms_change_only_what_they_show(api, page, axe):
     publish(page, "Version 2 is published")
 
     expected |= {"instructions": instructions, "glossary": {"bapt.": "baptised", "no": ""}}
+    expected |= {"table": True, "columns": ["left", "left of centre", "right"]}
     expected["record_schema"]["required"] = ["event", "witnesses"]
     expected["record_schema"]["properties"] = {
         "event": {"enum": ["birth", "death"]},
