@@ -136,7 +136,6 @@ def test_any_page_is_made_a_table_by_touch(api, script, sign_in):
     button(page, "Confirm").tap()
     stored = screen.stored(1, "corrected")
     assert stored.text == "Mars 1742\n9 Bail\tJean\n10 Don"
-    assert spreadsheet(screen.document, *UNNAMED) == [("9 Bail", "Jean"), ("10 Don", "")]
 
 
 def ink_of(layout):

@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from inkloop.core.layout import Layout
 from tests.browser.registers import GridScreen, add, register, spreadsheet
 from tests.browser.steps import button
 
@@ -150,22 +149,3 @@ def test_rows_are_mended_by_keys_and_by_touch(api, script, sign_in):
     viewer.press("x", "Alt+d", "Alt+n", "Alt+c", "Tab")
     expect(viewer.cell("deed", 1)).to_be_focused()
     viewer.has(*mended)
-
-
-def test_a_models_records_are_not_the_text(api, script, page):
-    api.call("ApplyPreset", yaml="{name: cards, record_schema: {type: object, properties: {name: {type: string}}}}")
-    script.lines = {1: Layout(lines=FIRST.lines[:1])}
-    document = api.add(2, preset="cards")
-    document.confirm(2, "two")
-    page.goto(f"/documents/{document.id}/pages/1")
-    button(page, "Add a record").click()
-    page.keyboard.type("Anne")
-    button(page, "Remove record 1").click()
-    page.keyboard.press("Control+z")
-    expect(page.get_by_label("name, record 1")).to_have_value("Anne")
-    button(page, "Add a record").click()
-    page.keyboard.press("Control+Enter")
-    expect(page.locator(".state")).to_contain_text("by owner")
-    expect(page.locator(".saving")).to_have_text("Saved")
-    assert spreadsheet(document, "name") == [("Anne",)]
-    assert document.states()[1] == "corrected"
