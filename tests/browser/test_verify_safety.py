@@ -113,6 +113,21 @@ def test_an_unconfirmed_correction_is_marked_and_can_be_undone_or_discarded(scre
     page.get_by_role("button", name="Discard").click()
     screen.shows(1, "page 1 mine")
     screen.saved()
+    screen.press("h")
+    expect(screen.dialog.locator("ins")).to_have_text(["mine!", "mine"])
+
+
+def test_a_draft_follows_a_split(api, script, page):
+    left, right = lines("left", "right")
+    left.polygon, left.baseline = [(5, 5), (50, 5), (50, 23), (5, 23)], []
+    right.polygon, right.baseline = [(70, 5), (115, 5), (115, 23), (70, 23)], []
+    script.lines[1] = [left, right]
+    screen = Screen(page, api.add(1))
+    screen.press("e", "End", "!")
+    screen.document.call("SplitPage", 1, gutter=0.5)
+    screen.shows(1, "left!")
+    screen.press("?", "Control+Enter")
+    assert [(line.text, box_of(line)) for line in screen.stored(1, "corrected").lines] == [("left!?", (5, 5, 50, 23))]
 
 
 def test_a_proposal_outlasts_a_skip_and_only_its_approver_undoes_the_approval(screen, api, page, sign_in):

@@ -109,7 +109,8 @@ export class Following {
     const { draft, edits, changed } = openPage;
     const fresh = bench.better.page;
     if (!fresh || bench.signal.aborted) return;
-    const isAtWork = bench.isTyping || bench.tools.isOn || bench.editor.doubt || document.querySelector("dialog[open]");
+    const usesTools = bench.tools.isOn || bench.table.showsColumns;
+    const isAtWork = bench.isTyping || usesTools || bench.editor.doubt || document.querySelector("dialog[open]");
     if (changed || draft.undone || !edits.isEmpty || Object.keys(draft.verified).length || isAtWork) return bench.draw();
     const content = bench.better.merged(fresh);
     openPage.page = fresh;

@@ -132,15 +132,14 @@ export function refreshed(layout, fresh, verified) {
   return { ...layout, lines };
 }
 
-/** Marks the words that a newer reading has changed, unless it doubts them. @param {Layout} old @param {Layout} layout @returns {Layout} */
+/** Marks the words that a newer reading has changed. @param {Layout} old @param {Layout} layout @returns {Layout} */
 export function withChangesMarked(old, layout) {
   const lines = layout.lines.map((line, index) => {
     const before = old.lines.includes(line) ? line : line.polygon.length ? lineInPlace(old.lines, line) : old.lines[index];
     const known = new Set(before?.text.split(/\s+/));
     const marks = [...(line.marks ?? [])];
     for (const { 0: word, index: start } of line.text.matchAll(/\S+/g)) {
-      const isMarked = marks.some((mark) => mark.start >= start && mark.start < start + word.length);
-      if (!known.has(word) && !isMarked) marks.push({ kind: "reread", word, start, choices: [] });
+      if (!known.has(word)) marks.push({ kind: "reread", word, start, choices: [] });
     }
     return { ...line, marks: marks.sort((a, b) => a.start - b.start) };
   });

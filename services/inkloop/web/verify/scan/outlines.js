@@ -31,7 +31,8 @@ export function drawOutlines(element, view, { layout, showsAll, picked, handles,
     return points.length > 0 && svg("path", { class: kind, d: `M${corners.join(" ")}${closed ? "Z" : ""}` });
   }
   const style = (/** @type {string} */ id) => (picked.includes(id) ? "picked" : "");
-  const numbers = new Map(rowsOf(layout).map((row, index) => [row.spans.find(({ line }) => line.polygon.length)?.line, index + 1]));
+  const rows = showsAll ? rowsOf(layout) : [];
+  const numbers = new Map(rows.map((row, index) => [row.spans.find(({ line }) => line.polygon.length)?.line, index + 1]));
 
   const groups = byRegion(layout).map((group) => {
     const { id, kind } = group.region;

@@ -10,6 +10,7 @@ import { drawOutlines } from "./outlines.js";
 /** @import { Picture } from "./pictures.js" */
 
 const MARGIN = 16;
+const NEARLY_LEVEL = 0.03; // radians
 const CONTRASTS = ["", "brightness(0.85) contrast(1.8)", "grayscale(1) brightness(0.72) contrast(3.5)"];
 /** @type {Shape} */
 const NO_LINE = { polygon: [], baseline: [] };
@@ -35,6 +36,8 @@ export class Viewer {
   #contrast = 0;
   #frame = 0;
   #painted = "";
+  /** @type {unknown[]} All that the enlarged line was last painted from. */
+  #enlarged = [];
 
   /** @param {() => Scene} scene @param {AbortSignal} signal */
   constructor(scene, signal) {
@@ -165,8 +168,12 @@ export class Viewer {
     const { polygon, baseline } = this.#line;
     this.loupe.classList.toggle("unplaced", !polygon.length);
     const { clientWidth: width, clientHeight: height } = this.strip;
-    if (!polygon.length || !width) return;
-    const { box, angle, onImage } = new Axes(this.#line);
+    const shown = [polygon, this.picture, width, height, this.#turns];
+    if (!polygon.length || !width || shown.every((part, index) => part === this.#enlarged[index])) return;
+    this.#enlarged = shown;
+    // Turning it blurs it a little and takes time, so a line that is nearly level is left so.
+    const own = new Axes(this.#line);
+    const { box, angle, onImage } = Math.abs(own.angle) < NEARLY_LEVEL ? new Axes({ polygon, baseline: [] }) : own;
     const size = { width: box.right - box.left || 1, height: box.bottom - box.top || 1 };
     const line = baseline.length ? size : this.#turned(size);
     const scale = Math.min((width - MARGIN) / line.width, height / line.height);

@@ -2,7 +2,7 @@
 
 import { hasTable, isSame, newLine, textOf, tidied } from "../layout/layout.js";
 import { shapeOnPage } from "../layout/drawing.js";
-import { contentOf, sameText } from "../layout/readings.js";
+import { contentOf, isUntouched, sameText } from "../layout/readings.js";
 import { centreOf, rounded } from "../layout/shapes.js";
 import { editedText } from "../layout/spans.js";
 import { typed } from "../layout/typing.js";
@@ -61,7 +61,7 @@ const canonical = (records = []) =>
   JSON.stringify(records.map((record) => Object.entries(record).sort()).filter((fields) => fields.length));
 
 /**
- * The same lines on the page's new image. One that is not on it keeps its text, and has no place.
+ * The same lines on the page's new image. One that is not on it has no place, and is kept only if the person changed it.
  * @param {Draft} draft @param {Page} page
  * @returns {Draft}
  */
@@ -75,8 +75,10 @@ export function placedOn(draft, page) {
     const { x, y } = centreOf(now);
     return x >= 0 && y >= 0 && x <= page.width && y <= page.height ? now : [];
   }
-  const lines = draft.layout.lines.map((line) => {
+  const lines = draft.layout.lines.flatMap((line) => {
     const shape = shapeOnPage({ polygon: moved(line.polygon), baseline: moved(line.baseline) }, page);
+    const isOnOtherHalf = affine && line.polygon.length && !shape.polygon.length;
+    if (isOnOtherHalf && isUntouched(line, draft.verified)) return [];
     return { ...line, ...shape, pieces: undefined, cutFrom: undefined };
   });
   const regions = draft.layout.regions.map((region) => ({

@@ -109,7 +109,7 @@ export function drawRow({ text, kind }, underlines, isVerified) {
   const pieces = ends.map((end, index) => {
     const start = ends[index - 1] ?? 0;
     const over = start < end ? underlines.filter((it) => it.start <= start && end <= it.end) : [];
-    const mark = over.find((it) => it.mark)?.mark;
+    const mark = over.flatMap((it) => it.mark ?? []).join(" ");
     const tag = over.findLast((it) => it.tag)?.tag;
     const words = mark ? h("mark", { class: mark }, text.slice(start, end)) : text.slice(start, end);
     return tag ? h("span", { class: "tagged", "data-tag": tag }, words) : words;
