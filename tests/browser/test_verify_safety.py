@@ -147,7 +147,7 @@ def test_a_proposal_outlasts_a_skip_and_only_its_approver_undoes_the_approval(sc
     anna.press("Enter")
     assert anna.stored(1, "corrected").approved_by == "anna"
 
-    screen.press("Control+z")
+    screen.press("ArrowLeft")
     screen.shows(1, "page 1 mine")
     expect(page.locator("header .state")).to_have_text("Corrected by owner, approved by anna")
     screen.press("Control+z")

@@ -192,7 +192,10 @@ export class OpenPage {
     if (this.changed || this.draft.sentAs) {
       const { draft } = this;
       this.edits.amend((layout) => placedOn({ ...draft, layout }, whole).layout);
-      this.draft = placedOn(draft, whole);
+      // A split is a revision too, but where it leaves nobody's text there is nothing to compare.
+      const hasText = whole.verified || whole.proposed_by || whole.imported || whole.confirmed_lines.length;
+      const base = hasText || draft.sentAs ? draft.base : whole.revision;
+      this.draft = { ...placedOn(draft, whole), base };
       this.page = whole;
       this.drafts.set(this.draft);
     } else {
