@@ -138,7 +138,7 @@ async def start_runs(change: Change, pages: Sequence[Page], priority: Priority, 
 
 
 async def cancel_queued(change: Change, page: Page) -> None:
-    """A page that a person has closed needs no reading that has not begun, unless that places its lines on a new scan."""
+    """A closed page needs no reading that has not begun, unless that places its lines on a new scan."""
     is_on_new_scan = page.reading_id is None and None in page.earlier_images.values()
     if page.progress == PageProgress.QUEUED and not (is_on_new_scan and change.document.free):
         await cancel_run(change, page)
