@@ -43,7 +43,17 @@ function pageOf(random) {
     const start = [...text.slice(0, text.indexOf(name))].length;
     tagged.add(name);
     const tags = [{ kind: "person", start, end: start + [...name].length, value: name }];
-    lines.push(asRead({ text, words, polygon, baseline: [at(left, top + 40), at(right, top + 40)].map(rounded), region, tags, ...cell }));
+    lines.push(
+      asRead({
+        text,
+        words,
+        polygon,
+        baseline: [at(left, top + 40), at(right, top + 40)].map(rounded),
+        region,
+        tags,
+        ...cell,
+      }),
+    );
   }
   add("head", 0, 0, 2);
   for (let row = 1; row < 5; row++) add("body", 0, 60 * row, 2 + random.below(4));
@@ -51,7 +61,8 @@ function pageOf(random) {
   add("body", 450, 300, 2);
   for (let row = 0; row < 3; row++)
     for (const column of [0, 1, 2].filter(() => random.below(4)))
-      for (let line = random.below(2); line < 2; line++) add("table", 500 * column, 400 + 120 * row + 60 * line, 2, { row, column });
+      for (let line = random.below(2); line < 2; line++)
+        add("table", 500 * column, 400 + 120 * row + 60 * line, 2, { row, column });
   const regions = [{ id: "head", kind: "heading" }, { id: "body" }, { id: "table", kind: "table" }];
   return { layout: tidied({ lines, regions }), ink, tagged };
 }
@@ -66,7 +77,10 @@ function type(layout, start, end, text, clipboard) {
   const spaced = (own) => own.replaceAll("\t", " "); // a tab of prose that joins a table's cell
   assert.equal(spaced(editedText(result)), spaced(after), "the text is not what was typed");
   const apart = spansOf(layout).filter((span) => span.end < start || span.start > end);
-  assertKept(apart.map((span) => span.line).filter((line) => line.text), result);
+  assertKept(
+    apart.map((span) => span.line).filter((line) => line.text),
+    result,
+  );
   return result;
 }
 
@@ -77,12 +91,17 @@ function assertKept(lines, layout) {
   }
 }
 
-const placesOf = (layout) => layout.lines.flatMap(({ id, polygon }) => (polygon.length ? JSON.stringify([id, polygon]) : [])).sort();
+const placesOf = (layout) =>
+  layout.lines.flatMap(({ id, polygon }) => (polygon.length ? JSON.stringify([id, polygon]) : [])).sort();
 
 /** Offsets that are in no word. */
 const gapsOf = (layout) => [...editedText(layout).matchAll(/^|$|(?<=\s)|(?=\s)/gu)].map((match) => match.index);
 
-const someIds = (layout, random) => layout.lines.slice(random.below(layout.lines.length)).slice(0, 1 + random.below(2)).map((line) => line.id);
+const someIds = (layout, random) =>
+  layout.lines
+    .slice(random.below(layout.lines.length))
+    .slice(0, 1 + random.below(2))
+    .map((line) => line.id);
 
 const EDITS = {
   typeWord(layout, random) {
@@ -102,7 +121,10 @@ const EDITS = {
     for (const word of line.pieces ? [] : words)
       assert(result.lines.find(({ text }) => text.includes(word)).polygon.length, `a cut has lost ${word}`);
     if (line.text.trim() && !line.pieces)
-      assert.deepEqual(placesOf(type(result, at, at + 1, "")).filter((place) => place.includes(line.id)), placesOf({ lines: [line] }));
+      assert.deepEqual(
+        placesOf(type(result, at, at + 1, "")).filter((place) => place.includes(line.id)),
+        placesOf({ lines: [line] }),
+      );
     return result;
   },
   join(layout, random) {
@@ -113,7 +135,11 @@ const EDITS = {
     const result = type(layout, start - 1, start, " ");
     const both = [spans[index - 1].line, spans[index].line];
     if (both.every((line) => line.text.match(WRITTEN) && !line.pieces && !line.cutFrom))
-      assert.deepEqual(placesOf(type(result, start, start, "\n")), placesOf(layout), "cutting again did not give the places back");
+      assert.deepEqual(
+        placesOf(type(result, start, start, "\n")),
+        placesOf(layout),
+        "cutting again did not give the places back",
+      );
     return result;
   },
   pasteLines(layout, random) {
@@ -129,11 +155,15 @@ const EDITS = {
     const without = type(layout, range.start, range.end, "");
     const { start } = random.of(rowsOf(without));
     const result = type(without, start, start, `${rows[index].text}\n`, clipboard);
-    assertKept(clipboard.filter((line) => line.text.match(WRITTEN)), result);
+    assertKept(
+      clipboard.filter((line) => line.text.match(WRITTEN)),
+      result,
+    );
     return result;
   },
   move: (layout, random) => keeping(layout, arranging.moved(layout, someIds(layout, random), random.of([1, -1]))),
-  mark: (layout, random) => keeping(layout, arranging.marked(layout, someIds(layout, random), random.of(["text", "margin", "ignored"]))),
+  mark: (layout, random) =>
+    keeping(layout, arranging.marked(layout, someIds(layout, random), random.of(["text", "margin", "ignored"]))),
   cutRegion: (layout, random) => keeping(layout, arranging.regionCutAt(layout, random.of(layout.lines))),
   joinRegions: (layout, random) => keeping(layout, arranging.regionsJoined(layout, random.of(layout.lines).region)),
 };
@@ -152,7 +182,11 @@ function check(layout, ink, tagged) {
     const line = layout.lines.find(({ text }) => text.split(/\s/).includes(word));
     if (!line) continue;
     const around = placed.filter(({ polygon }) => contains(polygon, centre));
-    assert.deepEqual(around.map(({ id }) => id), line.polygon.length ? [line.id] : [], `${word} is not in its own outline alone`);
+    assert.deepEqual(
+      around.map(({ id }) => id),
+      line.polygon.length ? [line.id] : [],
+      `${word} is not in its own outline alone`,
+    );
     const tag = line.tags.find(({ value }) => value === word);
     assert.equal(tag && [...line.text].slice(tag.start, tag.end).join(""), tagged.has(word) ? word : undefined);
   }

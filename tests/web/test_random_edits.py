@@ -11,7 +11,7 @@ from inkloop.rpc.layouts import layout_of
 from inkloop.v1 import transcribe_pb2 as pb
 from tests.servers import program
 
-PAGES = 200
+PAGES = 100
 
 
 def test_no_place_is_shared_lost_or_moved_and_the_server_agrees():

@@ -68,7 +68,8 @@ function tokenIn(pasted) {
  * @returns {Promise<void>} once someone has signed in
  */
 export function askToSignIn(last) {
-  const why = "Your sign-in has ended, or someone else has signed in here. Your work is kept, and goes on where it was.";
+  const why =
+    "Your sign-in has ended, or someone else has signed in here. Your work is kept, and goes on where it was.";
   return new Promise((resolve) => {
     function open() {
       const dialog = h(

@@ -30,7 +30,8 @@ export class Following {
       openPage.pages.pictures.keepOnly([]);
     });
     // A tab that was asleep has missed the first of these.
-    for (const sign of ["storage", "focus", "pageshow"]) addEventListener(sign, () => this.#followOtherTab(), { signal });
+    for (const sign of ["storage", "focus", "pageshow"])
+      addEventListener(sign, () => this.#followOtherTab(), { signal });
   }
 
   /** Whether a key that is pressed now was meant for the text before this one. */
@@ -111,7 +112,8 @@ export class Following {
     if (!fresh || bench.signal.aborted) return;
     const usesTools = bench.tools.isOn || bench.table.showsColumns;
     const isAtWork = bench.isTyping || usesTools || bench.editor.doubt || document.querySelector("dialog[open]");
-    if (changed || draft.undone || !edits.isEmpty || Object.keys(draft.verified).length || isAtWork) return bench.draw();
+    if (changed || draft.undone || !edits.isEmpty || Object.keys(draft.verified).length || isAtWork)
+      return bench.draw();
     const content = bench.better.merged(fresh);
     openPage.page = fresh;
     openPage.draft = { ...draft, ...content };
@@ -158,7 +160,11 @@ export class Following {
     if (page) openPage.pages.note(page);
     if (leftNoRevision) bench.decisions.closeUp(leftNoRevision);
     if (leftNoRevision && isHere) {
-      openPage.draft = { ...openPage.draft, base: openPage.draft.base - 1, verified: refused ? {} : openPage.draft.verified };
+      openPage.draft = {
+        ...openPage.draft,
+        base: openPage.draft.base - 1,
+        verified: refused ? {} : openPage.draft.verified,
+      };
       bench.showDraft();
     }
     if (isHandedBack) bench.decisions.forget(refused);
@@ -166,7 +172,11 @@ export class Following {
       openPage.draft = { ...openPage.draft, base: refused.base, refusal: why, sentAs: "", undone: false };
       openPage.page = openPage.whole ?? openPage.latest;
       // A dialog would take the keys of someone who is typing. The notice offers it.
-      if (!bench.isTyping) Promise.resolve(bench.run("compare")).then(() => this.#sayUnlessKept(refused, why), () => {});
+      if (!bench.isTyping)
+        Promise.resolve(bench.run("compare")).then(
+          () => this.#sayUnlessKept(refused, why),
+          () => {},
+        );
     } else if (refused) {
       this.#sayUnlessKept(refused, why);
     }

@@ -10,7 +10,18 @@ import { stateOf } from "./states.js";
 /** @import { Workbench } from "./workbench.js" */
 
 /** The second click of a double one may land on a page that the first has only just brought up. Only these take it. */
-const CLICKED_ON = ["pageBack", "pageOn", "zoomIn", "zoomOut", "rotate", "contrast", "nextDoubt", "moveUp", "moveDown", "redo"];
+const CLICKED_ON = [
+  "pageBack",
+  "pageOn",
+  "zoomIn",
+  "zoomOut",
+  "rotate",
+  "contrast",
+  "nextDoubt",
+  "moveUp",
+  "moveDown",
+  "redo",
+];
 
 export class Frame {
   title = h("h1");
@@ -39,7 +50,8 @@ export class Frame {
     this.bench = bench;
     this.placeLine = h("div", { class: "place-line" }, "This line has no place on the image.");
     // The copy of the text is hidden from screen readers, which find this in the layout's bar.
-    if (!readOnly) this.placeLine.append(h("button", { ...this.#pressing("place"), class: "quiet", tabIndex: -1 }, "Draw it"));
+    if (!readOnly)
+      this.placeLine.append(h("button", { ...this.#pressing("place"), class: "quiet", tabIndex: -1 }, "Draw it"));
     const onsubmit = (/** @type {Event} */ event) => (event.preventDefault(), goTo(Number(this.place.value)));
     const [back, on] = [this.#tool("pageBack", "‹", "Previous page (←)"), this.#tool("pageOn", "›", "Next page (→)")];
     /** @type {Offer[]} */
@@ -105,7 +117,9 @@ export class Frame {
     this.#list(this.notices, noticesOf(bench));
     this.#list(this.news, newsOf(bench));
     const [offers, tools] = [offersOf(bench), layoutOffersOf(bench)];
-    this.#once(this.bar, offers, () => offers.map((offer, index) => this.#button(offer, index || openPage.readOnly ? "" : "primary")));
+    this.#once(this.bar, offers, () =>
+      offers.map((offer, index) => this.#button(offer, index || openPage.readOnly ? "" : "primary")),
+    );
     this.#once(this.layoutBar, tools, () => tools.map((offer) => this.#button(offer, "")));
   }
 

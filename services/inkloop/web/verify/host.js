@@ -65,7 +65,8 @@ export function hostOf(bench) {
       }));
     },
     change: (layout, typingIn) => bench.change({ layout: tidied(layout) }, typingIn),
-    picture: () => pages.pictures.load(openPage.latest.image_hash === openPage.page.image_hash ? openPage.latest : openPage.page),
+    picture: () =>
+      pages.pictures.load(openPage.latest.image_hash === openPage.page.image_hash ? openPage.latest : openPage.page),
     async reloadGuide() {
       await pages.fetchGuide();
       bench.showDraft(undefined, "page");

@@ -16,7 +16,8 @@ export function followKeys(bench) {
   let wasInField = false;
 
   /** @param {EventTarget | null} target */
-  const isField = (target) => target !== editor.field && target instanceof Element && target.matches("input, select, textarea");
+  const isField = (target) =>
+    target !== editor.field && target instanceof Element && target.matches("input, select, textarea");
 
   /** @param {KeyboardEvent} event */
   function press(event) {

@@ -162,6 +162,16 @@ function keyOf(event) {
 
 /** A key as people write it. @param {string} name */
 export function keyLabel(name) {
-  const signs = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc", Comma: ",", Period: ".", Ctrl: CONTROL, Chord: CHORD };
+  const signs = {
+    ArrowUp: "↑",
+    ArrowDown: "↓",
+    ArrowLeft: "←",
+    ArrowRight: "→",
+    Escape: "Esc",
+    Comma: ",",
+    Period: ".",
+    Ctrl: CONTROL,
+    Chord: CHORD,
+  };
   return name.replace(/\w+/g, (part) => Reflect.get(signs, part) ?? part);
 }

@@ -17,7 +17,12 @@ const TYPE = ["edit", "Type it", "E"];
 /** @param {Workbench} bench @returns {Notice[]} */
 export function noticesOf({ openPage, finished }) {
   const { pages, page } = openPage;
-  const all = [...aboutUnsent(openPage), ...aboutDocument(openPage), ...aboutReading(openPage), ...aboutPeople(openPage)];
+  const all = [
+    ...aboutUnsent(openPage),
+    ...aboutDocument(openPage),
+    ...aboutReading(openPage),
+    ...aboutPeople(openPage),
+  ];
   if (finished && !pages.upcoming(page.number).length) {
     const text = pages.document.splitting ? "More pages are being split." : "No other page is waiting for you.";
     all.unshift({ tone: "ok", text, offers: [["overview", "Overview and export"]] });
@@ -32,7 +37,8 @@ export function newsOf({ better, following, isTyping }) {
     const text = `A newer reading changes ${improvements === 1 ? "1 line" : `${improvements} lines`} that you have not touched.`;
     return [{ tone: "ok", text, offers: [["refresh", "Take it", isTyping ? "Chord+R" : "R"]] }];
   }
-  if (better.isComing) return [{ tone: "info", text: "This page is being read again, with what has been learned since." }];
+  if (better.isComing)
+    return [{ tone: "info", text: "This page is being read again, with what has been learned since." }];
   if (!following.tookBetter) return [];
   return [{ tone: "ok", text: "Read again with what has been learned. The words that changed are green." }];
 }
@@ -59,7 +65,10 @@ function* aboutUnsent(openPage) {
     yield { tone: "warn", text: `Your changes to ${pages} are not confirmed.`, offers: [["goToDraft", "Go there"]] };
   }
   if (openPage.draft.imageChanged && openPage.changed)
-    yield { tone: "warn", text: "This page was turned or split, or has a new scan. Your text is kept: check it against the image." };
+    yield {
+      tone: "warn",
+      text: "This page was turned or split, or has a new scan. Your text is kept: check it against the image.",
+    };
   if (openPage.overtaken && !openPage.loading) {
     const who = openPage.latest.verified_by || openPage.latest.proposed_by || "Someone";
     yield {
@@ -79,7 +88,11 @@ function* aboutDocument({ pages }) {
   const owner = ["owner", "admin"].includes(pages.me.role);
   const ask = owner ? "" : " An owner can change that.";
   if (state === "paused") {
-    yield { tone: "warn", text: ["Reading is paused.", reason, ask.trim()].filter(Boolean).join(" "), offers: owner ? [["resume", "Resume"]] : [] };
+    yield {
+      tone: "warn",
+      text: ["Reading is paused.", reason, ask.trim()].filter(Boolean).join(" "),
+      offers: owner ? [["resume", "Resume"]] : [],
+    };
   } else if (state === "budget_stop") {
     const text = `${reason || "Reading stopped at the budget."}${ask}`;
     yield { tone: "warn", text, offers: owner ? [["overview", "Raise the budget"]] : [] };

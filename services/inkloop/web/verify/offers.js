@@ -19,8 +19,15 @@ export function offersOf(bench) {
   const offers = [
     ["confirm", label, editing || showsTable ? "Ctrl+Enter" : "Enter"],
     !showsTable && (editing ? ["stopEditing", "Done", "Escape"] : ["edit", "Edit", "E"]),
-    inText && doubts > 0 && ["nextDoubt", doubts === 1 ? "1 doubt" : `${doubts} doubts`, showsTable ? "Chord+Q" : "Tab"],
-    inText && !empty && !decisions.againstLines && ["confirmLine", showsTable ? "Row" : "Line", editing || showsTable ? "Shift+Enter" : "Space"],
+    inText &&
+      doubts > 0 && ["nextDoubt", doubts === 1 ? "1 doubt" : `${doubts} doubts`, showsTable ? "Chord+Q" : "Tab"],
+    inText &&
+      !empty &&
+      !decisions.againstLines && [
+        "confirmLine",
+        showsTable ? "Row" : "Line",
+        editing || showsTable ? "Shift+Enter" : "Space",
+      ],
     ...table,
     !showsTable && ["layout", "Layout", editing ? "" : "L", tools.isOn],
     (editing || (showsTable && inText)) && ["palette", "Ω"],

@@ -41,7 +41,8 @@ export class Workbench {
     this.signal = signal;
     this.decisions = new Decisions(openPage);
     this.better = new BetterReading(openPage);
-    const goTo = (/** @type {number} */ number) => void this.goTo(number).catch((error) => this.frame.say(error.message));
+    const goTo = (/** @type {number} */ number) =>
+      void this.goTo(number).catch((error) => this.frame.say(error.message));
     /** @type {Frame} */
     this.frame = new Frame(this, goTo);
     this.strip = new Strip(openPage.pages, goTo);
@@ -69,7 +70,13 @@ export class Workbench {
     this.viewer.loupe.append(placeLine);
     const parts = [this.editor, this.table, this.records, this.tagging].map((part) => part.element);
     const text = h("div", { class: "text-pane" }, notices, parts, news, message, layoutBar, bar);
-    this.element = h("div", { class: "verify" }, header, this.strip.element, h("main", null, this.viewer.element, text));
+    this.element = h(
+      "div",
+      { class: "verify" },
+      header,
+      this.strip.element,
+      h("main", null, this.viewer.element, text),
+    );
     fill(root, this.element);
     followKeys(this);
     followPointers(this.viewer, this.tools, () => this.draw());
@@ -85,7 +92,9 @@ export class Workbench {
   /** Whether the person's next key would be a letter of some text. */
   get isTyping() {
     const focused = document.activeElement;
-    return this.editor.editing || (focused !== this.editor.field && Boolean(focused?.matches("input, select, textarea")));
+    return (
+      this.editor.editing || (focused !== this.editor.field && Boolean(focused?.matches("input, select, textarea")))
+    );
   }
 
   /** The table's own come first while it is shown. @param {string} action */

@@ -19,7 +19,8 @@ export function correcting(bench) {
   async function refresh(again) {
     const { latest, page, draft } = openPage;
     if (latest.verified) return frame.say("This page is verified. Undo that to have it read again.");
-    if (latest.imported || latest.proposed_by) return frame.say("A person gave this text. Any reading of the page is in its history.");
+    if (latest.imported || latest.proposed_by)
+      return frame.say("A person gave this text. Any reading of the page is in its history.");
     if (again || !better.improvements || better.isComing || openPage.outbox.waiting.length) {
       frame.say("Reading afresh. You can go on typing.");
       await better.fetch(again, bench.signal);

@@ -15,7 +15,8 @@ export function deciding(bench) {
     const elsewhere = [...openPage.drafts.unconfirmed.values()].find((draft) => draft.refusal);
     if (!openPage.overtaken && !openPage.draft.refusal && elsewhere) await bench.goToPage(elsewhere.pageId);
     const theirs = await openPage.pages.fetch(openPage.page.id);
-    if (theirs.id !== openPage.page.id || !openPage.overtaken || document.querySelector("dialog[open]")) return bench.draw();
+    if (theirs.id !== openPage.page.id || !openPage.overtaken || document.querySelector("dialog[open]"))
+      return bench.draw();
     const isUntouched = !openPage.drafts.get(theirs.id);
     if (isUntouched || (!differs(openPage.draft, theirs) && (theirs.verified || theirs.proposed_by))) {
       openPage.reset(theirs);
@@ -51,7 +52,8 @@ export function deciding(bench) {
       const staysEmpty = ["blank", "failed", "skipped"].includes(latest.state);
       if (!changed && (isSettled || (empty && staysEmpty))) return bench.goOn();
       if (!changed && empty) return frame.say("There is no text to confirm yet.");
-      if (!textOf(draft.layout).trim()) return frame.say("The text is empty. To set aside a page that has no text, skip it.");
+      if (!textOf(draft.layout).trim())
+        return frame.say("The text is empty. To set aside a page that has no text, skip it.");
       if (!bench.records.check()) return;
       decisions.confirm();
       return bench.goOn();
@@ -78,7 +80,8 @@ export function deciding(bench) {
     async undo(event) {
       if (openPage.loading || step("undo")) return;
       // One Ctrl+Z too many, in the middle of a page, must not reopen another.
-      if (editor.editing || (event && bench.isTyping && !openPage.edits.isEmpty)) return frame.say("There is no edit to undo.");
+      if (editor.editing || (event && bench.isTyping && !openPage.edits.isEmpty))
+        return frame.say("There is no edit to undo.");
       const { pageId, refusal = "" } = decisions.undo();
       if (!pageId) return frame.say(refusal);
       await bench.goToPage(pageId);

@@ -34,7 +34,8 @@ export function looking(bench) {
       bench.focus();
     },
     table() {
-      if (!bench.hasTable) return bench.records.element.contains(document.activeElement) ? bench.focus() : bench.records.focus();
+      if (!bench.hasTable)
+        return bench.records.element.contains(document.activeElement) ? bench.focus() : bench.records.focus();
       const { isTyping } = bench;
       bench.showTable(!bench.showsTable);
       if (isTyping) bench.run("edit"); // or the next letters would be commands

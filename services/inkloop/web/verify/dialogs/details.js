@@ -11,7 +11,13 @@ export function showDetails(openPage, onSaved) {
   const { title, catalogue, id } = openPage.pages.document;
   const link = `${location.origin}/documents/${id}/pages/${page.id}`;
   const parts = [title, catalogue?.repository, catalogue?.shelfmark, page.label || `page ${page.number}`, link];
-  const flag = h("input", { value: page.flag, readOnly, dir: "auto", maxLength: 500, placeholder: "What should someone look at?" });
+  const flag = h("input", {
+    value: page.flag,
+    readOnly,
+    dir: "auto",
+    maxLength: 500,
+    placeholder: "What should someone look at?",
+  });
   const label = h("input", { value: page.label, readOnly, dir: "auto", maxLength: 500, placeholder: "f. 12r" });
   const citation = h("textarea", {
     value: parts.filter(Boolean).join(", "),

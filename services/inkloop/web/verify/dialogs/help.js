@@ -12,7 +12,10 @@ const COMMON_CHARACTERS = "ſßæœþðȝꝑꝓꝰ⁊¶§£½¼¾°†—¬⸗";
 /** @param {KeyGroup} section */
 function keyTable({ group, keys }) {
   const rows = keys.map(([, checking, typing, meaning]) => {
-    const names = `${checking} ${typing}`.split(" ").filter(Boolean).map((name) => h("kbd", null, keyLabel(name)));
+    const names = `${checking} ${typing}`
+      .split(" ")
+      .filter(Boolean)
+      .map((name) => h("kbd", null, keyLabel(name)));
     return h("tr", null, h("td", null, meaning), h("td", null, names));
   });
   return h("table", { class: "keys" }, h("caption", null, group), h("tbody", null, rows));

@@ -2,7 +2,18 @@
 
 import { byRegion, inRegion, newRegion, regionOf, tidied } from "./layout.js";
 import { isRightToLeft } from "./words.js";
-import { Axes, band, baselineOf, boxOf, centreOf, contains, cornersOf, distance, lineNear, outlineOf } from "./shapes.js";
+import {
+  Axes,
+  band,
+  baselineOf,
+  boxOf,
+  centreOf,
+  contains,
+  cornersOf,
+  distance,
+  lineNear,
+  outlineOf,
+} from "./shapes.js";
 
 /** @import { Point } from "../../types.js" */
 /** @import { Group, Layout, Line } from "./layout.js" */
@@ -95,7 +106,9 @@ export function inserted(layout, line) {
   if (neighbour) {
     const row = layout.lines.filter((own) => own.region === neighbour.region && levelOf(own, neighbour) === 0);
     const at = levelOf(line, neighbour) ? row : [neighbour];
-    const index = comesAfter(line, neighbour) ? layout.lines.indexOf(at[at.length - 1]) + 1 : layout.lines.indexOf(at[0]);
+    const index = comesAfter(line, neighbour)
+      ? layout.lines.indexOf(at[at.length - 1]) + 1
+      : layout.lines.indexOf(at[0]);
     return { ...layout, lines: layout.lines.toSpliced(index, 0, inRegion(line, neighbour.region)) };
   }
 

@@ -86,7 +86,14 @@ function lineOf(line, pieces, others) {
   const around = pieces.length > 1 ? others.flatMap((other) => piecesOf(other).map((piece) => piece.place)) : [];
   const place = places.reduce((first, second) => joinPlaces(first, second, backwards, around));
   const isOne = pieces.length === 1 || (pieces.length === 2 && places[0].cutFrom?.rest === keyOf(places[1]));
-  return { ...line, cutFrom: undefined, ...place, pieces: isOne ? undefined : pieces, given: undefined, written: undefined };
+  return {
+    ...line,
+    cutFrom: undefined,
+    ...place,
+    pieces: isOne ? undefined : pieces,
+    given: undefined,
+    written: undefined,
+  };
 }
 
 /** @param {Line} line @param {number} offset @param {number} [share] @returns {[Pieces, Pieces]} */
@@ -102,7 +109,8 @@ function cutPieces(line, offset, share) {
   const text = line.text.slice(at, pieces[index + 1]?.at);
   const where = share ?? shareAt(text, place.words, offset - at);
   const backwards = runsBackwards(text, place.words);
-  const [first, second] = (share === undefined && besideInk(place, where, backwards)) || cutPlace(place, where, backwards);
+  const [first, second] =
+    (share === undefined && besideInk(place, where, backwards)) || cutPlace(place, where, backwards);
   return [
     [...pieces.slice(0, index), { at, place: first }],
     rebased([{ at: offset, place: second }, ...pieces.slice(index + 1)]),

@@ -76,7 +76,9 @@ function withSuggestions(layout, { text, suggestions }) {
     const { line, start: lineStart } = spanAt(layout, offset);
     const [start, word] = [offset - lineStart, text.slice(offset, toUnits(text, suggestion.end))];
     if (!line.text.startsWith(word, start)) continue;
-    const apart = (line.marks ?? []).filter((it) => it.start + it.word.length <= start || it.start >= start + word.length);
+    const apart = (line.marks ?? []).filter(
+      (it) => it.start + it.word.length <= start || it.start >= start + word.length,
+    );
     line.marks = [...apart, { kind: "suggested", word, start, choices: [suggestion.right] }];
     line.marks.sort((a, b) => a.start - b.start);
   }
@@ -135,7 +137,11 @@ export function refreshed(layout, fresh, verified) {
 /** Marks the words that a newer reading has changed. @param {Layout} old @param {Layout} layout @returns {Layout} */
 export function withChangesMarked(old, layout) {
   const lines = layout.lines.map((line, index) => {
-    const before = old.lines.includes(line) ? line : line.polygon.length ? lineInPlace(old.lines, line) : old.lines[index];
+    const before = old.lines.includes(line)
+      ? line
+      : line.polygon.length
+        ? lineInPlace(old.lines, line)
+        : old.lines[index];
     const known = new Set(before?.text.split(/\s+/));
     const marks = [...(line.marks ?? [])];
     for (const { 0: word, index: start } of line.text.matchAll(/\S+/g)) {

@@ -98,9 +98,7 @@ const edgesOf = (polygon) => polygon.map((point, index) => [point, polygon[(inde
 
 /** Where an outline crosses the upright line at `x`. @param {Point[]} polygon @param {number} x */
 function crossings(polygon, x) {
-  return edgesOf(polygon).flatMap(([a, b]) =>
-    a.x <= x === b.x <= x ? [] : between(a, b, (x - a.x) / (b.x - a.x)).y,
-  );
+  return edgesOf(polygon).flatMap(([a, b]) => (a.x <= x === b.x <= x ? [] : between(a, b, (x - a.x) / (b.x - a.x)).y));
 }
 
 /** @param {Point[]} polygon @param {Point} point */
@@ -183,7 +181,12 @@ export function joinShapes(left, right, others) {
   const overrun = Math.min(height, first.length, second.length) / 2;
   if (start.x > end.x + WIDEST_GAP * height) return undefined;
   if (start.x < end.x - overrun || Math.abs(start.y - end.y) > height / 2) return undefined;
-  const gap = cornersOf({ left: end.x, right: Math.max(end.x, start.x), top: end.y - height * BASELINE_DEPTH, bottom: end.y });
+  const gap = cornersOf({
+    left: end.x,
+    right: Math.max(end.x, start.x),
+    top: end.y - height * BASELINE_DEPTH,
+    bottom: end.y,
+  });
   if (others.some(({ polygon }) => polygon.length && contains(gap, axes.of(centreOf(polygon))))) return undefined;
   const polygon = outlineOf(envelope([left, right].map((shape) => shape.polygon.map(axes.of))).map(axes.onImage));
   const onward = right.baseline.filter((point) => axes.of(point).x > end.x);

@@ -56,7 +56,11 @@ export const editedText = (layout) =>
     .join("\n");
 
 /** @param {Layout} layout @param {number} offset */
-export const rowAt = (layout, offset) => Math.max(0, rowsOf(layout).findLastIndex(({ start }) => start <= offset));
+export const rowAt = (layout, offset) =>
+  Math.max(
+    0,
+    rowsOf(layout).findLastIndex(({ start }) => start <= offset),
+  );
 
 /** @param {Layout} layout @param {number} offset */
 export function spanAt(layout, offset) {

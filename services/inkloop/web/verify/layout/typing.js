@@ -135,7 +135,10 @@ function rowsFrom(layout, parts, table) {
 /** Puts new lines in the place of some rows. @param {Layout} layout @param {Part[]} old @param {Line[]} lines @returns {Layout} */
 function spliced(layout, old, lines) {
   const gone = new Set(old.map((part) => part.line));
-  const at = Math.max(0, layout.lines.findIndex((line) => gone.has(line)));
+  const at = Math.max(
+    0,
+    layout.lines.findIndex((line) => gone.has(line)),
+  );
   const kept = layout.lines.filter((line) => !gone.has(line));
   let result = { ...layout, lines: kept.toSpliced(at, 0, ...lines) };
   for (const { id, kind } of layout.regions)

@@ -16,10 +16,16 @@ export const runsBackwards = (text, words) => isRightToLeft(words.map((word) => 
 /** Where the engine has not said where the words are, the letters are counted, before the text changes. @param {Line} line @returns {Word[]} */
 export function placedWords({ text, polygon, words, pieces, given, written }) {
   // The text of a line that is being typed from nothing does not fill its outline yet.
-  if (!polygon.length || pieces || text !== (given ?? written) || words.some((word) => word.start !== undefined)) return words;
+  if (!polygon.length || pieces || text !== (given ?? written) || words.some((word) => word.start !== undefined))
+    return words;
   const share = (/** @type {number} */ at) => (isRightToLeft(text) ? 1 - at / text.length : at / text.length);
   return [...text.matchAll(/\S+/g)].map(({ 0: word, index }) => ({
-    ...(words.find((read) => read.text === word) ?? { text: word, doubtful: false, from_lexicon: false, alternatives: [] }),
+    ...(words.find((read) => read.text === word) ?? {
+      text: word,
+      doubtful: false,
+      from_lexicon: false,
+      alternatives: [],
+    }),
     start: share(index),
     end: share(index + word.length),
   }));
@@ -52,7 +58,10 @@ export function shareAt(text, words, offset) {
   const spaced = `${before} ${after}`;
   const typed = [...spaced.matchAll(/\S+/g)];
   const known = [{ at: 0, share: Number(backwards) }];
-  for (const [read, now] of pairs(words.map((word) => word.text), typed.map(([word]) => word))) {
+  for (const [read, now] of pairs(
+    words.map((word) => word.text),
+    typed.map(([word]) => word),
+  )) {
     const { start, end } = words[read];
     if (start === undefined || end === undefined) continue;
     const [left, right] = [Math.min(start, end), Math.max(start, end)];

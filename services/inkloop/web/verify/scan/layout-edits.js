@@ -131,7 +131,9 @@ export class LayoutEdits {
     );
     frame.say("Reading…");
     /** @type {Layout | Error} */
-    const reply = await post(`${openPage.path}/read-lines`, { lines: asked, image_hash: imageHash }).catch((error) => error);
+    const reply = await post(`${openPage.path}/read-lines`, { lines: asked, image_hash: imageHash }).catch(
+      (error) => error,
+    );
     const { draft } = openPage;
     if (draft.pageId !== pageId || draft.imageHash !== imageHash || draft.sentAs) return;
     if (reply instanceof Error) return frame.say(`The outline is kept, but it was not read. ${reply.message}`);

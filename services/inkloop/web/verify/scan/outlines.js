@@ -32,11 +32,15 @@ export function drawOutlines(element, view, { layout, showsAll, picked, handles,
   }
   const style = (/** @type {string} */ id) => (picked.includes(id) ? "picked" : "");
   const rows = showsAll ? rowsOf(layout) : [];
-  const numbers = new Map(rows.map((row, index) => [row.spans.find(({ line }) => line.polygon.length)?.line, index + 1]));
+  const numbers = new Map(
+    rows.map((row, index) => [row.spans.find(({ line }) => line.polygon.length)?.line, index + 1]),
+  );
 
   const groups = byRegion(layout).map((group) => {
     const { id, kind } = group.region;
-    const shown = group.lines.filter((line) => line.polygon.length && (showsAll || kind === "ignored" || style(line.id)));
+    const shown = group.lines.filter(
+      (line) => line.polygon.length && (showsAll || kind === "ignored" || style(line.id)),
+    );
     const lines = shown.map((line) => path(line.polygon, `line ${style(line.id)}`));
     if (!showsAll) return lines.length > 0 && svg("g", { "data-kind": kind }, lines);
     const outline = outlineOfRegion(group);

@@ -80,9 +80,14 @@ export class Tools {
     const isPlaced = purpose === "cut" ? line?.polygon.length : this.#handles.length;
     if ((purpose === "cut" || purpose === "reshape") && !isPlaced) return frame.say("Pick one line that has a place.");
     const { lines } = this.edits.layout;
-    const above = lines.slice(0, lines.findIndex((other) => other === line) + 1).findLast(({ polygon }) => polygon.length);
+    const above = lines
+      .slice(0, lines.findIndex((other) => other === line) + 1)
+      .findLast(({ polygon }) => polygon.length);
     const axes = above && new Axes(above);
-    const offset = axes && { x: purpose === "cut" ? axes.length / 2 : 0, y: axes.height * (purpose === "cut" ? -0.25 : 1) };
+    const offset = axes && {
+      x: purpose === "cut" ? axes.length / 2 : 0,
+      y: axes.height * (purpose === "cut" ? -0.25 : 1),
+    };
     const start = axes && offset ? axes.onImage(offset) : { x: openPage.page.width / 8, y: openPage.page.height / 8 };
     this.pen = { purpose, at: purpose === "reshape" ? this.#handles[0] : onPage(start, openPage.page), handle: 0 };
     frame.say(HINTS[purpose]);
@@ -171,7 +176,11 @@ export class Tools {
   /** @returns {Shape} */
   get #outline() {
     const { group, lines } = this.picking;
-    const picked = group ? { polygon: outlineOfRegion(group), baseline: [] } : lines.length === 1 ? lines[0] : undefined;
+    const picked = group
+      ? { polygon: outlineOfRegion(group), baseline: [] }
+      : lines.length === 1
+        ? lines[0]
+        : undefined;
     return this.#shape ?? picked ?? { polygon: [], baseline: [] };
   }
 

@@ -21,7 +21,12 @@ export class Viewer {
   loupe = h("div", { class: "loupe" }, this.strip);
   outline = svg("polygon");
   outlines = svg("g", { class: "outlines" });
-  element = h("div", { class: "viewer" }, this.canvas, svg("svg", { "aria-hidden": "true" }, this.outline, this.outlines));
+  element = h(
+    "div",
+    { class: "viewer" },
+    this.canvas,
+    svg("svg", { "aria-hidden": "true" }, this.outline, this.outlines),
+  );
   /** @type {Picture | undefined} */
   picture;
   #size = { width: 1, height: 1 };
@@ -178,7 +183,10 @@ export class Viewer {
     const line = baseline.length ? size : this.#turned(size);
     const scale = Math.min((width - MARGIN) / line.width, height / line.height);
     const centre = onImage({ x: box.left + size.width / 2, y: box.top + size.height / 2 });
-    this.#draw(this.strip, looking(width, height, centre, scale, baseline.length ? -angle / (Math.PI / 2) : this.#turns));
+    this.#draw(
+      this.strip,
+      looking(width, height, centre, scale, baseline.length ? -angle / (Math.PI / 2) : this.#turns),
+    );
   }
 
   /** @param {HTMLCanvasElement} canvas @param {DOMMatrix} view */

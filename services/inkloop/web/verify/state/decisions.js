@@ -34,7 +34,9 @@ export class Decisions {
   get againstLines() {
     const { latest, pages } = this.openPage;
     if (pages.document.require_approval) return "This document’s text needs approval. Confirm the whole page.";
-    return latest.verified || latest.proposed_by || latest.imported ? "This page has a whole text. Confirm it as a whole." : "";
+    return latest.verified || latest.proposed_by || latest.imported
+      ? "This page has a whole text. Confirm it as a whole."
+      : "";
   }
 
   confirm() {
@@ -43,7 +45,9 @@ export class Decisions {
     const fields = { ...this.#content(), seconds: openPage.stopwatch.seconds };
     const text = textOf(draft.layout);
     const state = text === page.reading?.text ? "confirmed" : "corrected";
-    const people = wouldApprove ? { verified_by: page.proposed_by, approved_by: me } : { verified_by: me, approved_by: "" };
+    const people = wouldApprove
+      ? { verified_by: page.proposed_by, approved_by: me }
+      : { verified_by: me, approved_by: "" };
     const outcome =
       !wouldApprove && (pages.document.require_approval || page.proposed_by === me)
         ? { state: "transcribed", verified: false, verified_by: "", approved_by: "", proposed_by: me }
@@ -92,13 +96,22 @@ export class Decisions {
     const index = this.#made.findLastIndex(({ before }) => !(isMineHere || isApprovedHere) || before.id === page.id);
     if (index < 0 && !isMineHere && !isApprovedHere) return { refusal: "There is nothing to undo." };
     // What stood before an earlier visit is known only once the server has answered.
-    const reopened = { ...page, state: "transcribed", verified: false, verified_by: "", approved_by: "", proposed_by: "" };
+    const reopened = {
+      ...page,
+      state: "transcribed",
+      verified: false,
+      verified_by: "",
+      approved_by: "",
+      proposed_by: "",
+    };
     /** @type {Made} */
     const made = this.#made[index] ?? { before: reopened, after: draft.base, confirmed: decider ? draft : undefined };
     const { id: pageId, number } = made.before;
     const now = pages.find(pageId);
     if (now?.approved_by && now.approved_by !== this.me)
-      return { refusal: `${now.approved_by} has approved page ${now.number}. Correct it, and it needs approval again.` };
+      return {
+        refusal: `${now.approved_by} has approved page ${now.number}. Correct it, and it needs approval again.`,
+      };
     if (index >= 0) this.#made.splice(index, 1);
     pages.passed.delete(pageId);
     if (made.onlyPassed) return { pageId };

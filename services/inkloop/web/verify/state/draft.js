@@ -45,7 +45,12 @@ export function draftOf(page) {
 }
 
 /** @param {Content} draft @returns {Content} */
-export const contentIn = ({ layout, records, recordsEdited, readingId }) => ({ layout, records, recordsEdited, readingId });
+export const contentIn = ({ layout, records, recordsEdited, readingId }) => ({
+  layout,
+  records,
+  recordsEdited,
+  readingId,
+});
 
 /** Whether it says anything that the page does not. @param {Content} draft @param {Page} page */
 export function differs(draft, page) {
@@ -108,8 +113,11 @@ export function fromRows({ rows, ...rest }, page) {
   });
   const text = rows.map((row) => row.text).join("\n");
   const asTable = () => typed(known, { start: 0, end: editedText(known).length, text });
-  const layout = hasTable(known) ? asTable() : tidied({ lines, regions: known.regions.filter(({ kind }) => kind !== "ignored") });
-  const isAsItStands = sameText(text, textOf(known)) && rest.imageHash === page.image_hash && !Object.keys(verified).length;
+  const layout = hasTable(known)
+    ? asTable()
+    : tidied({ lines, regions: known.regions.filter(({ kind }) => kind !== "ignored") });
+  const isAsItStands =
+    sameText(text, textOf(known)) && rest.imageHash === page.image_hash && !Object.keys(verified).length;
   const recordsEdited = recordsDiffer({ records: rest.records, recordsEdited: true }, page);
   return { ...rest, layout: isAsItStands ? known : layout, verified, recordsEdited };
 }

@@ -216,4 +216,12 @@ export class OpenPage {
 
 /** @param {Page} page */
 const standingOf = (page) =>
-  JSON.stringify([page.state, page.text, page.verified_by, page.proposed_by, page.lines, page.records, page.confirmed_lines]);
+  JSON.stringify([
+    page.state,
+    page.text,
+    page.verified_by,
+    page.proposed_by,
+    page.lines,
+    page.records,
+    page.confirmed_lines,
+  ]);

@@ -106,7 +106,9 @@ export class Outbox {
     const path = `/documents/${this.documentId}/pages/${pageId}`;
     /** @type {Page | ApiError} */
     const answer = await orRefusal(
-      action === "details" ? post(path, fields) : post(`${path}/${action}`, { ...fields, base_revision: base, request_id: id }),
+      action === "details"
+        ? post(path, fields)
+        : post(`${path}/${action}`, { ...fields, base_revision: base, request_id: id }),
     );
     const isRefused = answer instanceof ApiError;
     const news = isRefused ? { refused: decision, why: answer.message } : { page: answer };

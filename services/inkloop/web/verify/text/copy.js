@@ -77,7 +77,9 @@ export class Copy {
     const selection = getSelection();
     const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
     const start = range && this.#offsetOf(range.startContainer, range.startOffset);
-    return range && start !== undefined ? [start, this.#offsetOf(range.endContainer, range.endOffset) ?? start] : undefined;
+    return range && start !== undefined
+      ? [start, this.#offsetOf(range.endContainer, range.endOffset) ?? start]
+      : undefined;
   }
 
   /** @param {Node} node @param {number} offset */
@@ -105,7 +107,9 @@ export function underlinesOf(row, isVerified) {
 
 /** @param {Row} row @param {Underline[]} underlines @param {boolean} isVerified */
 export function drawRow({ text, kind }, underlines, isVerified) {
-  const ends = [...new Set([text.length, ...underlines.flatMap(({ start, end }) => [start, end])])].sort((a, b) => a - b);
+  const ends = [...new Set([text.length, ...underlines.flatMap(({ start, end }) => [start, end])])].sort(
+    (a, b) => a - b,
+  );
   const pieces = ends.map((end, index) => {
     const start = ends[index - 1] ?? 0;
     const over = start < end ? underlines.filter((it) => it.start <= start && end <= it.end) : [];

@@ -207,7 +207,9 @@ export class Editor {
     const [start, end] = this.selection.map((offset) => {
       const then = spanAt(this.layout, offset);
       const now = spansOf(layout).find(({ line }) => line.id === then.line.id);
-      return now ? Math.min(now.start + offset - then.start, now.end) : rows[Math.min(this.line, rows.length - 1)].start;
+      return now
+        ? Math.min(now.start + offset - then.start, now.end)
+        : rows[Math.min(this.line, rows.length - 1)].start;
     });
     return [start, Math.max(start, end)];
   }
