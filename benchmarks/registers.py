@@ -1,6 +1,7 @@
 """How well the local engine fills a register's cells, before and after three pages are confirmed as tab-separated text.
 
-Usage: python -m benchmarks.registers [--bronod DIR] [--dufour DIR] [--parish DIR] [--generated FONT] [--cache DIR]
+Usage: python -m benchmarks.registers [--bronod DIR] [--dufour DIR] [--parish DIR] [--generated FONT]
+       [--pages N] [--skip N] [--cache DIR]
 
 --dufour is data/lectaurep-dufour-1 of HTR-United/lectaurep-repertoires.
 --parish is usecases/ABP/trnskrbs_4036/col/17754 of Transkribus/TranskribusDU at commit 442ba9ad.
@@ -133,15 +134,20 @@ def main() -> None:
     for name in ("--bronod", "--dufour", "--parish", "--generated", "--cache"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--pages", type=int, default=6, help="how many are scored in each set")
+    parser.add_argument("--skip", type=int, default=0, help="pages between the verified and the scored ones")
     arguments = parser.parse_args()
     count = VERIFIED + arguments.pages
+
+    def chosen(pages: list[Page]) -> list[Page]:
+        return pages[:VERIFIED] + pages[VERIFIED + arguments.skip :][: arguments.pages]
+
     with tempfile.TemporaryDirectory() as scratch:
         engine = Engine(arguments.cache or Path(scratch))
         engine.cache.mkdir(exist_ok=True)
         if arguments.bronod:
-            measure(engine, "Bronod", register_truth.bronod(arguments.bronod)[:count])
+            measure(engine, "Bronod", chosen(register_truth.bronod(arguments.bronod)))
         if arguments.dufour:
-            measure(engine, "Dufour", register_truth.dufour(arguments.dufour)[:count])
+            measure(engine, "Dufour", chosen(register_truth.dufour(arguments.dufour)))
         for title, rules in RULES.items() if arguments.generated else ():
             measure(engine, title, generated(Style(str(arguments.generated), 26, *rules), count, Path(scratch)))
         if arguments.parish:  # each page is from another register, so none can teach another

@@ -104,3 +104,14 @@ def test_a_hub_name_is_found_in_the_hubs_cache(vgsl, tmp_path, monkeypatch):
         model_file("archive/two")
     with pytest.raises(InkloopError, match="could not be fetched"):
         model_file("archive/none")
+
+
+def test_a_register_is_read_into_cells_and_learned_from(vgsl):
+    rows = list(zip(prose("en", 5, 3, 16), prose("en", 5, 4, 16), strict=True))
+    left, right = zip(*rows, strict=True)
+    seen = features.extract(jpeg(draw([*column(left), *column(right, 400)], (700, 290))), True, str(vgsl), "mine")
+    text = "\n".join(map("\t".join, rows))
+    for hand in (None, local_api.fit([(seen, text)], [text])):
+        read = local_api.decode(seen, hand, ["one", "two"])
+        assert [(line.row, line.column) for line in read.lines] == list(np.ndindex(5, 2))
+    assert error_rate(read.text, text.split("\n")) < 0.1

@@ -13,10 +13,9 @@ from tests import deployments
 from tests.api import Api, eventually
 from tests.local_engine.typeset import column, draw, jpeg
 
-ROWS = [
-    [("3", "Mary Holt", "Midgley"), ("7", "John Barker", "Warley"), ("8", "Ann Dyson", "Elland"), ("9", "Jane Lumb", "Ovenden")],
-    [("2", "Ellen Firth", "Warley"), ("4", "Robert Haigh", "Elland"), ("5", "Ann Ogden", "Midgley"), ("6", "John Holt", "Warley")],
-]  # fmt: skip
+FIRST = "3,Mary Holt,Midgley;7,John Barker,Warley;8,Ann Dyson,Elland;9,Jane Lumb,Ovenden"
+SECOND = "2,Ellen Firth,Warley;4,Robert Haigh,Elland;5,Ann Ogden,Midgley;6,John Holt,Warley"
+ROWS = [[tuple(row.split(",")) for row in page.split(";")] for page in (FIRST, SECOND)]
 
 
 def points(*corners):

@@ -9,6 +9,7 @@ from inkloop.engines.local.tables.ruling import Ruling
 SLOPES = np.linspace(-0.08, 0.08, 81)
 STEPS = 33, 9  # of the grid on which slopes are averaged
 REACH = 0.08, 0.25  # of the page's width and height, over which that is done
+CLEARLY = 1.4  # times as many pieces must line up across a fold, for one page to be taken as lower
 WRITING = 0.15  # how much a line of writing says beside a rule as long, since a hand drifts
 
 
@@ -17,6 +18,9 @@ class Axes:
         self.size, self.middle = np.array(ruling.size, float), ruling.size[1] / 2
         skew = _skew(ruling)
         self._rises = _rises(ruling, skew)
+        self._fold = self._step = 0.0
+        if ruling.pieces and ruling.size[0] > ruling.size[1]:
+            self._fold, self._step = _fold(ruling, self.down(*_middles(ruling)))
         x0, y0, x1, y1, inked = ruling.upright.T
         long = inked > 0.5 * inked.max(initial=0)
         leans = ((x1 - x0) / (y1 - y0))[long]
@@ -29,7 +33,8 @@ class Axes:
 
     def down(self, xs: Floats, ys: Floats) -> Floats:
         places = np.array([xs, ys]) / self.size[:, None] * (np.array(STEPS)[:, None] - 1)
-        return np.asarray(ys - ndimage.map_coordinates(self._rises, places, order=1, mode="nearest"))
+        rises = ndimage.map_coordinates(self._rises, places, order=1, mode="nearest")
+        return np.asarray(ys - rises - self._step * (xs > self._fold))
 
     def points(self, across: Floats, down: Floats) -> Floats:
         """The inverse of both."""
@@ -40,11 +45,33 @@ class Axes:
         return np.column_stack([xs, ys])
 
 
+def _middles(ruling: Ruling) -> Floats:
+    return np.array([(piece.xs.mean(), piece.ys.mean()) for piece in ruling.pieces]).T
+
+
+def _fold(ruling: Ruling, downs: Floats) -> tuple[float, float]:
+    """Where a spread folds, and how much lower its right page was bound or laid than its left."""
+    is_written = ~np.array(ruling.is_mark)
+    lefts, rights = np.array([(piece.left, piece.right) for piece in ruling.pieces])[is_written].T
+    downs, height = downs[is_written], ruling.line_height
+    steps, best = np.linspace(-1.5, 1.5, 31) * height, (0.0, 0.0, 0.0)
+    for x in np.linspace(0.42, 0.58, 17) * ruling.size[0]:
+        if ((lefts < x) & (x < rights)).sum() <= 2:
+            apart = (downs[lefts >= x] - downs[rights <= x, None]).ravel()
+            apart = apart[np.abs(apart) < 2 * height]
+            pairs = np.exp(-(((apart - steps[:, None]) / (0.25 * height)) ** 2)).sum(axis=1)
+            # Even rows also line up one row further on.
+            pairs *= 1 - 0.15 * np.abs(steps) / height
+            if len(apart) > 20 and pairs.max() > max(CLEARLY * pairs[len(steps) // 2], best[0]):
+                best = pairs.max(), x, steps[pairs.argmax()]
+    return float(best[1]), float(best[2])
+
+
 def _skew(ruling: Ruling) -> float:
     """The slope at which most pieces stand in rows."""
     if len(ruling.pieces) < 2:
         return 0
-    xs, ys = np.array([(piece.xs.mean(), piece.ys.mean()) for piece in ruling.pieces]).T
+    xs, ys = _middles(ruling)
     apart = np.abs(xs[:, None] - xs)
     first, second = np.nonzero(np.triu(np.abs(ys[:, None] - ys) < SLOPES[-1] * apart + ruling.line_height, 1))
     runs, rises = xs[second] - xs[first], ys[second] - ys[first]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from inkloop.core.layout import Region
-from inkloop.engines.local.tables import borders, cells, entries, headings, structure
+from inkloop.engines.local.tables import borders, cells, cutting, entries, headings, structure
 from inkloop.engines.local.tables.cells import Band, CellLine, Part, Table
 from inkloop.engines.local.tables.entries import Entry, Evidence
 from inkloop.engines.local.tables.form import Form, Shape
@@ -144,7 +144,7 @@ def _found(ink: Ink, verified: Verified, votes: Votes, skipped: Container[int]) 
         cuts = tuple(profile.symbols[profile.nearest(across)] for own in found for across in own)
         if cuts not in tried:
             tables = [cells.straight(ink, own) for own in found]
-            lines, outside = cells.divided(ink, tables, votes)
+            lines, outside = cutting.divided(ink, tables, votes)
             bands = [cells.bands_of([line for line in own if line.text], ink.height) for own in lines]
             cost, spans = aligned(bands, verified.rows)
             cost += SKIPPED * sum(len(line.text) for line in outside) + len(tried) * (1 + 0.02 * cost)

@@ -97,7 +97,7 @@ def _cut_at_rules(fragment: Fragment, rules: Rules, ink: Pixels) -> list[Fragmen
 def _missed(pieces: list[Fragment], found: list[Fragment], rules: Rules, ink: Pixels, stroke: float) -> list[Fragment]:
     """Single figures, dittos and dashes that stand by themselves, among the writing that the detector did find."""
     strokes, count = ndimage.label(ink, np.ones((3, 3)))
-    taken = covered(ink, rules.scale, pieces, 1.15)
+    taken = covered(ink, rules.scale, pieces, 1)
     sizes = np.bincount(strokes.ravel(), minlength=count + 1)
     is_free = (np.bincount(strokes[taken > 0], minlength=count + 1) <= 0.1 * sizes) & (sizes > 3)
     is_free[0] = False
@@ -118,7 +118,7 @@ def _missed(pieces: list[Fragment], found: list[Fragment], rules: Rules, ink: Pi
         centre = np.array([across.start + xs.min() + width / 2, down.start + ys.min() + height / 2])
         is_flat = height < LINE / 4 and width > 2 * height
         ends_a_rule = (np.abs(rule_ends - centre) < (4 * LINE, LINE / 4)).all(axis=1).any()
-        if height > 1.4 * LINE or max(width, height) < LINE / 6 or (is_flat and (ends_a_rule or width > 2 * LINE)):
+        if height > STACK * LINE or max(width, height) < LINE / 6 or (is_flat and (ends_a_rule or width > 2 * LINE)):
             continue
         if (low < centre).all() and (centre < high).all():
             x, y = centre / rules.scale
@@ -134,7 +134,7 @@ def _touches(mark: Fragment, piece: Fragment, rules: Rules) -> bool:
     if mark.left > piece.right or mark.right < piece.left:
         return False
     x, y = float(mark.xs.mean()), float(mark.ys[0])
-    if abs(np.interp(x, piece.xs, piece.ys) - y) > 0.75 * piece.height:
+    if abs(np.interp(x, piece.xs, piece.ys) - y) > 0.6 * piece.height:
         return False
     crossings = rules.crossings(y)
     return bool(

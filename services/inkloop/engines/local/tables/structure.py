@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from inkloop.engines.local.tables import borders, cells, entries, headings
+from inkloop.engines.local.tables import borders, cells, cutting, entries, headings
 from inkloop.engines.local.tables.cells import Band, CellLine, Table
 from inkloop.engines.local.tables.entries import Evidence
 from inkloop.engines.local.tables.form import Form
@@ -42,7 +42,7 @@ def find(ink: Ink, form: Form, votes: Votes | None, names: Sequence[str]) -> Str
 
 
 def within(ink: Ink, tables: Sequence[Table], form: Form, votes: Votes | None, names: Sequence[str]) -> Structure:
-    lines, outside = cells.divided(ink, tables, votes)
+    lines, outside = cutting.divided(ink, tables, votes)
     filled = []
     for table, own in zip(tables, lines, strict=True):
         frame = Frame.of(ink, table)
