@@ -37,11 +37,11 @@ async def read_lines(
 async def read_table(
     store: Store, engine: LocalEngine, workspace: str, request: pb.ReadTableRequest
 ) -> transcribe_pb2.Layout:
+    document, page, _ = await drawn_on(store, workspace, request)
     if not request.tables:
         raise BadInput("There is no table to read. Give at least one, with its polygon and its columns.")
     if len(request.tables) > MOST_TABLES:
         raise TooLarge(f"A page is read with at most {MOST_TABLES} tables.")
-    document, page, _ = await drawn_on(store, workspace, request)
     tables = [_checked_table(table, f"Table {number}", page) for number, table in enumerate(request.tables, 1)]
     check(Layout(lines=[], regions=tables))
     return layout_message(await engine.read_table(document, page.image_hash, tables))
