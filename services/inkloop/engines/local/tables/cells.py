@@ -107,7 +107,8 @@ def uncut(ink: Ink, band: Band) -> list[CellLine]:
 
 def bands_of(lines: Sequence[CellLine], height: float) -> list[Band]:
     bands = _level([line for line in lines if not line.is_mark], height)
-    downs, alone = np.array([band.down for band in bands]), []
+    downs = np.array([band.down for band in bands])
+    alone: list[CellLine] = []
     for mark in (line for line in lines if line.is_mark):
         apart = np.abs(downs - mark.down)
         (bands[apart.argmin()].lines if apart.min(initial=np.inf) < SAME_BAND * height else alone).append(mark)

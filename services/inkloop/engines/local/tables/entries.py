@@ -96,7 +96,7 @@ class Evidence:
     @cached_property
     def kinds(self) -> Integers:
         """As `counts`, but as indices of the weights for lines."""
-        return self.counts.clip(max=COUNTS - 1) + COUNTS * np.arange(self.counts.shape[2])
+        return np.asarray(self.counts.clip(max=COUNTS - 1) + COUNTS * np.arange(self.counts.shape[2]))
 
     @cached_property
     def times(self) -> Integers:
