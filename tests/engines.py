@@ -50,7 +50,7 @@ class ScriptedEngine:
             return Result(Status.BLANK)
         return Result(Status.DONE, Transcript(**vars(lines)) if isinstance(lines, Layout) else Transcript(lines=lines))
 
-    async def learn(self, preset, lessons, extractors):
+    async def learn(self, columns, lessons, extractors):
         document = lessons[0][0]
         await SCRIPTS[document.workspace].passing("refit")
         SCRIPTS[document.workspace].refits += 1

@@ -40,10 +40,10 @@ def scripted(script):
         async def learn(self, *_):
             return b""
 
-        async def features(self, document, image_hash, preset, extractor):
+        async def features(self, document, image_hash, columns, extractor):
             return "/checkpoints/" in (extractor.blob_key or "")
 
-        async def decode(self, is_trained, hand):
+        async def decode(self, is_trained, hand, columns):
             return Transcript(lines=[Line(text=TEXT if is_trained and self.helps else TEXT[:14])])
 
     with patch.object(training, "LocalEngine", Trainer):
