@@ -118,6 +118,7 @@ def test_by_touch(document, api, sign_in):
         for kind, point in zip(["touchStart", *["touchMove"] * len(points)], points, strict=False):
             x, y = screen.on_scan(*point)
             devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        page.wait_for_timeout(150)  # a finger that leaves at speed flings, and the next tap only stops that
         devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
     def tap(*targets):

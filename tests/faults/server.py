@@ -35,7 +35,7 @@ def extract(image, *_):
     return arrays.pack(text=arrays.from_text(hashlib.sha256(image).hexdigest()))
 
 
-def decode(features, hand):
+def decode(features, hand, *_):
     if hand is not None:
         arrays.unpack(hand)
     return Transcript(lines=[Line(text=f"the page {arrays.to_text(arrays.unpack(features)['text'])[:8]}")])

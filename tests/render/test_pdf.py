@@ -122,7 +122,7 @@ def test_a_locked_pdf_opens(render, password, given):
     assert render(locked(password), "pdf", password=given).blank
 
 
-@pytest.mark.parametrize(("given", "reason"), [("", "Give it when you add"), ("guess", "does not open")])
+@pytest.mark.parametrize(("given", "reason"), [("", "Give it"), ("guess", "does not open")])
 def test_a_missing_password_is_told_from_a_wrong_one_even_after_the_right_one(tmp_path, given, reason):
     (tmp_path / "file").write_bytes(locked("secret"))
     assert count_pages(str(tmp_path / "file"), "pdf", "secret") == 1

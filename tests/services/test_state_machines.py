@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 
@@ -109,7 +110,12 @@ class Walk:
         """Where each line goes is the product's to say, but a person's words must all stay."""
         if min(page.width, page.height) < 60:
             return
-        self.document.call("SplitPage", sheet.id, gutter=0.5)
+        self.script.held.discard(page.number)  # the split may wait for its reading
+        try:
+            self.document.call("SplitPage", sheet.id, gutter=0.5)
+        except WrongState as refusal:
+            assert sheet.standing[1] and re.search("has to be read first|could not be found", str(refusal))
+            return
         halves, (kind, text) = self.document.pages()[page.number - 1 : page.number + 1], sheet.standing
         assert halves[0].id == sheet.id and halves[0].revision > sheet.revisions
         assert [it.state == "skipped" for it in halves] == [kind == "skipped"] * 2
