@@ -83,6 +83,7 @@ def test_a_ditto_repeats_what_steps_made_and_a_list_is_no_json(rows):
         *(("Le Mans", ditto, "Le Mans") for ditto in ("Id", "Dito", "d°", "„", '" "', '— " —', "''", "desgl.")),
         ("Smith John Henry", '" Mary', "Smith Mary"),
         ("van der Berg Jan", "id. Piet", "van der Berg Piet"),
+        ("10", "dud.", "10"),
         ("Saint Denis, rue Haute", "idem rue Basse", "Saint Denis, rue Basse"),
         ("12 May 1742", '" " 1743', "12 May 1743"),
         ("12 May 1742", "13 do.", "13 May 1742"),

@@ -9,7 +9,8 @@ Value = str | int | float
 _SIGN = r"""〃|″|["„“”»]|''|,,|’’"""
 _WORD = r"idem|ibidem|eodem|dit+o|det+o|desgleichen|d[°ºᵒ]\.?|(?:id|ibid|eod|do|dto|dit+o|det+o|idem|desgl|dsgl)\."
 _DITTO = rf"(?:[-–—]+ ?(?:{_SIGN}) ?[-–—]+|{_SIGN}|{_WORD})"
-_ALONE = re.compile(rf"(?:{_DITTO} ?){{1,12}}|id|do|dto|desgl|same", re.IGNORECASE)  # beside others, "do" is a word
+# Beside other words, "do" and "dudit" are words themselves.
+_ALONE = re.compile(rf"(?:{_DITTO} ?){{1,12}}|id|do|dto|desgl|same|dud\.?|dudit", re.IGNORECASE)
 _FIRST = re.compile(rf"((?:{_DITTO},? ){{1,12}})(.+)", re.IGNORECASE)
 _LAST = re.compile(rf"(.+?)(?: {_DITTO}){{1,12}}", re.IGNORECASE)
 _QUOTE = re.compile(rf"{_SIGN}|«")

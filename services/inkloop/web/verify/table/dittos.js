@@ -4,7 +4,7 @@ const SIGN = `〃|″|["„“”»]|''|,,|’’`;
 const WORD =
   "idem|ibidem|eodem|dit+o|det+o|desgleichen|d[°ºᵒ]\\.?|(?:id|ibid|eod|do|dto|dit+o|det+o|idem|desgl|dsgl)\\.";
 const DITTO = `(?:[-–—]+ ?(?:${SIGN}) ?[-–—]+|${SIGN}|${WORD})`;
-const ALONE = new RegExp(`^(?:(?:${DITTO} ?){1,12}|id|do|dto|desgl|same)$`, "i");
+const ALONE = new RegExp(`^(?:(?:${DITTO} ?){1,12}|id|do|dto|desgl|same|dud\\.?|dudit)$`, "i");
 
 /** For each of a column's values from the top, what it repeats, or "". @param {string[]} values */
 export function meanings(values) {
