@@ -22,7 +22,7 @@ def eventually(check, seconds=120):
             return result
         assert started < deadline, "it never happened"
         # Asking costs the server as much as the work that is waited for, so it gets a quarter of the time.
-        time.sleep(min(0.02 + 3 * (time.monotonic() - started), 0.5))
+        time.sleep(min(0.02 + 3 * (time.monotonic() - started), 0.2))
 
 
 class Api(Client):

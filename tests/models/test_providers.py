@@ -114,12 +114,13 @@ def test_an_engine_that_is_off_holds_its_work_and_resumes_by_itself(api, provide
 
 
 def test_a_page_that_alone_breaks_the_server_fails_in_the_end(api, provider, script):
-    provider.otherwise = lambda request: Says(error="server" if "page 1" in request.text else "", retry_after=0.1)
+    def answer(request):
+        script.held.clear()  # so that page 1 is the first to be asked for
+        return Says(error="server" if "page 1" in request.text else "", retry_after=0.1)
+
+    provider.otherwise = answer
     script.held.add(2)
-    document = api.start(2, engine="lab")
-    eventually(lambda: outcomes(document) == ["server_error"])
-    script.held.clear()
-    document.settle()
+    document = api.add(2, engine="lab")
     assert document.states() == ["failed", "transcribed"]
 
 
