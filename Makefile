@@ -28,7 +28,7 @@ protoc = PATH=".venv/bin:$$PATH" .venv/bin/python -m grpc_tools.protoc -Iproto \
 run: $(RUNTIME)
 	.venv/bin/inkloop up --sample $(ARGS)
 
-# The checks and all tests, or with TESTS=path only those tests.
+# The checks and all tests, or with TESTS=path only those tests. ARGS=--both-sizes: see CONTRIBUTING.md.
 # Tests often wait for a server, so the checks, and kraken's download and tests, run beside them.
 test: tools chromium $(NODE_MODULES)
 	@.venv/bin/python -m compileall -q services operator  # the tests start many processes
@@ -36,7 +36,7 @@ test: tools chromium $(NODE_MODULES)
 
 # Three processes keep two cores busy. tests/conftest.py puts the tests in groups, and the groups in order.
 test-main:
-	.venv/bin/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder --durations 10 $(TESTS)
+	.venv/bin/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder --durations 10 $(TESTS) $(ARGS)
 
 beside-tests:
 	@$(MAKE) --no-print-directory --jobs 1 lint test-kraken

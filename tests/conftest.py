@@ -24,6 +24,9 @@ passwords._hasher = PasswordHasher.from_parameters(profiles.CHEAPEST)
 database.KEPT_CONNECTIONS = database.POSTGRESQL_CONNECTIONS  # each new one is a process, and prepares statements anew
 worker.RENEW_SECONDS = 1  # a renewal is how a worker finds that its claim is lost, and tests wait for that
 
+# The files in which PostgreSQL, S3 and NATS differ most from SQLite and a folder: locks, queries and signed URLs.
+ALWAYS_ON_BOTH = ("test_tasks", "test_confirm", "test_lines", "test_review", "test_sweep", "test_signed_urls")
+
 # How the names of groups start. One that began late would keep a single process busy after the others had finished.
 LONGEST_FIRST = ("large", "models", "command", "kubernetes", "faults", "local_engine", "browser", "access")
 
@@ -105,6 +108,19 @@ def api_shell(shell, api):
     return shell
 
 
+def pytest_addoption(parser):
+    parser.addoption("--both-sizes", action="store_true", help="Run every service test on the real servers too.")
+
+
+def is_second_size(item):
+    """Whether it repeats on the real servers a test that also runs on SQLite, outside ALWAYS_ON_BOTH."""
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    is_repeat = parameters.get("deployment") == "large" and not any(
+        mark.args[0] == "deployment" for mark in item.iter_markers("parametrize")
+    )
+    return is_repeat and item.path.stem not in ALWAYS_ON_BOTH
+
+
 def group_of(item):
     """Tests that share a heavy fixture go to one process, so that it starts once."""
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
@@ -118,11 +134,14 @@ def group_of(item):
 
 
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the marks
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     def place(item):
         group = group_of(item)
         return next((index for index, start in enumerate(LONGEST_FIRST) if group.startswith(start)), len(LONGEST_FIRST))
 
+    if not config.getoption("--both-sizes"):
+        config.hook.pytest_deselected(items=list(filter(is_second_size, items)))
+        items[:] = [item for item in items if not is_second_size(item)]
     items.sort(key=place)
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group_of(item)))
