@@ -28,7 +28,7 @@ protoc = PATH=".venv/bin:$$PATH" .venv/bin/python -m grpc_tools.protoc -Iproto \
 run: $(RUNTIME)
 	.venv/bin/inkloop up --sample $(ARGS)
 
-# The checks and all tests, or with TESTS=path only those tests. ARGS=--both-sizes: see CONTRIBUTING.md.
+# The checks and CI's tests, or with TESTS=path only those. ARGS=--everything adds the slow ones.
 # Tests often wait for a server, so the checks, and kraken's download and tests, run beside them.
 test: tools chromium $(NODE_MODULES)
 	@.venv/bin/python -m compileall -q services operator  # the tests start many processes

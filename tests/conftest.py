@@ -109,7 +109,7 @@ def api_shell(shell, api):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--both-sizes", action="store_true", help="Run every service test on the real servers too.")
+    parser.addoption("--everything", action="store_true", help="Also the slow tests, and all on the real servers.")
 
 
 def is_second_size(item):
@@ -139,9 +139,10 @@ def pytest_collection_modifyitems(config, items):
         group = group_of(item)
         return next((index for index, start in enumerate(LONGEST_FIRST) if group.startswith(start)), len(LONGEST_FIRST))
 
-    if not config.getoption("--both-sizes"):
-        config.hook.pytest_deselected(items=list(filter(is_second_size, items)))
-        items[:] = [item for item in items if not is_second_size(item)]
+    if not config.getoption("--everything"):
+        left_out = {item for item in items if item.get_closest_marker("slow") or is_second_size(item)}
+        config.hook.pytest_deselected(items=list(left_out))
+        items[:] = [item for item in items if item not in left_out]
     items.sort(key=place)
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group_of(item)))

@@ -91,6 +91,7 @@ def test_one_process(tmp_path, settings):
     check(log, settings, *seen)
 
 
+@pytest.mark.slow
 def test_the_services_of_a_cluster(tmp_path, settings, postgres, nats, seaweedfs):
     settings |= deployments.cluster_settings(postgres, nats, seaweedfs)
     settings["database_url"] = database = settings["database_url"].replace("@", f":{PASSWORD}@")

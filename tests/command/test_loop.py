@@ -4,6 +4,7 @@ import json
 import signal
 
 import psutil
+import pytest
 import tomli_w
 from PIL import Image
 
@@ -69,6 +70,7 @@ def test_up_learns_and_carries_on_after_sigkill(shell, sample, tmp_path):
     assert server.wait(30) == 0
 
 
+@pytest.mark.slow
 def test_five_processes_lose_nothing_when_a_transcriber_is_killed(shell, sample, tmp_path, postgres, nats, seaweedfs):
     ports = {name: free_port() for name in ("gateway", "ingest", "verify", "export")}
     addresses = {name: f"127.0.0.1:{port}" for name, port in ports.items() if name != "gateway"}
@@ -108,6 +110,7 @@ def test_named_columns_make_records_and_a_page_without_writing_is_blank(shell, t
     assert (table["records"], blank["state"]) == ([{"day": day, "goods": goods} for day, goods in rows], "blank")
 
 
+@pytest.mark.slow
 def test_hand_train_trains_the_real_recogniser_and_reports_its_trial(shell, tmp_path):
     texts = [typeset.prose("en", 4, seed, width=14) for seed in range(4)]
     (scans := tmp_path / "scans").mkdir()

@@ -1,6 +1,8 @@
 from collections import Counter
 from functools import partial
 
+import pytest
+
 from tests.cluster import SERVICES
 from tests.faults import checks
 from tests.faults.run import Plan, Run
@@ -30,6 +32,7 @@ def check(faults, make_size):
     assert checks.violations(history, records) == []
 
 
+@pytest.mark.slow
 def test_the_invariants_hold_through_faults(postgres, nats, seaweedfs, tmp_path):
     check(FAULTS, partial(Services, tmp_path, postgres, nats, seaweedfs))
 

@@ -15,6 +15,7 @@ def deployment(small):
     return small
 
 
+@pytest.mark.slow
 def test_a_benchmark_scores_replays_and_finds_a_regression(api, api_shell, provider, tmp_path):
     def answer(request):
         """It reads right only once it is shown the page before."""

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+import pytest
 import tomli_w
 from sqlalchemy import select, update
 
@@ -24,6 +25,7 @@ steps:
 """
 
 
+@pytest.mark.slow
 def test_a_killed_worker_loses_and_repeats_nothing(stand_in, ocr_stand_in, postgres, nats, seaweedfs, tmp_path):
     def item_of(request):
         return re.search(r"item-\d+", request.text)[0]

@@ -159,6 +159,7 @@ def test_engines_are_listed_and_checked_without_a_paid_call(api, provider):
     assert provider.requests == []
 
 
+@pytest.mark.slow
 def test_a_key_and_an_engines_name_are_all_the_set_up(deployment, provider, tmp_path):
     (tmp_path / "1.jpg").write_bytes(scans.encoded(1))
     words = "transcribe", tmp_path / "1.jpg", "-o", tmp_path / "out.txt", "--engine", "anthropic:claude-sonnet-4-5"
